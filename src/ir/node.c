@@ -6,28 +6,27 @@ _Static_assert(sizeof(lz_node) <= 208, "recording speed depends on the size of a
 
 lz_layout *lz_layout_new(lz_graph *graph, const lz_view *view)
 {
-    lz_layout *layout = lz_free_list_take(&graph->layouts, sizeof *layout);
+    lz_layout *layout = lz_layout_begin(graph);
     if (!layout)
         return NULL;
-    layout->references = 1;
-    layout->size = lz_view_size(view);
-    layout->dense = view->offset == 0 && lz_view_is_contiguous(view);
-    layout->hashed = false;
-    layout->stretched = NULL;
     layout->view.rank = view->rank;
     layout->view.offset = view->offset;
     for (int d = 0; d < view->rank; d++) {
         layout->view.shape[d] = view->shape[d];
         layout->view.strides[d] = view->strides[d];
     }
+    lz_layout_finish(layout);
     return layout;
 }
 
 lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
 {
-    lz_view view;
-    lz_view_init(&view, rank, shape);
-    return lz_layout_new(graph, &view);
+    lz_layout *layout = lz_layout_begin(graph);
+    if (layout) {
+        lz_view_init(&layout->view, rank, shape);
+        lz_layout_finish(layout);
+    }
+    return layout;
 }
 
 void lz_layout_free(lz_graph *graph, lz_layout *layout)

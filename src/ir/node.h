@@ -102,6 +102,31 @@ typedef struct lz_graph {
 
 /* Those that make something return it with one reference, or NULL when out of memory. */
 
+/* A layout whose view the caller writes, and then calls lz_layout_finish. */
+static inline lz_layout *lz_layout_begin(lz_graph *graph)
+{
+    lz_layout *layout = lz_free_list_take(&graph->layouts, sizeof *layout);
+    if (layout) {
+        layout->references = 1;
+        layout->hashed = false;
+        layout->stretched = NULL;
+    }
+    return layout;
+}
+
+static inline void lz_layout_finish(lz_layout *layout)
+{
+    const lz_view *view = &layout->view;
+    int64_t size = 1;
+    bool in_order = true;
+    for (int d = view->rank - 1; d >= 0; d--) {
+        in_order = in_order && (view->strides[d] == size || view->shape[d] == 1);
+        size *= view->shape[d];
+    }
+    layout->size = size;
+    layout->dense = view->offset == 0 && (in_order || size == 0);
+}
+
 lz_layout *lz_layout_new(lz_graph *graph, const lz_view *view);
 lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape);
 lz_digest lz_layout_hash(lz_layout *layout);

@@ -68,9 +68,14 @@ static lz_array *apply(lz_op op, lz_array *const *args, int count)
     return NULL;
 }
 
+static bool is_well_formed(lz_op op, lz_array *const *args, int count)
+{
+    return is_op(op) && count == lz_ops[op].arity && args;
+}
+
 static lz_array *try_plain(lz_op op, lz_array *const *args, int count)
 {
-    return is_op(op) && count == lz_ops[op].arity && args ? lz_try_plain(op, args, count) : NULL;
+    return is_well_formed(op, args, count) ? lz_try_plain(op, args, count) : NULL;
 }
 
 lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
@@ -84,7 +89,10 @@ lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
 
 static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
-    lz_array *result = lz_check_writable(target) ? apply(op, args, count) : NULL;
+    if (!lz_check_writable(target))
+        return lz_failure();
+    lz_array *result = try_plain(op, args, count);
+    result = result ? lz_handle_adopt(result) : apply(op, args, count);
     if (!result)
         return lz_failure();
     lz_dtype from = lz_dtype_of(result), to = lz_dtype_of(target);
@@ -98,6 +106,8 @@ static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, i
 
 lz_status lz_apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
+    if (is_well_formed(op, args, count) && lz_try_plain_into(target, op, args, count))
+        return LZ_OK;
     lz_call_begin(name_for(op, __func__));
     return lz_call_status(apply_into(target, op, args, count));
 }

@@ -35,9 +35,7 @@ lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype)
 static lz_array *constant_like(const lz_array *x, lz_value value)
 {
     lz_graph *graph = &x->device->graph;
-    lz_view view;
-    lz_view_init(&view, lz_view_of(x)->rank, lz_view_of(x)->shape);
-    lz_layout *layout = lz_layout_new(graph, &view);
+    lz_layout *layout = lz_layout_dense(graph, x->layout->view.rank, x->layout->view.shape);
     lz_node *node = layout ? lz_node_new(graph, LZ_NODE_MAP, x->dtype, layout) : NULL;
     lz_array *result = NULL;
     if (node) {

@@ -83,6 +83,16 @@ lz_array *lz_record_checked(const lz_node_spec *spec, int count, lz_array *const
  * no error, leaves the call to lz_map_op. */
 lz_array *lz_try_plain(lz_op op, lz_array *const *args, int count);
 
+/* The same into all of `target`. False leaves the call to the general path. */
+bool lz_try_plain_into(lz_array *target, lz_op op, lz_array *const *args, int count);
+
+/* ---- plain_index.c ---- */
+
+/* An unadopted handle to the view that integers, slices and new axes pick, and whether they pick
+ * one element. NULL, with no error, leaves the index to lz_subscript_read. */
+lz_array *lz_try_plain_index(const lz_array *x, int count, const lz_index_item *items,
+                             bool *is_element);
+
 /* ---- upload.c ---- */
 
 /* Under the lock: a handle to `view`, or if that is NULL to all, of a new stored node. The node

@@ -1,4 +1,5 @@
 /* Reading and writing through an index. */
+#include "ops/handle.h"
 #include "ops/selection.h"
 #include "ops/subscript.h"
 
@@ -126,6 +127,13 @@ static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
     return select_subscript(&selection, subscript) ? lz_gather(&selection) : NULL;
 }
 
+static lz_array *snapshot_of(lz_array *view)
+{
+    lz_array *snapshot = lz_copy(view);
+    lz_release(view);
+    return snapshot;
+}
+
 static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
 {
     lz_subscript subscript;
@@ -136,17 +144,19 @@ static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
         return lz_call_result(gather_subscript(x, &subscript));
     }
     lz_array *view = lz_with_view(x, &subscript.rest, false);
-    if (!subscript.is_element)
-        return view;
-    lz_array *snapshot = lz_copy(view);
-    lz_release(view);
-    return snapshot;
+    return subscript.is_element ? snapshot_of(view) : view;
 }
 
 lz_array *lz_index(lz_array *x, int count, const lz_index_item *items)
 {
+    bool is_element = false;
+    lz_array *view = lz_try_plain_index(x, count, items, &is_element);
+    if (view && !is_element && lz_handle_try_adopt(view))
+        return view;
     lz_enter(__func__);
-    return lz_leave_pointer(read_index(x, count, items));
+    if (!view)
+        return lz_leave_pointer(read_index(x, count, items));
+    return lz_leave_pointer(is_element ? snapshot_of(view) : lz_handle_adopt(view));
 }
 
 static lz_array *take(lz_array *x, lz_array *indices, int axis)
@@ -227,8 +237,19 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
     return lz_scatter(&selection, op, lz_fit_value(value, &selection.view));
 }
 
+static lz_status assign_to_view(lz_array *target, lz_array *value)
+{
+    lz_status status = lz_assign(target, value);
+    lz_release(target);
+    return status;
+}
+
 static lz_status assign_index(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
+    bool is_element;
+    lz_array *target = lz_try_plain_index(x, count, items, &is_element);
+    if (target)
+        return assign_to_view(target, value);
     lz_subscript subscript;
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x))
@@ -238,10 +259,7 @@ static lz_status assign_index(lz_array *x, int count, const lz_index_item *items
         return lz_call_status(
             write_arrays(x, &subscript, LZ_OP_COPY, lz_as(value, lz_dtype_of(x))));
     }
-    lz_array *target = lz_with_view(x, &subscript.rest, false);
-    lz_status status = lz_assign(target, value);
-    lz_release(target);
-    return status;
+    return assign_to_view(lz_with_view(x, &subscript.rest, false), value);
 }
 
 lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz_array *value)

@@ -20,6 +20,7 @@ core_sources += files(
   'npy.c',
   'npy_header.c',
   'plain.c',
+  'plain_index.c',
   'promotion.c',
   'random.c',
   'ranges.c',

@@ -1,6 +1,8 @@
 /* Values that the host knows: the mirrors of small arrays, and constants of one element. */
 #include "ops/handle.h"
 
+#include <string.h>
+
 static bool is_single_copy(const lz_node *node)
 {
     return node->kind == LZ_NODE_MAP && node->op == LZ_OP_COPY && node->layout->size == 1;
@@ -17,9 +19,14 @@ bool lz_mirror_read(const lz_array *x, void *host)
         lz_value_store(&element, node->operands[0].scalar, x->dtype);
         values = &element;
     }
-    if (values && host)
-        lz_view_gather(lz_view_of(x), lz_dtypes[x->dtype].size, values, host);
-    return values != NULL;
+    if (!values || !host)
+        return values != NULL;
+    size_t size = lz_dtypes[x->dtype].size;
+    if (x->layout->size == 1)
+        memcpy(host, (const char *)values + ((size_t)x->layout->view.offset * size), size);
+    else
+        lz_view_gather(lz_view_of(x), size, values, host);
+    return true;
 }
 
 /* Gives the cell a node of its own that has the mirror. Other readers keep the buffer. */

@@ -109,7 +109,7 @@ static inline bool read_operands(call *c, lz_op op, lz_array *const *args, int c
     return c->result_dtype != (lz_dtype)NOT_PLAIN;
 }
 
-static inline lz_array *record(call *c, lz_op op, lz_array *const *args, int count)
+static inline lz_node *record(call *c, lz_op op, lz_array *const *args, int count)
 {
     lz_graph *graph = &c->device->graph;
     for (int i = 0; i < count; i++) {
@@ -136,9 +136,13 @@ static inline lz_array *record(call *c, lz_op op, lz_array *const *args, int cou
         else
             lz_node_add_scalar(node, c->dtype, c->operands[i].scalar);
     }
-    lz_array *result = lz_handle_for(c->device, node, node->layout);
-    lz_node_release(graph, node);
-    return result;
+    return node;
+}
+
+/* One comparison asks whether fusion is off or a profile runs. */
+static inline bool is_watched(void)
+{
+    return lz_profile_epoch >= lz_option_number(LZ_OPTION_FUSION);
 }
 
 static inline __attribute__((always_inline)) lz_array *try_plain(lz_op op, lz_array *const *args,
@@ -148,7 +152,9 @@ static inline __attribute__((always_inline)) lz_array *try_plain(lz_op op, lz_ar
     if (!read_operands(&c, op, args, count))
         return NULL;
     lz_device_lock(c.device);
-    lz_array *result = lz_cut_is_due(c.device) ? NULL : record(&c, op, args, count);
+    lz_node *node = lz_cut_is_due(c.device) ? NULL : record(&c, op, args, count);
+    lz_array *result = node ? lz_handle_for(c.device, node, node->layout) : NULL;
+    lz_node_release(&c.device->graph, node);
     lz_device_unlock(c.device);
     return result;
 }
@@ -156,10 +162,27 @@ static inline __attribute__((always_inline)) lz_array *try_plain(lz_op op, lz_ar
 /* Each count of operands has its own copy, in which the loops are unrolled. */
 __attribute__((flatten, hot)) lz_array *lz_try_plain(lz_op op, lz_array *const *args, int count)
 {
-    /* One comparison asks whether fusion is off or a profile runs. */
-    if (lz_profile_epoch >= lz_option_number(LZ_OPTION_FUSION))
+    if (is_watched())
         return NULL;
     if (count == 2)
         return try_plain(op, args, 2);
     return count == 1 ? try_plain(op, args, 1) : try_plain(op, args, 3);
+}
+
+__attribute__((flatten, hot)) bool lz_try_plain_into(lz_array *target, lz_op op,
+                                                     lz_array *const *args, int count)
+{
+    call c;
+    if (is_watched() || !target || target->read_only || !read_operands(&c, op, args, count) ||
+        target->device != c.device || target->dtype != c.result_dtype || !lz_is_whole(target) ||
+        !same_shape(target->layout, c.largest))
+        return false;
+    lz_device_lock(c.device);
+    bool possible = !target->cell->shared && !lz_cut_is_due(c.device);
+    lz_node *node = possible ? record(&c, op, args, count) : NULL;
+    if (node)
+        lz_cell_set(&c.device->graph, target->cell, node);
+    lz_node_release(&c.device->graph, node);
+    lz_device_unlock(c.device);
+    return node != NULL;
 }

@@ -1,6 +1,7 @@
 /* Reductions, each composed of elementwise operations and folds. The input keeps its shape
  * throughout, so that what produces it fuses into the fold. */
 #include "ops/compose.h"
+#include "ops/handle.h"
 
 #include <math.h>
 
@@ -14,15 +15,22 @@ typedef struct reduction {
     bool skips_nan; /* false for a dtype that has no NaN */
 } reduction;
 
+/* lz_as, with no alias made. Every result here comes from a fold, so none is an argument. */
+static lz_array *as(lz_array *x, lz_dtype dtype)
+{
+    return x && x->device && x->dtype == dtype ? x : lz_as(x, dtype);
+}
+
 static bool prepare(reduction *task, lz_array *x, int count, const int *axes, unsigned flags)
 {
-    x = lz_as_array(x);
+    if (!x || !x->device)
+        x = lz_as_array(x);
     if (!x || !lz_check_flags(flags, LZ_KEEPDIMS | LZ_SKIP_NAN) ||
-        !lz_check_axes(count, axes, lz_ndim(x), &task->axes))
+        !lz_check_axes(count, axes, x->layout->view.rank, &task->axes))
         return false;
     task->x = x;
-    task->device = lz_device_of(x);
-    task->dtype = lz_dtype_of(x);
+    task->device = x->device;
+    task->dtype = x->dtype;
     task->keeps_axes = (flags & LZ_KEEPDIMS) != 0;
     task->skips_nan = (flags & LZ_SKIP_NAN) && lz_is_inexact(task->dtype);
     task->length = 1;
@@ -57,13 +65,13 @@ static lz_array *fold(const reduction *task, lz_op op, lz_array *values)
         else if (task->keeps_axes)
             shape[rank++] = 1;
     }
-    lz_dtype dtype = lz_dtype_of(values);
-    lz_array *identity = lz_value_scalar(dtype, lz_op_identity(op, dtype));
+    lz_dtype dtype = values->dtype;
+    lz_array identity = lz_stack_scalar(dtype, lz_op_identity(op, dtype));
     if (task->length == 0)
-        return lz_record_fill(task->device, rank, shape, identity);
+        return lz_record_fill(task->device, rank, shape, &identity);
     /* Even a sum of one term starts from 0, which turns a negative zero positive. */
     if (task->length == 1)
-        return lz_reshape(op == LZ_OP_ADD ? lz_add(values, identity) : lz_copy(values), rank,
+        return lz_reshape(op == LZ_OP_ADD ? lz_add(values, &identity) : lz_copy(values), rank,
                           shape);
     lz_node_spec spec = {.kind = LZ_NODE_REDUCE,
                          .op = op,
@@ -72,13 +80,13 @@ static lz_array *fold(const reduction *task, lz_op op, lz_array *values)
                          .dtype = dtype,
                          .rank = rank,
                          .shape = shape};
-    return lz_record(&spec, 2, (lz_array *[]){values, identity});
+    return lz_record_checked(&spec, 2, (lz_array *[]){values, &identity});
 }
 
 /* Kernels compensate real sums, so a complex sum is two of those. */
 static lz_array *total(const reduction *task, lz_array *values)
 {
-    if (!values || !lz_is_complex(lz_dtype_of(values)))
+    if (!values || !lz_is_complex(values->dtype))
         return fold(task, LZ_OP_ADD, values);
     lz_array *real = fold(task, LZ_OP_ADD, lz_real(values));
     return lz_make_complex(real, fold(task, LZ_OP_ADD, lz_imag(values)));
@@ -95,7 +103,7 @@ static lz_array *skipping_nan(const reduction *task, lz_array *values, double ne
 /* The input cast to `dtype`, ready to be folded. */
 static lz_array *terms(const reduction *task, lz_dtype dtype, double neutral)
 {
-    return skipping_nan(task, lz_as(lz_as(task->x, dtype), lz_register_dtype(dtype)), neutral);
+    return skipping_nan(task, as(as(task->x, dtype), lz_register_dtype(dtype)), neutral);
 }
 
 /* ---- Sums and products ---- */
@@ -111,8 +119,8 @@ static lz_array *sum_or_product(lz_op op, lz_array *x, int count, const int *axe
     if (!lz_check_dtype(task.device, dtype))
         return NULL;
     if (op == LZ_OP_ADD)
-        return lz_as(total(&task, terms(&task, dtype, 0)), dtype);
-    return lz_as(fold(&task, op, terms(&task, dtype, 1)), dtype);
+        return as(total(&task, terms(&task, dtype, 0)), dtype);
+    return as(fold(&task, op, terms(&task, dtype, 1)), dtype);
 }
 
 lz_array *lz_sum(lz_array *x, int count, const int *axes, lz_dtype dtype, unsigned flags)
@@ -133,9 +141,9 @@ lz_array *lz_prod(lz_array *x, int count, const int *axes, lz_dtype dtype, unsig
 static lz_array *population(const reduction *task, lz_dtype dtype)
 {
     if (!task->skips_nan)
-        return lz_as(lz_int(task->length), dtype);
+        return as(lz_int(task->length), dtype);
     lz_array *is_present = lz_logical_not(lz_isnan(task->x));
-    return lz_as(total(task, lz_as(is_present, LZ_INT64)), dtype);
+    return as(total(task, as(is_present, LZ_INT64)), dtype);
 }
 
 /* The mean in the register dtype of `dtype`, or for an integer in that of its totals. */
@@ -160,7 +168,7 @@ static lz_array *mean(lz_array *x, int count, const int *axes, lz_dtype dtype, u
         lz_fail(LZ_ERROR_TYPE, "a mean cannot have the dtype bool");
         return NULL;
     }
-    return lz_as(average(&task, dtype), dtype);
+    return as(average(&task, dtype), dtype);
 }
 
 lz_array *lz_mean(lz_array *x, int count, const int *axes, lz_dtype dtype, unsigned flags)
@@ -175,7 +183,7 @@ static lz_array *squared_deviations(const reduction *task, lz_dtype real)
     bool is_complex = lz_is_complex(task->dtype);
     lz_dtype dtype = is_complex ? lz_promote(real, LZ_COMPLEX64) : real;
     reduction kept = keeping_axes(task);
-    lz_array *deviations = lz_subtract(lz_as(task->x, dtype), average(&kept, dtype));
+    lz_array *deviations = lz_subtract(as(task->x, dtype), average(&kept, dtype));
     lz_array *squares = lz_square(is_complex ? lz_real(deviations) : deviations);
     if (is_complex)
         squares = lz_add(squares, lz_square(lz_imag(deviations)));
@@ -210,7 +218,7 @@ static lz_array *spread(bool takes_root, lz_array *x, int count, const int *axes
     lz_dtype real = lz_register_dtype(lz_real_dtype(dtype));
     lz_array *squares = squared_deviations(&task, real);
     lz_array *variance = lz_divide(squares, degrees_of_freedom(&task, real, correction));
-    return lz_as(takes_root ? lz_sqrt(variance) : variance, dtype);
+    return as(takes_root ? lz_sqrt(variance) : variance, dtype);
 }
 
 lz_array *lz_var(lz_array *x, int count, const int *axes, double correction, lz_dtype dtype,
@@ -242,7 +250,7 @@ static lz_array *fold_extreme(const reduction *task, lz_op op)
 {
     if (task->skips_nan)
         op = op == LZ_OP_MAXIMUM ? LZ_OP_FMAX : LZ_OP_FMIN;
-    return lz_as(fold(task, op, lz_as(task->x, lz_register_dtype(task->dtype))), task->dtype);
+    return as(fold(task, op, as(task->x, lz_register_dtype(task->dtype))), task->dtype);
 }
 
 static lz_array *extreme(lz_op op, lz_array *x, int count, const int *axes, unsigned flags)
@@ -278,10 +286,10 @@ static lz_array *preference_keys(const reduction *task, lz_op op)
 /* One pass: the key lies above the inverted position, so the first of equal keys is the largest. */
 static lz_array *locate_by_packing(const reduction *task, lz_op op, lz_array *positions)
 {
-    lz_array *high = lz_bitwise_left_shift(lz_as(preference_keys(task, op), LZ_UINT64), lz_int(32));
-    lz_array *low = lz_as(lz_subtract(lz_int(UINT32_MAX), positions), LZ_UINT64);
+    lz_array *high = lz_bitwise_left_shift(as(preference_keys(task, op), LZ_UINT64), lz_int(32));
+    lz_array *low = as(lz_subtract(lz_int(UINT32_MAX), positions), LZ_UINT64);
     lz_array *best = fold(task, LZ_OP_MAXIMUM, lz_bitwise_or(high, low));
-    return lz_as(lz_bitwise_and(lz_bitwise_invert(best), lz_uint(UINT32_MAX)), LZ_INT64);
+    return as(lz_bitwise_and(lz_bitwise_invert(best), lz_uint(UINT32_MAX)), LZ_INT64);
 }
 
 /* Two passes: the extreme, then the first element that matches it. */
@@ -329,7 +337,7 @@ static lz_array *fold_truth(lz_op op, lz_dtype dtype, lz_array *x, int count, co
     reduction task;
     if (!prepare(&task, x, count, axes, flags))
         return NULL;
-    return fold(&task, op, lz_as(terms(&task, LZ_BOOL, op == LZ_OP_MINIMUM), dtype));
+    return fold(&task, op, as(terms(&task, LZ_BOOL, op == LZ_OP_MINIMUM), dtype));
 }
 
 lz_array *lz_any(lz_array *x, int count, const int *axes, unsigned flags)

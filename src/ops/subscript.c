@@ -14,46 +14,13 @@ bool lz_check_index(int64_t index, int axis, int64_t length)
     return false;
 }
 
-/* A slice's bound as a position; -1 lies before the first element, for steps that go backward. */
-static int64_t clamp_bound(int64_t bound, int64_t length, bool is_backward)
-{
-    int64_t lowest = is_backward ? -1 : 0;
-    int64_t highest = lowest + length;
-    if (bound < 0)
-        bound += length;
-    if (bound < lowest)
-        return lowest;
-    return bound > highest ? highest : bound;
-}
-
 bool lz_slice_axis(lz_view *view, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    if (step == 0) {
+    if (step == 0)
         lz_fail(LZ_ERROR_VALUE, "the step of a slice is 0");
-        return false;
-    }
-    if (step == LZ_NONE)
-        step = 1;
-    bool is_backward = step < 0;
-    if (start == LZ_NONE)
-        start = is_backward ? INT64_MAX : 0;
-    /* LZ_NONE as it stands is before everything, which is where a backward slice stops. */
-    if (stop == LZ_NONE && !is_backward)
-        stop = INT64_MAX;
-    start = clamp_bound(start, view->shape[axis], is_backward);
-    stop = clamp_bound(stop, view->shape[axis], is_backward);
-
-    int64_t distance = is_backward ? start - stop : stop - start;
-    int64_t length = distance > 0 ? distance : 0;
-    if (length > 0 && step != 1)
-        length = ((distance - 1) / (is_backward ? -step : step)) + 1;
-    if (length > 0)
-        view->offset += start * view->strides[axis];
-    /* A step that is never taken may be large enough to overflow the stride. */
-    if (length > 1)
-        view->strides[axis] *= step;
-    view->shape[axis] = length;
-    return true;
+    else
+        view->offset += lz_narrow(&view->shape[axis], &view->strides[axis], start, stop, step);
+    return step != 0;
 }
 
 /* ---- The first pass: counting ---- */

@@ -4,6 +4,7 @@ test_sources += files(
   'elements.c',
   'gather.c',
   'huge.c',
+  'plain_paths.c',
   'random.c',
   'reduction.c',
   'scatter.c',
