@@ -76,8 +76,8 @@ typedef struct lz_hooks {
      * at once. It must not call the library or raise. */
     const char *(*locate)(int *line);
 
-    /* An evaluation is about to keep this many bytes, which is many, of values that it was not
-     * asked for but that have handles. If those may be garbage, now is the time to release them. */
+    /* Many bytes are about to be taken: by an upload, or by values that an evaluation was not asked
+     * for but that have handles. If handles may be garbage, now is the time to release them. */
     void (*tidy)(int64_t bytes);
 } lz_hooks;
 

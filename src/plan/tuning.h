@@ -15,7 +15,7 @@ enum {
     LZ_CUT_PINNED_BYTES = 64 << 20,
     /* This many are enough if each is that large on average, and no handle refers to them. Filling
      * them took far longer than the launch that a cut adds. */
-    LZ_CUT_LARGE_BUFFERS = 4,
+    LZ_CUT_LARGE_BUFFERS = 2,
 
     /* ---- What one kernel holds ---- */
 

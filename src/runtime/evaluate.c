@@ -17,6 +17,8 @@ enum {
     LONG_CPU_WORK = 1 << 16,
     /* Writing this much takes longer than tracing again after the `tidy` hook does. */
     TIDY_BYTES = 64 << 20,
+    /* Uploading this much takes longer than weighing all the pending work does. */
+    TIDY_UPLOAD_BYTES = 1 << 20,
 };
 
 typedef enum roots { ROOTS_CELLS, ROOTS_ALL, ROOTS_OLDER } roots;
@@ -246,6 +248,12 @@ static lz_status try_allocate(lz_device *device, int64_t bytes, lz_buffer **buff
 
 lz_status lz_allocate(lz_device *device, int64_t bytes, lz_buffer **buffer)
 {
+    /* The earlier uploads that a collector lets go of are still held by the work that reads them.
+     */
+    if (bytes >= TIDY_UPLOAD_BYTES && lz_can_tidy()) {
+        lz_tidy(bytes);
+        lz_cut(device);
+    }
     int64_t in_use;
     lz_status status = try_allocate(device, bytes, buffer, &in_use);
     if (lz_is_device_full(status) && lz_collect())

@@ -279,7 +279,7 @@ LOOP_TESTS(ragged_total)
 
 DEVICE_TEST(a_total_of_large_uploads_holds_few_of_them)
 {
-    enum { LENGTH = 1 << 21, UPLOADS = 40, MOST_HELD = 6 };
+    enum { LENGTH = 1 << 21, UPLOADS = 40, MOST_HELD = 4 };
     skip_if_simulated();
     /* The limit scales what counts as large, and alone would allow 8 of these. */
     assert_ok(lz_set_option("memory_limit", "64M"));

@@ -20,6 +20,13 @@
  * After two of those in a row, troughs are ignored for this many times as long as one took. */
 #define PATIENCE 20
 
+/* A loop's state may lie in objects that each step makes anew, as a Hash of Arrays does. Each full
+ * collection in a row that finds old garbage looks one level further up for what holds them. */
+#define MOST_LEVELS 4
+/* With this many minor collections between them, two full ones cost less than those, and are not in
+ * a row. */
+#define QUIET_COLLECTIONS 32
+
 /* What the last full collection left, the least memory seen in use since, and which of the two
  * counts as live. */
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
@@ -92,6 +99,24 @@ static bool is_due(int64_t bytes)
     return bytes > live + headroom(live) && !collector_is_disabled();
 }
 
+/* Where the search does not help, it becomes ever rarer. */
+static void collect_old(void)
+{
+    static _Atomic size_t last_time;
+    static _Atomic unsigned in_a_row;
+    size_t since = last_time;
+    int64_t before = bytes_in_use();
+    collect_all();
+    last_time = rb_gc_count();
+    if (last_time - since > QUIET_COLLECTIONS)
+        in_a_row = 0;
+    if (before - bytes_in_use() < ALLOWANCE / 4)
+        return;
+    unsigned count = ++in_a_row;
+    if (count <= MOST_LEVELS || (count & (count - 1)) == 0)
+        lz_rb_keep_holders_young(since, count < MOST_LEVELS ? (int)count : MOST_LEVELS);
+}
+
 void lz_rb_pace_collector(void)
 {
     int64_t used = bytes_in_use();
@@ -105,7 +130,7 @@ void lz_rb_pace_collector(void)
     /* What is left is old garbage or real growth. Only a full collection can tell which, and it
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
     if (bytes_in_use() > live + headroom(live) / 4 * 3)
-        collect_all();
+        collect_old();
 }
 
 typedef struct blocking_work {

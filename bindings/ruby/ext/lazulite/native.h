@@ -78,6 +78,7 @@ typedef struct lz_rb_narray {
     lz_rb_selection *selection; /* NULL but in an index view */
     VALUE base;                 /* of a view: the NArray that owns the storage; else nil */
     uint64_t writes;            /* of an owner: how often it or a view of it was written */
+    size_t made_at;             /* the count of collections by then */
     unsigned marked_axes;       /* a bit for each axis that was indexed with :sum */
     bool inplace;
     bool byte_swapped;
@@ -207,6 +208,13 @@ const char *lz_rb_locate(int *line);
 
 /* Collects garbage if device memory has grown enough since the last time. It may raise. */
 void lz_rb_pace_collector(void);
+
+/* ---- holders.c ---- */
+
+/* Lets minor collections free the successors of the arrays that were made since that count of
+ * collections, where up to `levels` objects lead to them. Call it right after a full collection:
+ * each level walks the heap. */
+void lz_rb_keep_holders_young(size_t since, int levels);
 
 /* ---- Each file defines its own classes and methods ---- */
 

@@ -1,0 +1,143 @@
+# frozen_string_literal: true
+
+require_relative "helper"
+
+# Device memory under Ruby's collector.
+class MemoryTest < LazuliteTest
+  MEGABYTE = 1 << 20
+
+  def test_a_loop_stays_near_its_live_data
+    peak, collections = run_script(<<~RUBY).split.map(&:to_i)
+      state = SFloat.ones(4 << 20)
+      before = GC.count
+      100.times { Lazulite.eval(state = state * 0.5 + 1) }
+      puts Lazulite.stats[:peak_bytes], GC.count - before
+    RUBY
+
+    assert_includes (16 * MEGABYTE)..(((4 * 16) + 256) * MEGABYTE), peak
+    assert_operator collections, :<=, 20
+  end
+
+  HOLDERS = {
+    an_object: ["model = Struct.new(:state).new", "model.state"],
+    a_class: ["class Model; singleton_class.attr_accessor :state; end", "Model.state"],
+    a_hash: ["table = {}", "table[:state]"],
+    a_captured_variable: ["state = nil; kept = proc { state }", "state"],
+    new_objects: ["def state=(x); @all = { w: [x] }; end; def state = @all[:w][0]", "self.state"]
+  }.freeze
+
+  HOLDERS.each do |name, (setup, place)|
+    define_method(:"test_minor_collections_free_a_state_held_by_#{name}") do
+      peak, full, total = run_script(<<~RUBY, env: { "LAZULITE_DEVICE" => "cpu" }).split.map(&:to_i)
+        #{setup}
+        #{place} = SFloat.zeros(16 << 20)
+        4.times { GC.start }
+        step = proc { Lazulite.eval(#{place} = #{place} + 1) }
+        60.times(&step)
+        before = GC.stat(:major_gc_count)
+        60.times(&step)
+        puts Lazulite.stats[:peak_bytes], GC.stat(:major_gc_count) - before
+        GC.compact
+        puts #{place}[0]
+      RUBY
+
+      assert_equal [0, 120], [full, total]
+      assert_operator peak, :<=, ((4 * 64) + 256) * MEGABYTE
+    end
+  end
+
+  def test_a_loop_that_reads_nothing_keeps_none_of_its_past
+    peak = run_script(<<~RUBY).to_i
+      state = SFloat.ones(4 << 20)
+      Lazulite.eval(state)
+      40.times { state = NMath.sqrt(state.reverse.cumsum) }
+      state[0]
+      puts Lazulite.stats[:peak_bytes]
+    RUBY
+
+    assert_includes (16 * MEGABYTE)..(((4 * 16) + 256) * MEGABYTE), peak
+  end
+
+  def test_a_loop_that_uploads_and_reads_nothing_keeps_few_of_its_uploads
+    peak, total = run_script(<<~RUBY).split.map(&:to_i)
+      batch = SFloat.ones(15 << 20).to_binary
+      total = SFloat.zeros(1)
+      20.times { total += SFloat.from_binary(batch).max(keepdims: true) }
+      puts Lazulite.stats[:peak_bytes], total[0]
+    RUBY
+
+    assert_equal 20, total
+    assert_includes (60 * MEGABYTE)..(((4 * 60) + 256) * MEGABYTE), peak
+  end
+
+  def test_an_exception_during_the_collection_before_an_evaluation_loses_nothing
+    assert_equal "Interrupt\n100.0\n", run_script(<<~RUBY)
+      state = Array.new(100).reduce(SFloat.zeros(1 << 20)) { |sums, _| sums.cumsum[1..].append(0) * 0 + sums + 1 }
+      def GC.start(**) = (singleton_class.define_method(:start) { |**| nil } and raise Interrupt)
+      begin
+        state[0]
+      rescue Interrupt => error
+        p error.class
+      end
+      p state[0]
+    RUBY
+  end
+
+  def test_results_that_nobody_reads_are_not_kept_by_a_cut_or_a_sync
+    peak = run_script(<<~RUBY).to_i
+      state = SFloat.ones(1 << 20)
+      Lazulite.eval(state)
+      freed = Array.new(1100) { state.dup.free }
+      100.times { |step| state + step }
+      freed.clear
+      Lazulite.sync
+      puts Lazulite.stats[:peak_bytes]
+    RUBY
+
+    assert_includes (4 * MEGABYTE)..(((4 * 4) + 256) * MEGABYTE), peak
+  end
+
+  def test_old_garbage_is_collected_too
+    peak = run_script(<<~RUBY).to_i
+      window = Array.new(2) { SFloat.ones(4 << 20) }
+      40.times do
+        window = [window.last, window.last + 1]
+        Lazulite.eval(window)
+        3.times { GC.start(full_mark: false) }
+      end
+      puts Lazulite.stats[:peak_bytes]
+    RUBY
+
+    assert_includes (32 * MEGABYTE)..(((4 * 32) + 256) * MEGABYTE), peak
+  end
+
+  def test_running_out_of_memory_collects_and_then_fails_cleanly
+    assert_equal "31.0\nNoMemoryError\n31.0\n", run_script(<<~RUBY, env: { "LAZULITE_MEMORY_LIMIT" => "32M" })
+      state = SFloat.ones(1 << 20)
+      30.times { Lazulite.eval(state += 1) }
+      p state[0]
+      begin
+        Lazulite.eval(SFloat.new(16 << 20).seq)
+      rescue NoMemoryError => error
+        p error.class
+      end
+      p state[1]
+    RUBY
+  end
+
+  def test_failed_calls_leak_nothing
+    assert_equal "0\n", run_script(<<~RUBY)
+      Thread.new do
+        array = SFloat.new(1 << 16).rand
+        Lazulite.eval(array)
+        [-> { array + SFloat[1, 2] }, -> { array.clip(array, "text") }, -> { array[Int32[1 << 20]] },
+         -> { array[[0, 1]] = array }, -> { array.dot(SFloat.ones(2, 2)) }, -> { Lazulite.eval(array, 1) },
+         -> { array.concatenate(array, SFloat.ones(2, 2)) }].each { |call| abort "no error" if (call.call rescue nil) }
+        Lazulite.sync
+      end.join
+      GC.start
+      Lazulite.sync
+      p Lazulite.stats[:bytes_in_use] >> 16
+    RUBY
+  end
+end
