@@ -27,14 +27,17 @@ def timer(module: str, statement: str) -> timeit.Timer:
     return timeit.Timer("; ".join([statement] * UNROLLED), globals=scope)
 
 
-def nanoseconds(module: str, statement: str) -> float:
-    return min(timer(module, statement).repeat(RUNS, CALLS // UNROLLED)) / CALLS * 1e9
+def nanoseconds(statement: str) -> list[float]:
+    """The libraries take turns, so that a change in the machine's speed meets both."""
+    timers = [timer(module, statement) for module in MODULES]
+    runs = [[each.timeit(CALLS // UNROLLED) for each in timers] for _ in range(RUNS)]
+    return [min(times) / CALLS * 1e9 for times in zip(*runs, strict=True)]
 
 
-def instructions(module: str, statement: str) -> float:
+def instructions(statement: str) -> list[float]:
     """The difference between two runs, which takes out the start of the interpreter."""
 
-    def count(calls: int) -> int:
+    def count(module: str, calls: int) -> int:
         valgrind = [
             "valgrind",
             "--tool=cachegrind",
@@ -46,7 +49,7 @@ def instructions(module: str, statement: str) -> float:
         log = subprocess.run(command, env=steady, capture_output=True, text=True, check=True).stderr
         return int(re.findall(r"I\s+refs:\s+([\d,]+)", log)[0].replace(",", ""))
 
-    return (count(11 * CALLS) - count(CALLS)) / (10 * CALLS)
+    return [(count(each, 11 * CALLS) - count(each, CALLS)) / (10 * CALLS) for each in MODULES]
 
 
 def main() -> None:
@@ -63,7 +66,7 @@ def main() -> None:
     measure = instructions if arguments.instructions else nanoseconds
     print(f"{measure.__name__:<20}{'Lazulite':>10}{'NumPy':>10}{'ratio':>8}")
     for statement in arguments.statements:
-        ours, theirs = (measure(module, statement) for module in MODULES)
+        ours, theirs = measure(statement)
         print(f"{statement:<20}{ours:>10.0f}{theirs:>10.0f}{ours / theirs:>8.2f}", flush=True)
 
 

@@ -22,7 +22,7 @@ from numpy import True_ as True_
 from numpy import euler_gamma as euler_gamma
 from numpy import exceptions as exceptions
 
-from . import _core, _dtypes, _libraries, _methods, _missing, _ufunc_methods
+from . import _core, _dtypes, _libraries, _methods, _missing, _scalar_types, _ufunc_methods
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
@@ -54,6 +54,7 @@ from ._profiling import *
 from ._queries import *
 from ._reductions import *
 from ._runtime import *
+from ._scalar_types import *
 from ._sets import *
 from ._signals import *
 from ._sorting import *
@@ -77,7 +78,7 @@ else:
 
     def __getattr__(name: str) -> object:
         if name == "bfloat16":
-            return _dtypes.dtype_named(name).type
+            return _scalar_types.scalar_type(_dtypes.dtype_named(name).type)
         if name == "testing":  # slow to import
             return _import_module("lazulite.testing")
         raise _missing.missing_attribute(__name__, name)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from . import _core, _interop
 from ._core import Device, ndarray
 from ._dtypes import check_cast, dtype_of, is_python_number, kind_of, result_type
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 __all__ = [
@@ -132,6 +133,7 @@ def asfortranarray(x: ArrayLike, /, dtype: DTypeLike | None = None) -> ndarray:
     return ascontiguousarray(asarray(x).T, dtype).T
 
 
+@with_shortcut
 def astype(
     x: ArrayLike,
     dtype: DTypeLike,
@@ -150,6 +152,7 @@ def astype(
     return _convert(x, dtype, device, True if copy else None)
 
 
+@with_shortcut
 def copy(x: ArrayLike, /, order: str | None = None) -> ndarray:
     """A C-ordered copy. No bytes move until one of the two is written."""
     check_order(order)

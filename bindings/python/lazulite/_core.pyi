@@ -1,6 +1,6 @@
 import os
 import types
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Final, Self, TypeAlias, final
 
 import numpy as np
@@ -25,6 +25,11 @@ from ._typing import ArrayLike, Axes, DeviceLike, DTypeLike, Shape
 
 MAX_RANK: Final[int]
 VERSION: Final[str]
+
+@final
+class shortcut:
+    def __new__(cls, function: Callable[..., Any], name: str, /) -> Self: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 @final
 class Device:

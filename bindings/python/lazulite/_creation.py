@@ -10,6 +10,7 @@ from . import _core
 from ._conversion import alike, asarray, asarrays, astype, check_order
 from ._core import ndarray
 from ._dtypes import dtype_of, kind_of, result_type
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
 from ._ufuncs import floor, log10, sign
 
@@ -93,6 +94,7 @@ def full_like(
     return full(shape, fill_value, dtype, order, device=device or x.device)
 
 
+@with_shortcut
 def zeros_like(
     x: ArrayLike,
     /,
@@ -106,6 +108,7 @@ def zeros_like(
     return full_like(x, 0, dtype, order, shape=shape, device=device)
 
 
+@with_shortcut
 def ones_like(
     x: ArrayLike,
     /,

@@ -1,6 +1,5 @@
 """Dtypes, which are NumPy's own, and the questions that one can ask about them."""
 
-import builtins
 import dataclasses
 import functools
 import importlib
@@ -8,49 +7,15 @@ from typing import Any
 
 import numpy as np
 from numpy import (
-    bool,
-    bool_,
-    byte,
-    cdouble,
-    complex64,
-    complex128,
     complexfloating,
-    csingle,
-    double,
     dtype,
-    float16,
-    float32,
-    float64,
     floating,
     generic,
-    half,
     inexact,
-    int8,
-    int16,
-    int32,
-    int64,
-    int_,
-    intc,
     integer,
-    intp,
-    long,
-    longlong,
     number,
-    short,
     signedinteger,
-    single,
-    ubyte,
-    uint,
-    uint8,
-    uint16,
-    uint32,
-    uint64,
-    uintc,
-    uintp,
-    ulong,
-    ulonglong,
     unsignedinteger,
-    ushort,
 )
 
 from . import _core
@@ -58,56 +23,22 @@ from ._core import ndarray
 from ._typing import DTypeLike
 
 __all__ = [
-    "bool",
-    "bool_",
-    "byte",
     "can_cast",
-    "cdouble",
-    "complex64",
-    "complex128",
     "complexfloating",
-    "csingle",
-    "double",
     "dtype",
     "finfo",
-    "float16",
-    "float32",
-    "float64",
     "floating",
     "generic",
-    "half",
     "iinfo",
     "inexact",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "int_",
-    "intc",
     "integer",
-    "intp",
     "isdtype",
     "issubdtype",
-    "long",
-    "longlong",
     "number",
     "promote_types",
     "result_type",
-    "short",
     "signedinteger",
-    "single",
-    "ubyte",
-    "uint",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-    "uintc",
-    "uintp",
-    "ulong",
-    "ulonglong",
     "unsignedinteger",
-    "ushort",
 ]
 
 # NumPy's letters for the kinds, from the lowest to the highest.
@@ -121,7 +52,7 @@ _KINDS_BY_NAME = {
     "complex floating": "c",
     "numeric": "iufc",
 }
-_PYTHON_NUMBERS = (builtins.bool, int, float, complex)
+_PYTHON_NUMBERS = (bool, int, float, complex)
 
 
 @functools.cache
@@ -151,7 +82,7 @@ def kind_of(given: DTypeLike | ndarray) -> str:
     return kind if kind in _KINDS else "f"
 
 
-def is_python_number(value: object) -> builtins.bool:
+def is_python_number(value: object) -> bool:
     """Whether the value is weakly typed, as NumPy's float64 is not."""
     return isinstance(value, _PYTHON_NUMBERS) and not isinstance(value, np.generic)
 
@@ -176,7 +107,7 @@ def result_type(*arrays_and_dtypes: Any) -> np.dtype[Any]:
     return result
 
 
-def can_cast(from_: DTypeLike | ndarray, to: DTypeLike, /, casting: str = "safe") -> builtins.bool:
+def can_cast(from_: DTypeLike | ndarray, to: DTypeLike, /, casting: str = "safe") -> bool:
     """Whether a cast is allowed by a rule: 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'."""
     source, target = dtype_of(from_), dtype_of(to)
     match casting:
@@ -200,7 +131,7 @@ def check_cast(function: str, source: DTypeLike | ndarray, target: DTypeLike, ca
         )
 
 
-def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> builtins.bool:
+def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> bool:
     """Whether a dtype is of a kind: a dtype, a name such as 'integral', or a tuple of these."""
     if isinstance(kind, tuple):
         return any(isdtype(dtype, each) for each in kind)
@@ -211,7 +142,7 @@ def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> builti
     return kind_of(dtype) in _KINDS_BY_NAME[kind]
 
 
-def issubdtype(arg1: Any, arg2: Any, /) -> builtins.bool:
+def issubdtype(arg1: Any, arg2: Any, /) -> bool:
     """Whether a dtype is, or lies under, a class such as `floating`."""
     if arg2 in (floating, inexact, number) and str(getattr(arg1, "__name__", arg1)) == "bfloat16":
         return True

@@ -10,6 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from . import _core
 from ._conversion import asarray, asarrays, check_order
 from ._core import ndarray
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, Shape
 
 __all__ = [
@@ -55,6 +56,7 @@ def _is_fortran(x: ndarray, order: str) -> bool:
     return order == "F" or (order in ("A", "K") and x.T._is_contiguous and not x._is_contiguous)
 
 
+@with_shortcut
 def reshape(
     x: ArrayLike, /, shape: Shape, order: str = "C", *, copy: bool | None = None
 ) -> ndarray:
@@ -68,6 +70,7 @@ def reshape(
     return result
 
 
+@with_shortcut
 def ravel(x: ArrayLike, /, order: str = "C") -> ndarray:
     """The elements as a vector: a view if they are contiguous, else a copy."""
     x = asarray(x)

@@ -30,6 +30,7 @@ from ._core import ndarray
 from ._dtypes import dtype_of, kind_of
 from ._flat import Flat
 from ._missing import unsupported
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -66,7 +67,10 @@ def _spread(arguments: tuple[Any, ...]) -> Any:
     return arguments[0] if len(arguments) == 1 else arguments
 
 
-def _reshape(self: ndarray, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
+@with_shortcut
+def _reshape_method(
+    self: ndarray, *shape: Any, order: str = "C", copy: bool | None = None
+) -> ndarray:
     """The same elements in another shape, given as a tuple or as separate lengths."""
     if order == "C" and copy is None:
         return _core.reshape(self, _spread(shape))
@@ -205,7 +209,7 @@ _MEMBERS = {
     "flatten": _flatten,
     "item": _item,
     "partition": _partition,
-    "reshape": _reshape,
+    "reshape": _reshape_method,
     "sort": _sort,
     "to_device": _to_device,
     "tobytes": _tobytes,

@@ -8,6 +8,7 @@ from . import _core
 from ._conversion import asarray, asarrays, deliver
 from ._core import ndarray
 from ._manipulation import ravel
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import multiply
 
@@ -27,6 +28,7 @@ __all__ = [
 ]
 
 
+@with_shortcut
 def matmul(
     x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None, *, dtype: DTypeLike | None = None
 ) -> ndarray:
@@ -47,6 +49,7 @@ def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return (vectors.conj()[..., None, :] @ matrices)[..., 0, :]
 
 
+@with_shortcut
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The sum of products over the last axis of `a` and the last but one, or only one, of `b`."""
     a, b = asarrays(a, b)

@@ -5,6 +5,7 @@ from typing import Any
 from . import _core
 from ._conversion import as_inexact, asarray, deliver
 from ._core import ndarray
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, DTypeLike
 from ._ufuncs import add, logical_and, logical_not, logical_or, maximum, minimum, multiply, sqrt
 
@@ -36,6 +37,7 @@ __all__ = [
 ]
 
 
+@with_shortcut
 def sum(
     x: ArrayLike,
     /,
@@ -52,6 +54,7 @@ def sum(
     return add.reduce(x, axis, dtype, out, keepdims, initial, where)
 
 
+@with_shortcut
 def prod(
     x: ArrayLike,
     /,
@@ -68,6 +71,7 @@ def prod(
     return multiply.reduce(x, axis, dtype, out, keepdims, initial, where)
 
 
+@with_shortcut
 def max(
     x: ArrayLike,
     /,
@@ -83,6 +87,7 @@ def max(
     return maximum.reduce(x, axis, None, out, keepdims, initial, where)
 
 
+@with_shortcut
 def min(
     x: ArrayLike,
     /,
@@ -116,6 +121,7 @@ def _count(
     return asarray(_core.count_nonzero(picked, axis, keepdims), like.dtype)
 
 
+@with_shortcut
 def mean(
     x: ArrayLike,
     /,
@@ -140,6 +146,7 @@ def _correction(ddof: float, correction: float | None) -> float:
     return correction or ddof
 
 
+@with_shortcut
 def var(
     x: ArrayLike,
     /,
@@ -162,6 +169,7 @@ def var(
     return deliver("var", total / maximum(_count(x, axis, keepdims, where, total) - ddof, 0), out)
 
 
+@with_shortcut
 def std(
     x: ArrayLike,
     /,
@@ -181,6 +189,7 @@ def std(
     return deliver("std", sqrt(var(x, axis, dtype, None, ddof, keepdims, where=where)), out)
 
 
+@with_shortcut
 def argmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -188,6 +197,7 @@ def argmax(
     return deliver("argmax", _core.argmax(x, axis, keepdims), out)
 
 
+@with_shortcut
 def argmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -195,6 +205,7 @@ def argmin(
     return deliver("argmin", _core.argmin(x, axis, keepdims), out)
 
 
+@with_shortcut
 def any(
     x: ArrayLike,
     /,
@@ -209,6 +220,7 @@ def any(
     return deliver("any", _core.any(x, axis, keepdims), out)
 
 
+@with_shortcut
 def all(
     x: ArrayLike,
     /,

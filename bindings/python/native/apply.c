@@ -35,15 +35,6 @@ static lz_array *convert(lz_op op, PyObject *object, const lz_array *peer)
     return !handle && PyLong_Check(object) ? huge_integer(op, object, peer) : handle;
 }
 
-static PyObject *record(lz_op op, lz_array *const *handles, int count, PyObject *out)
-{
-    if (out) {
-        lz_status status = lz_apply_into(lz_py_handle(out), op, handles, count);
-        return status == LZ_OK ? Py_NewRef(out) : lz_py_raise();
-    }
-    return lz_py_wrap_result(lz_apply(op, handles, count));
-}
-
 /* With numbers alone the core may give a scalar, and an array object needs a device. */
 static PyObject *apply_to_host_values(lz_op op, lz_array *const *handles, int count)
 {
@@ -83,7 +74,8 @@ PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *o
 
     PyObject *result = NULL;
     if (ready == count && (op != LZ_OP_POW || check_exponent(handles[0], objects[1])))
-        result = peer ? record(op, handles, count, out) : apply_to_host_values(op, handles, count);
+        result =
+            peer ? lz_py_record(op, handles, count, out) : apply_to_host_values(op, handles, count);
     for (int i = 0; i < ready; i++) {
         if (!lz_py_is_array(objects[i]))
             lz_release(handles[i]);

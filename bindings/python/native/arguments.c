@@ -113,16 +113,12 @@ int lz_py_to_axes(PyObject *object, void *address)
     return 1;
 }
 
-int lz_py_to_dtype(PyObject *object, void *address)
+static bool look_up_dtype(PyObject *object, lz_dtype *dtype)
 {
-    lz_dtype *dtype = address;
-    *dtype = LZ_AUTO;
-    if (object == Py_None)
-        return 1;
     PyObject *dtype_name = lz_py_helper(LZ_PY_DTYPE_NAME);
     PyObject *name = dtype_name ? PyObject_CallOneArg(dtype_name, object) : NULL;
     if (!name)
-        return 0;
+        return false;
     const char *text = PyUnicode_AsUTF8(name);
     if (text)
         *dtype = lz_dtype_from_name(text);
@@ -130,6 +126,32 @@ int lz_py_to_dtype(PyObject *object, void *address)
         PyErr_Format(PyExc_TypeError, "lazulite has no dtype %R", name);
     Py_DECREF(name);
     return *dtype != LZ_AUTO;
+}
+
+/* A program spells its dtypes with a few objects, so the last ones are kept and known by address.
+ */
+int lz_py_to_dtype(PyObject *object, void *address)
+{
+    enum { KEPT = 8 };
+    static PyObject *spellings[KEPT];
+    static lz_dtype meanings[KEPT];
+    static unsigned lookups;
+    lz_dtype *dtype = address;
+    *dtype = LZ_AUTO;
+    if (object == Py_None)
+        return 1;
+    for (int i = 0; i < KEPT; i++) {
+        if (spellings[i] == object) {
+            *dtype = meanings[i];
+            return 1;
+        }
+    }
+    if (!look_up_dtype(object, dtype))
+        return 0;
+    unsigned slot = lookups++ % KEPT;
+    meanings[slot] = *dtype;
+    Py_XSETREF(spellings[slot], Py_NewRef(object));
+    return 1;
 }
 
 PyObject *lz_py_from_dtype(lz_dtype dtype)

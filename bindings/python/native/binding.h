@@ -159,6 +159,31 @@ lz_device *lz_py_device_handle(PyObject *object);
 /* op(objects), as a new array or, unless it is NULL, into the array `out`. */
 PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *out);
 
+/* The same for handles, of which one at least is an array's. */
+static inline PyObject *lz_py_record(lz_op op, lz_array *const *handles, int count, PyObject *out)
+{
+    if (!out)
+        return lz_py_wrap_result(lz_apply(op, handles, count));
+    lz_status status = lz_apply_into(lz_py_handle(out), op, handles, count);
+    return status == LZ_OK ? Py_NewRef(out) : lz_py_raise();
+}
+
+/* ---- plain_calls.c ---- */
+
+/* A call whose first argument is an array, as a vectorcall gives it. */
+typedef struct lz_py_call {
+    lz_array *x;
+    PyObject *const *rest; /* the others by position, and then those by name */
+    Py_ssize_t count;      /* of the others by position */
+    PyObject *names;       /* may be NULL */
+} lz_py_call;
+
+/* Serves the usual forms of a call. NULL with no exception leaves it to the Python function. */
+typedef PyObject *lz_py_plain_call(const lz_py_call *call);
+
+/* NULL if the function of this name has none. */
+lz_py_plain_call *lz_py_find_plain_call(const char *name);
+
 /* ---- The parts of the array type and of the module ---- */
 
 extern const PyType_Slot lz_py_operator_slots[];
@@ -169,6 +194,7 @@ PyTypeObject *lz_py_make_array_type(void);
 PyTypeObject *lz_py_make_device_type(void);
 PyTypeObject *lz_py_make_ufunc_type(void);
 PyTypeObject *lz_py_make_stream_type(void);
+PyTypeObject *lz_py_make_shortcut_type(void);
 
 extern PyMethodDef lz_py_creation_functions[];
 extern PyMethodDef lz_py_device_functions[];

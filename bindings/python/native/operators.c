@@ -31,14 +31,14 @@ static inline PyObject *binary(lz_op op, PyObject *a, PyObject *b, PyObject *out
 {
     bool is_first = lz_py_is_array(a);
     PyObject *other = is_first ? b : a;
-    if (!out && lz_py_is_array(other))
-        return lz_py_wrap_result(lz_apply(op, (lz_array *[]){lz_py_handle(a), lz_py_handle(b)}, 2));
-    if (out || !PyFloat_CheckExact(other))
+    if (lz_py_is_array(other))
+        return lz_py_record(op, (lz_array *[]){lz_py_handle(a), lz_py_handle(b)}, 2, out);
+    if (!PyFloat_CheckExact(other))
         return binary_of_any(op, a, b, out);
     LZ_PY_OWNED lz_array *number = lz_float(PyFloat_AS_DOUBLE(other));
     lz_array *operands[] = {is_first ? lz_py_handle(a) : number,
                             is_first ? number : lz_py_handle(b)};
-    return lz_py_wrap_result(lz_apply(op, operands, 2));
+    return lz_py_record(op, operands, 2, out);
 }
 
 /* What an in-place operator writes to. On an element it rebinds the name, as on a NumPy scalar. */

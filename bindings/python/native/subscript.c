@@ -22,6 +22,60 @@ static void release_key(parsed_key *key)
     __attribute__((cleanup(release_key))) parsed_key name;                                         \
     (name).count = 0
 
+/* Reads an int of one digit, as nearly every index is, with no call. */
+static inline bool read_small(PyObject *object, int64_t *value)
+{
+    if (!PyLong_CheckExact(object))
+        return false;
+    PyLongObject *integer = (PyLongObject *)object;
+#if PY_VERSION_HEX >= 0x030C0000
+    if (!PyUnstable_Long_IsCompact(integer))
+        return false;
+    *value = PyUnstable_Long_CompactValue(integer);
+#else
+    Py_ssize_t sign = Py_SIZE(object);
+    if (sign < -1 || sign > 1)
+        return false;
+    *value = sign ? sign * (int64_t)integer->ob_digit[0] : 0;
+#endif
+    return true;
+}
+
+static inline bool read_small_bound(PyObject *object, int64_t *bound)
+{
+    *bound = LZ_NONE;
+    return object == Py_None || read_small(object, bound);
+}
+
+static inline bool read_plain_item(PyObject *object, lz_index_item *item)
+{
+    item->array = NULL;
+    if (PySlice_Check(object)) {
+        const PySliceObject *slice = (PySliceObject *)object;
+        item->kind = LZ_INDEX_SLICE;
+        return read_small_bound(slice->start, &item->start) &&
+               read_small_bound(slice->stop, &item->stop) &&
+               read_small_bound(slice->step, &item->step);
+    }
+    item->kind = object == Py_None ? LZ_INDEX_NEW_AXIS : LZ_INDEX_INTEGER;
+    return object == Py_None || read_small(object, &item->start);
+}
+
+/* The count of items in a key of small integers, slices of those, and None; else -1. */
+static inline int read_plain_key(PyObject *object, lz_index_item items[LZ_MAX_RANK])
+{
+    if (!PyTuple_CheckExact(object))
+        return read_plain_item(object, items) ? 1 : -1;
+    Py_ssize_t count = PyTuple_GET_SIZE(object);
+    if (count > LZ_MAX_RANK)
+        return -1;
+    for (int i = 0; i < count; i++) {
+        if (!read_plain_item(PyTuple_GET_ITEM(object, i), &items[i]))
+            return -1;
+    }
+    return (int)count;
+}
+
 /* Bounds past 64 bits are clamped, short of the value that means "left out". */
 static bool parse_bound(PyObject *object, int64_t *bound)
 {
@@ -158,9 +212,8 @@ static bool read_elements(parsed_key *key)
     return true;
 }
 
-static PyObject *array_subscript(PyObject *self, PyObject *object)
+static __attribute__((noinline)) PyObject *read_by_any_key(lz_array *x, PyObject *object)
 {
-    lz_array *x = lz_py_handle(self);
     OWNED_KEY(key);
     if (!parse_key(object, x, &key))
         return NULL;
@@ -169,6 +222,16 @@ static PyObject *array_subscript(PyObject *self, PyObject *object)
     lz_array *result = lz_index(x, key.count, key.items);
     bool is_snapshot = result && lz_ndim(result) == 0 && !lz_same_storage(result, x);
     return is_snapshot ? lz_py_wrap_result(result) : lz_py_wrap(result);
+}
+
+static PyObject *array_subscript(PyObject *self, PyObject *object)
+{
+    lz_index_item items[LZ_MAX_RANK];
+    int count = read_plain_key(object, items);
+    if (count < 0)
+        return read_by_any_key(lz_py_handle(self), object);
+    /* With no ellipsis, a result of rank 0 is an element. */
+    return lz_py_wrap_result(lz_index(lz_py_handle(self), count, items));
 }
 
 /* A cast on the device loses these in silence, but NumPy refuses them as Python numbers. */
@@ -195,7 +258,9 @@ static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *ne
     }
     lz_array *x = lz_py_handle(self);
     OWNED_KEY(key);
-    if (!parse_key(object, x, &key) || !check_number_fits(new_value, lz_dtype_of(x)))
+    int count = read_plain_key(object, key.items);
+    key.count = Py_MAX(count, 0);
+    if ((count < 0 && !parse_key(object, x, &key)) || !check_number_fits(new_value, lz_dtype_of(x)))
         return -1;
     LZ_PY_OWNED lz_array *value = lz_py_value(new_value, x, lz_dtype_of(x));
     if (!value)
