@@ -60,8 +60,11 @@ static CUresult time_between(CUevent first, CUevent second, int64_t *nanoseconds
  * which keeps them small and so exact. */
 static CUresult measure(lz_cuda_context *cuda, lz_timing *timing, lz_device_times *times)
 {
-    int64_t length, gap = 0;
-    CUresult result = time_between(timing->first, timing->last, &length);
+    int64_t length = 0, gap = 0;
+    /* Tools count it as an error to ask for the time of an event that has not come. */
+    CUresult result = lz_cuda.cuEventQuery(timing->last);
+    if (result == CUDA_SUCCESS)
+        result = time_between(timing->first, timing->last, &length);
     if (result == CUDA_SUCCESS && cuda->last_timed)
         result = time_between(cuda->last_timed, timing->first, &gap);
     if (result != CUDA_SUCCESS)

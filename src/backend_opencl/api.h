@@ -68,6 +68,7 @@
     X(CL_DEVICE_TYPE_GPU, 4) \
     X(CL_DEVICE_TYPE_ACCELERATOR, 8) \
     X(CL_DEVICE_TYPE, 0x1000) \
+    X(CL_DEVICE_VENDOR_ID, 0x1001) \
     X(CL_DEVICE_MAX_COMPUTE_UNITS, 0x1002) \
     X(CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
     X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
@@ -94,6 +95,7 @@
     X(CL_PROGRAM_BINARY_SIZES, 0x1165) \
     X(CL_PROGRAM_BINARIES, 0x1166) \
     X(CL_PROGRAM_BUILD_LOG, 0x1183) \
+    X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0) \
     X(CL_QUEUE_PROFILING_ENABLE, 2) \
     X(CL_PROFILING_COMMAND_QUEUED, 0x1280) \
     X(CL_PROFILING_COMMAND_START, 0x1282) \
@@ -144,6 +146,7 @@
     X(cl_int, clGetProgramBuildInfo, (cl_program, cl_device_id, LZ_OPENCL_QUERY)) \
     X(cl_int, clReleaseProgram, (cl_program)) \
     X(cl_kernel, clCreateKernel, (cl_program, const char *, cl_int *)) \
+    X(cl_int, clGetKernelWorkGroupInfo, (cl_kernel, cl_device_id, LZ_OPENCL_QUERY)) \
     X(cl_int, clSetKernelArg, (cl_kernel, cl_uint, size_t, const void *)) \
     X(cl_int, clReleaseKernel, (cl_kernel)) \
     X(cl_int, clEnqueueNDRangeKernel, (cl_command_queue, cl_kernel, cl_uint, const size_t *, \

@@ -89,6 +89,17 @@ static lz_status load(lz_context *context, const lz_kernel *kernel, const lz_bin
     return status;
 }
 
+/* NVIDIA's driver answers 256 for every kernel, but fits each to the group that it requires. */
+static int group_limit(lz_context *context, lz_program *program)
+{
+    const lz_opencl_context *cl = lz_as_opencl(context);
+    size_t limit = 0;
+    if (!cl->is_nvidia)
+        (void)lz_opencl.clGetKernelWorkGroupInfo(
+            (cl_kernel)program, cl->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
+    return limit > 0 && limit < LZ_LARGEST_GROUP ? (int)limit : LZ_LARGEST_GROUP;
+}
+
 /* Queued launches hold their own references. */
 static void unload(lz_context *context, lz_program *program)
 {
@@ -131,9 +142,12 @@ const lz_backend lz_opencl_backend = {
     .synchronize = lz_opencl_synchronize,
     .compile = compile,
     .load = load,
+    .group_limit = group_limit,
     .unload = unload,
     .launch = launch_kernel,
     .has_gemm = lz_opencl_has_gemm,
+    .gemm_would_compile = lz_opencl_gemm_would_compile,
+    .compile_gemm = lz_opencl_compile_gemm,
     .gemm = lz_opencl_gemm,
     .stream = lz_opencl_stream,
     .order = lz_opencl_order,

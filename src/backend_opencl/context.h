@@ -19,11 +19,14 @@ typedef struct lz_opencl_context {
     bool is_host;      /* a CPU or a simulator: its memory is the host's */
     bool is_simulator; /* Oclgrind, which claims to be of every type */
     bool has_float64;
+    bool is_nvidia;
     const char *exact_options, *fast_options;
 
     size_t largest_buffer;
     atomic_size_t unallocated_bytes;
     lz_staging staging;
+
+    atomic_uint compiled_routines; /* of CLBlast */
 
     atomic_uint commands;
     _Atomic(cl_event) milestone;
@@ -117,6 +120,8 @@ static inline cl_event *lz_opencl_timed_event(void)
 extern const lz_library lz_clblast_library;
 
 bool lz_opencl_has_gemm(lz_context *context, lz_dtype dtype);
+bool lz_opencl_gemm_would_compile(lz_context *context, const lz_gemm_call *call);
+void lz_opencl_compile_gemm(lz_context *context, const lz_gemm_call *call);
 lz_status lz_opencl_gemm(lz_context *context, const lz_gemm_call *call,
                          const lz_gemm_operands *operands);
 

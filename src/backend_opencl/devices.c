@@ -15,6 +15,7 @@ enum {
     /* OpenCL promises 128 arguments, and the struct is one of them. */
     BUFFER_ARGUMENTS = 127,
     TEXT_SIZE = 128,
+    NVIDIA_VENDOR_ID = 0x10DE,
 };
 
 lz_opencl_api lz_opencl;
@@ -155,6 +156,7 @@ static void read_limits(lz_opencl_context *cl)
     cl->is_host = ulong_property(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     cl->is_simulator = cl->is_host && is_gpu(device);
     cl->has_float64 = ulong_property(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    cl->is_nvidia = uint_property(device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
     cl->largest_buffer = ulong_property(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     cl->unallocated_bytes = ulong_property(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     bool rounds =

@@ -87,3 +87,40 @@ lz_status lz_opencl_gemm(lz_context *context, const lz_gemm_call *call,
     }
     return status;
 }
+
+/* ---- Compiling ahead ---- */
+
+/* CLBlast compiles a program for each dtype, and for each of its single and batched calls. */
+static unsigned routine_bit(lz_dtype dtype, bool batched)
+{
+    return 1U << ((2 * (dtype - LZ_FLOAT32)) + batched);
+}
+
+static unsigned missing_routines(const lz_opencl_context *cl, const lz_gemm_call *call)
+{
+    unsigned needed = 0;
+    int64_t longest = lz_gemm_longest_clblast_run(call);
+    for (lz_gemm_run run = {0}; lz_gemm_next_run(call, longest, &run);)
+        needed |= routine_bit(call->dtype, run.count > 1);
+    return needed & ~cl->compiled_routines;
+}
+
+bool lz_opencl_gemm_would_compile(lz_context *context, const lz_gemm_call *call)
+{
+    return missing_routines(lz_as_opencl(context), call) != 0;
+}
+
+/* CLBlast compiles before it checks its arguments. So an empty product, which it refuses, fills its
+ * cache without touching the queue, and needs no turn. */
+void lz_opencl_compile_gemm(lz_context *context, const lz_gemm_call *call)
+{
+    lz_opencl_context *cl = lz_as_opencl(context);
+    product empty = {cl, &(lz_gemm_call){.dtype = call->dtype}, &(lz_gemm_operands){0}};
+    unsigned missing = missing_routines(cl, call);
+    lz_attempt attempt = lz_attempt_begin();
+    for (int batched = 0; batched < 2; batched++)
+        if (missing & routine_bit(call->dtype, batched))
+            (void)multiply_run(&empty, &(lz_gemm_run){.count = 1 + batched});
+    lz_attempt_end(&attempt, NULL, 0);
+    cl->compiled_routines |= missing;
+}

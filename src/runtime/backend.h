@@ -119,6 +119,9 @@ typedef struct lz_backend {
     /* NULL if there are no binaries. */
     lz_status (*load)(lz_context *context, const lz_kernel *kernel, const lz_binary *binary,
                       lz_program **program);
+    /* The most threads in a group that the program can run with, which for all that the device
+     * allows may be fewer than it was compiled for. NULL if it never is. */
+    int (*group_limit)(lz_context *context, lz_program *program);
     /* Queued work may still use the program. */
     void (*unload)(lz_context *context, lz_program *program);
     /* Locked. If it fails, the kernel has not run and will not. */
@@ -127,6 +130,10 @@ typedef struct lz_backend {
     /* Whether `gemm` serves this dtype. The first call may load a library; later ones are cheap. It
      * leaves no error. */
     bool (*has_gemm)(lz_context *context, lz_dtype dtype);
+    /* For a library that compiles kernels of its own; else NULL. The first is locked, and tells
+     * whether `gemm` would. The second has it done beforehand, and leaves no error. */
+    bool (*gemm_would_compile)(lz_context *context, const lz_gemm_call *call);
+    void (*compile_gemm)(lz_context *context, const lz_gemm_call *call);
     /* Locked. */
     lz_status (*gemm)(lz_context *context, const lz_gemm_call *call,
                       const lz_gemm_operands *operands);

@@ -34,6 +34,7 @@ typedef struct evaluation {
     lz_status status;
     int64_t bytes_in_use; /* after a failure */
     lz_compiled *missing;
+    lz_gemm_call *uncompiled_gemm;
     bool is_long;
     int64_t untidy_bytes;
     bool tidied;
@@ -82,6 +83,32 @@ static lz_cached_plan *choose_plan(evaluation *e, bool fuse)
     return cached;
 }
 
+/* A copy of the call. With no memory for one, the library compiles under the lock. */
+static lz_gemm_call *find_uncompiled_gemm(const lz_device *device, const lz_plan *plan)
+{
+    for (int i = 0; device->backend->gemm_would_compile && i < plan->step_count; i++) {
+        const lz_step *step = &plan->steps[i];
+        if (step->kind != LZ_STEP_GEMM ||
+            !device->backend->gemm_would_compile(device->context, &step->gemm->call))
+            continue;
+        lz_gemm_call *call = malloc(sizeof *call);
+        if (call)
+            *call = step->gemm->call;
+        return call;
+    }
+    return NULL;
+}
+
+static void compile_gemm(void *argument)
+{
+    evaluation *e = argument;
+    lz_phase phase = lz_phase_begin(LZ_PART_SETUP);
+    e->device->backend->compile_gemm(e->device->context, e->uncompiled_gemm);
+    lz_phase_end(phase, "compile the matrix library");
+    free(e->uncompiled_gemm);
+    e->uncompiled_gemm = NULL;
+}
+
 static lz_status run_trace(evaluation *e)
 {
     lz_device *device = e->device;
@@ -104,6 +131,9 @@ static lz_status run_trace(evaluation *e)
         e->untidy_bytes = unasked;
         return LZ_OK;
     }
+    if (!e->missing && !cached->has_run &&
+        (e->uncompiled_gemm = find_uncompiled_gemm(device, cached->plan)))
+        return LZ_OK;
     e->is_long = device->info.target.dialect == LZ_DIALECT_NONE &&
                  cached->plan->total_work > LONG_CPU_WORK && lz_blocking_matters();
     return e->missing || e->is_long ? LZ_OK : lz_run_plan(device, cached);
@@ -158,6 +188,10 @@ static lz_status evaluate_whole(evaluation *e, bool interruptible)
         if (e->untidy_bytes > 0 && !e->tidied) {
             e->tidied = true;
             lz_tidy(e->untidy_bytes);
+            continue;
+        }
+        if (e->uncompiled_gemm) {
+            lz_run_blocking(compile_gemm, e);
             continue;
         }
         if (e->status == LZ_OK && e->is_long && !e->missing)

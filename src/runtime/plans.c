@@ -139,6 +139,7 @@ static bool make_plan(lz_device *device, lz_cached_plan *cached, bool fuse)
     weigh_outputs(cached, &device->trace);
     cached->last_used = ++device->plans.made;
     cached->bases = device->trace.bases;
+    cached->largest_group = device->info.target.largest_group;
     cached->bytes = cached->plan->arena.bytes;
     device->plans.bytes[cached->shelf] += cached->bytes;
     make_room_for(device, cached);
@@ -155,7 +156,8 @@ lz_cached_plan *lz_plans_get(lz_device *device, bool fuse)
         /* Scalars that were once equal were so by chance, and are never merged here again. */
         if (!lz_plan_fits(cached->plan, &device->trace))
             cached->scalars_differ = cached->stale = true;
-        if (!cached->stale)
+        if (!cached->stale &&
+            (cached->ready || cached->largest_group == device->info.target.largest_group))
             return cached;
         drop_plan(device, cached);
     } else {

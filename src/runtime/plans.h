@@ -20,6 +20,7 @@ typedef struct lz_cached_plan {
 
     /* What earlier runs have shown. The plan is made again when it changes. */
     bool *lessons;
+    int largest_group; /* of the device, when it was made */
     int node_count;
     bool scalars_differ, stale, needed_kernels;
 

@@ -113,11 +113,26 @@ static lz_status allocate(lz_device *device, int64_t bytes, int64_t limit, lz_bu
     return LZ_OK;
 }
 
-lz_status lz_buffer_new(lz_device *device, int64_t bytes, lz_buffer **buffer)
+/* An atomic update of a small element swaps its whole 32-bit word, so it reads the padding in an
+ * array's last one. Unless an earlier user has filled those bytes, they are cleared. */
+static lz_status clear_last_word(lz_device *device, lz_buffer *buffer, int64_t bytes)
+{
+    int64_t end = lz_round_up(bytes, sizeof(uint32_t));
+    if (end <= buffer->filled_bytes)
+        return LZ_OK;
+    lz_status status = LZ_OK;
+    if (end > bytes && device->info.target.dialect != LZ_DIALECT_NONE)
+        status = device->backend->upload(device->context, buffer->memory, (size_t)bytes,
+                                         &(uint32_t){0}, (size_t)(end - bytes));
+    if (status == LZ_OK)
+        buffer->filled_bytes = end;
+    return status;
+}
+
+lz_status lz_buffer_new(lz_device *device, int64_t wanted, lz_buffer **buffer)
 {
     lz_pool *pool = &device->pool;
-    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT);
-    bytes = rounded(bytes);
+    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT), bytes = rounded(wanted);
     lz_buffer **unused = class_of(pool, bytes);
     lz_status status = LZ_OK;
     if (limit > 0 && pool->bytes_in_use + bytes > limit) {
@@ -135,7 +150,10 @@ lz_status lz_buffer_new(lz_device *device, int64_t bytes, lz_buffer **buffer)
     }
     (*buffer)->references = 1;
     count_in_use(pool, bytes);
-    return LZ_OK;
+    status = clear_last_word(device, *buffer, wanted);
+    if (status != LZ_OK)
+        lz_buffer_release(device, *buffer);
+    return status;
 }
 
 bool lz_pool_is_hopeless(const lz_device *device)

@@ -9,6 +9,7 @@ typedef struct lz_buffer {
     lz_memory memory;
     int64_t references;
     int64_t bytes;
+    int64_t filled_bytes; /* the most that any of its users has asked for */
     struct lz_buffer *next;
     struct lz_buffer *older, *newer; /* among all that the pool has allocated */
     /* The one stored node that has it. It is stale while the buffer is unused or in a plan. */
@@ -38,7 +39,7 @@ typedef struct lz_pool {
 
 /* With no room on the device it returns LZ_ERROR_MEMORY and leaves no error, so that the caller can
  * make room and retry, or call lz_fail_device_memory. */
-lz_status lz_buffer_new(lz_device *device, int64_t bytes, lz_buffer **buffer);
+lz_status lz_buffer_new(lz_device *device, int64_t wanted, lz_buffer **buffer);
 lz_status lz_fail_device_memory(lz_device *device);
 
 static inline bool lz_is_device_full(lz_status status)

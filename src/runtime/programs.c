@@ -181,6 +181,24 @@ static void build_all(void *argument)
         build_some(argument);
 }
 
+/* A kernel that needs many registers may not run with the group that it was planned for. The device
+ * then gets smaller groups for good, and the caller plans again. */
+static bool fits_its_group(lz_device *device, const lz_compiled *compiled)
+{
+    int size = compiled->kernel->form.group_size;
+    int limit = size > 1 && device->backend->group_limit
+                    ? device->backend->group_limit(device->context, compiled->program)
+                    : size;
+    if (limit >= size)
+        return true;
+    lz_target *target = &device->info.target;
+    while (target->largest_group > limit && target->largest_group > 1)
+        target->largest_group /= 2;
+    if (target->group_size > target->largest_group)
+        target->group_size = target->largest_group;
+    return false;
+}
+
 /* Another thread may have built the same kernel meanwhile. */
 static void adopt(lz_device *device, lz_compiled *list)
 {
@@ -189,7 +207,8 @@ static void adopt(lz_device *device, lz_compiled *list)
         lz_compiled *compiled = list;
         list = list->next;
         device->compiles += compiled->from_source;
-        if (compiled->program && !lz_table_find(&device->programs, compiled->entry.key))
+        if (compiled->program && fits_its_group(device, compiled) &&
+            !lz_table_find(&device->programs, compiled->entry.key))
             lz_table_add(&device->programs, &compiled->entry);
         else
             discard(device, compiled);

@@ -1,5 +1,6 @@
 /* The OpenCL backend on a real driver, mostly through its table. */
 #include "backend_opencl/context.h"
+#include "runtime/device.h"
 #include "support/harness.h"
 #include "support/processes.h"
 
@@ -66,6 +67,77 @@ FRESH_HOST_TEST(opencl_failures_carry_the_log_and_the_drivers_name)
     opencl->compile(context, &kernel, "kernel void misnamed(global int *x) { *x = 1; }", &program,
                     &binary);
     assert_error(LZ_ERROR_DEVICE, "clCreateKernel", "CL_INVALID_KERNEL_NAME");
+}
+
+/* A driver whose kernels all need too many registers for the groups that its device allows. */
+enum { KERNEL_GROUP_LIMIT = 48 };
+static lz_opencl_api real_opencl;
+
+static cl_int tell_low_limit(cl_kernel kernel, cl_device_id id, cl_uint name, size_t size,
+                             void *value, size_t *length)
+{
+    cl_int result = real_opencl.clGetKernelWorkGroupInfo(kernel, id, name, size, value, length);
+    *(size_t *)value = KERNEL_GROUP_LIMIT;
+    return result;
+}
+
+static cl_int launch_within_limit(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
+                                  const size_t *offset, const size_t *threads, const size_t *group,
+                                  cl_uint count, const cl_event *events, cl_event *event)
+{
+    return *group > KERNEL_GROUP_LIMIT
+               ? CL_INVALID_WORK_GROUP_SIZE
+               : real_opencl.clEnqueueNDRangeKernel(queue, kernel, rank, offset, threads, group,
+                                                    count, events, event);
+}
+
+FRESH_HOST_TEST(a_kernel_that_cannot_have_its_group_is_planned_for_a_smaller_one)
+{
+    enum { LENGTH = 5000 };
+    assert_ok(lz_set_option("opencl_loops", "gpu"));
+    if (!(device = lz_device_get("opencl"))) {
+        lz_error_clear();
+        skip_test("there is no OpenCL device");
+    }
+    lz_as_opencl(device->context)->is_nvidia = false;
+    real_opencl = lz_opencl;
+    lz_opencl.clGetKernelWorkGroupInfo = tell_low_limit;
+    lz_opencl.clEnqueueNDRangeKernel = launch_within_limit;
+    lz_array *x = counting_array(LZ_INT32, SHAPE(LENGTH));
+    for (int round = 0; round < 2; round++) {
+        mark_counters();
+        assert_values(lz_max(lz_cumulative_sum(x, 0, LZ_AUTO, 0), LZ_ALL_AXES, NULL, 0),
+                      VALUES(LENGTH * (LENGTH - 1) / 2.0));
+        ck_assert_int_eq(new_kernels() == 0, round == 1);
+    }
+    ck_assert_int_eq(device->info.target.group_size, 32);
+}
+
+static const lz_backend *real_backend;
+static int late_compiles;
+
+static lz_status count_late_compiles(lz_context *context, const lz_gemm_call *call,
+                                     const lz_gemm_operands *operands)
+{
+    late_compiles += real_backend->gemm_would_compile(context, call);
+    return real_backend->gemm(context, call, operands);
+}
+
+FRESH_DEVICE_TEST(clblast_has_compiled_before_a_product_takes_the_lock)
+{
+    static lz_backend backend;
+    if (!on_backend("opencl") || !lz_opencl_has_gemm(device->context, LZ_FLOAT32))
+        skip_test("it needs CLBlast and a GPU");
+    backend = *(real_backend = device->backend);
+    backend.gemm = count_late_compiles;
+    device->backend = &backend;
+    lz_array *one = counting_array(LZ_FLOAT32, SHAPE(2, 2));
+    lz_array *two = counting_array(LZ_FLOAT32, SHAPE(2, 1, 2));
+    assert_values(lz_matmul(one, one), VALUES(2, 3, 6, 11));
+    assert_values(lz_matmul(two, lz_matrix_transpose(two)), VALUES(1, 13));
+    assert_counted("gemms", 2);
+    ck_assert_int_eq(lz_as_opencl(device->context)->compiled_routines, 3);
+    ck_assert_int_eq(late_compiles, 0);
 }
 
 enum { NO_DEVICE = 77 };

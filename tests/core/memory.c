@@ -1,4 +1,6 @@
 /* Which buffers are reused, copied and given back. */
+#include "runtime/device.h"
+
 #include "core/common.h"
 
 static lz_array *large(double value)
@@ -87,4 +89,23 @@ DEVICE_TEST(empty_arrays_take_no_memory_and_no_launch)
     assert_ok(lz_read(stored(x), NULL, 0));
     assert_counted("launches", 0);
     assert_counted("bytes_in_use", 0);
+}
+
+/* The sanitizers would report an atomic update that read undefined bytes there. */
+FRESH_DEVICE_TEST(the_padding_in_an_arrays_last_word_is_cleared)
+{
+    if (on_backend("cpu"))
+        skip_test("its updates touch one element alone");
+    const unsigned char stale[] = {9, 9, 9, 9, 9, 9, 9, 9};
+    unsigned char seen[sizeof stale];
+    lz_buffer *buffer;
+    lz_device_lock(device);
+    assert_ok(lz_buffer_new(device, 4, &buffer));
+    assert_ok(device->backend->upload(device->context, buffer->memory, 0, stale, sizeof stale));
+    lz_buffer_release(device, buffer);
+    assert_ok(lz_buffer_new(device, 5, &buffer));
+    assert_ok(device->backend->download(device->context, seen, buffer->memory, 0, sizeof seen));
+    lz_buffer_release(device, buffer);
+    lz_device_unlock(device);
+    ck_assert_mem_eq(seen, ((unsigned char[]){9, 9, 9, 9, 9, 0, 0, 0}), sizeof seen);
 }

@@ -322,6 +322,44 @@ FRESH_HOST_TEST(a_compile_a_read_and_a_free_stall_no_other_threads_launch)
     check_launch_beside(free_shared_memory, &stand_in->stalled, &stand_in->waiting);
 }
 
+static atomic_bool gemm_stalled, gemm_compiled;
+static atomic_int gemm_compilers;
+
+static bool gemm_would_compile(lz_context *context, const lz_gemm_call *call)
+{
+    (void)context, (void)call;
+    return !gemm_compiled;
+}
+
+static void compile_gemm_slowly(lz_context *context, const lz_gemm_call *call)
+{
+    (void)context, (void)call;
+    gemm_compilers++;
+    while (gemm_stalled)
+        usleep(1000);
+    gemm_compiled = true;
+}
+
+static bool multiply_something(void)
+{
+    return lz_eval(ARRAYS(lz_matmul(table, table))) == LZ_OK;
+}
+
+FRESH_HOST_TEST(a_matrix_library_that_compiles_stalls_no_other_threads_launch)
+{
+    static lz_backend backend;
+    start_stand_in_device();
+    backend = *device->backend;
+    backend.gemm_would_compile = gemm_would_compile;
+    backend.compile_gemm = compile_gemm_slowly;
+    device->backend = &backend;
+    ones = stored_full(LENGTH, 1);
+    table = counting_array(LZ_FLOAT32, SHAPE(2, 2));
+    check_launch_beside(multiply_something, &gemm_stalled, &gemm_compilers);
+    ck_assert_int_eq(gemm_compilers, 1);
+    assert_counted("gemms", 1);
+}
+
 /* ---- Small stacks ---- */
 
 static bool run_every_kind_of_step(int number)
