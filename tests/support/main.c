@@ -310,7 +310,8 @@ int main(int argc, char **argv)
     parse_arguments(argc, argv, &wanted);
     if (wanted.list_only) {
         for (const test_case *test = tests; test; test = test->next)
-            if (wants_test(&wanted, test))
+            if (wants_test(&wanted, test) &&
+                ((test->flags & TEST_ON_DEVICES) || wants_host(&wanted)))
                 printf("%s:%d: %s\n", test->file, test->line, test->name);
         return EXIT_SUCCESS;
     }
