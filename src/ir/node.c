@@ -145,6 +145,16 @@ void lz_node_redefine(lz_graph *graph, lz_node *node, lz_node *definition)
     definition->operand_count = 0;
 }
 
+void lz_node_repoint(lz_graph *graph, lz_operand *operand, lz_node *source)
+{
+    lz_node *before = operand->node;
+    source->references++;
+    source->consumers++;
+    operand->node = source;
+    before->consumers--;
+    lz_node_release(graph, before);
+}
+
 void lz_cell_set(lz_graph *graph, lz_cell *cell, lz_node *node)
 {
     lz_node *before = cell->node;

@@ -210,6 +210,9 @@ void lz_node_settle(lz_graph *graph, lz_node *node);
 void lz_node_store(lz_graph *graph, lz_node *node, lz_buffer *buffer);
 void lz_node_redefine(lz_graph *graph, lz_node *node, lz_node *definition);
 
+/* Makes an operand read another node of the same value. */
+void lz_node_repoint(lz_graph *graph, lz_operand *operand, lz_node *source);
+
 static inline int64_t lz_node_bytes(const lz_node *node)
 {
     return node->layout->size * lz_dtypes[node->dtype].size;

@@ -307,6 +307,16 @@ void lz_view_gather(const lz_view *view, size_t element_size, const void *base, 
     }
 }
 
+void lz_view_scatter(const lz_view *view, size_t element_size, const void *dense, void *base)
+{
+    const char *from = dense;
+    row_walk walk;
+    for (bool more = first_row(&walk, view); more; more = next_row(&walk))
+        for (int64_t i = 0; i < walk.length; i++, from += element_size)
+            memcpy((char *)base + ((walk.position + (i * walk.stride)) * (int64_t)element_size),
+                   from, element_size);
+}
+
 lz_shape_string lz_shape_text(int rank, const int64_t *shape)
 {
     lz_shape_string string = {"("};

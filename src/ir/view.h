@@ -57,6 +57,9 @@ void lz_view_collapse(lz_view *view);
 /* Copies the view's elements of `base` to `dense`, in C order. */
 void lz_view_gather(const lz_view *view, size_t element_size, const void *base, void *dense);
 
+/* The reverse. */
+void lz_view_scatter(const lz_view *view, size_t element_size, const void *dense, void *base);
+
 /* A shape as text, for messages: lz_shape_text(rank, shape).text is "(3, 4)". */
 typedef struct lz_shape_string {
     char text[(LZ_MAX_RANK * 22) + 4];

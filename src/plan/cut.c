@@ -45,7 +45,9 @@ static int pinning_prefix(lz_graph *graph, int64_t limit)
                 continue;
             source->visit = stamp;
             add_to(&all, source);
-            if (source->kind == LZ_NODE_STORED && source->references == source->consumers) {
+            /* An overwritten value holds little now, but all of it is rebuilt for its readers. */
+            bool takes_memory = source->kind == LZ_NODE_STORED || (source->flags & LZ_NODE_UNDO);
+            if (takes_memory && source->references == source->consumers) {
                 add_to(&orphans, source);
                 last_orphan = position;
             }

@@ -30,6 +30,7 @@ typedef struct evaluation {
     roots roots;
     lz_cell *const *cells;
     int cell_count;
+    bool alone; /* nothing that reads what they overwrite runs with them */
 
     lz_status status;
     int64_t bytes_in_use; /* after a failure */
@@ -142,7 +143,8 @@ static lz_status run_trace(evaluation *e)
 static bool make_trace(const evaluation *e)
 {
     lz_device *device = e->device;
-    return add_roots(e) && (e->roots == ROOTS_CELLS ? lz_walk_with_readers : lz_trace_walk)(
+    bool with_readers = e->roots == ROOTS_CELLS && !e->alone;
+    return add_roots(e) && (with_readers ? lz_walk_with_readers : lz_trace_walk)(
                                &device->trace, &device->graph, &device->sources);
 }
 
@@ -212,10 +214,10 @@ static lz_status evaluate_whole(evaluation *e, bool interruptible)
     }
 }
 
-static lz_status evaluate_spilling(evaluation *e, bool interruptible)
+static lz_status evaluate_spilling(evaluation *e, bool interruptible, lz_spill_rule rule)
 {
     lz_status status = evaluate_whole(e, interruptible);
-    while (lz_is_device_full(status) && lz_spill(e->device, e->bytes_in_use, true))
+    while (lz_is_device_full(status) && lz_spill(e->device, e->bytes_in_use, rule))
         status = evaluate_whole(e, interruptible);
     return status;
 }
@@ -227,20 +229,21 @@ static lz_status evaluate(evaluation *e, bool interruptible)
         return status;
     if (lz_is_device_full(status)) {
         lz_collect();
-        status = evaluate_spilling(e, interruptible);
+        status = evaluate_spilling(e, interruptible, LZ_SPILL_UNTRACED_INPUTS);
     }
     if (lz_is_device_full(status)) {
         status = lz_run_in_pieces(e->device, add_roots, e);
         /* Cells that were stored on the host have yet to be uploaded. */
         if (status == LZ_OK && e->roots == ROOTS_CELLS)
-            status = evaluate_spilling(e, interruptible);
+            status = evaluate_spilling(e, interruptible, LZ_SPILL_UNTRACED_INPUTS);
     }
     return status == LZ_ERROR_MEMORY ? fail_full(e->device) : status;
 }
 
-lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells)
+lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells, lz_spill_rule rule)
 {
-    return evaluate_spilling(&(evaluation){device, ROOTS_CELLS, cells, count}, false);
+    evaluation e = {device, ROOTS_CELLS, cells, count, .alone = rule == LZ_SPILL_ANY_UNTRACED};
+    return evaluate_spilling(&e, false, rule);
 }
 
 lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells, bool interruptible)
@@ -298,7 +301,7 @@ lz_status lz_allocate(lz_device *device, int64_t bytes, lz_buffer **buffer)
         lz_attempt_end(&attempt, NULL, 0);
         status = try_allocate(device, bytes, buffer, &in_use);
     }
-    while (lz_is_device_full(status) && lz_spill(device, in_use, false))
+    while (lz_is_device_full(status) && lz_spill(device, in_use, LZ_SPILL_INPUTS))
         status = try_allocate(device, bytes, buffer, &in_use);
     return status == LZ_ERROR_MEMORY ? fail_full(device) : status;
 }

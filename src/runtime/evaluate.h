@@ -3,13 +3,14 @@
 #define LZ_RUNTIME_EVALUATE_H
 
 #include "plan/tuning.h"
-#include "runtime/device.h"
+#include "runtime/pressure.h"
 
 /* Stores the cells' values. With `interruptible`, a hook may end the call after it has compiled. */
 lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells, bool interruptible);
 
 /* lz_evaluate as one plan, for lz_run_in_pieces. It reports a full device as lz_buffer_new does. */
-lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells);
+lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells,
+                            lz_spill_rule rule);
 
 /* Runs the fresh nodes that nothing consumes. */
 lz_status lz_evaluate_all(lz_device *device, bool interruptible);

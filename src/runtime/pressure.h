@@ -5,11 +5,28 @@
 
 #include "runtime/device.h"
 
-/* Moves inputs that pending work alone holds to the host, until the last refused request has room.
- * They come back when that work runs. With `spare_traced`, those of the last trace stay. False if
- * a retry is of no use: nothing moved, and no other thread has made room or is making some since
- * the refusal, when `bytes_in_use` were. It leaves no error. */
-bool lz_spill(lz_device *device, int64_t bytes_in_use, bool spare_traced);
+/* ---- spill.c. These leave no error. ---- */
+
+typedef enum lz_spill_rule {
+    LZ_SPILL_INPUTS,          /* what pending work alone holds */
+    LZ_SPILL_UNTRACED_INPUTS, /* the same, but not for the last trace */
+    LZ_SPILL_ANY_UNTRACED,    /* arrays with handles too */
+} lz_spill_rule;
+
+/* Moves stored values to the host, until the last refused request has room. False if a retry is of
+ * no use: nothing moved, and no other thread has made room or is making some since the refusal,
+ * when `bytes_in_use` were. */
+bool lz_spill(lz_device *device, int64_t bytes_in_use, lz_spill_rule rule);
+
+/* Stores an undo on the host, and moves what it is made from there too: eager code never had both
+ * versions on the device. The caller has a reference to the node. False if it is still pending. */
+bool lz_rebuild_on_host(lz_device *device, lz_node *old);
+
+/* If the node is a write whose target has other readers, leaves them the old value on the host, so
+ * that the write needs no room for a copy. */
+void lz_preserve_on_host(lz_device *device, lz_node *write);
+
+/* ---- pieces.c ---- */
 
 /* Puts the nodes to be computed in the device's trace, under the lock. False when out of memory. */
 typedef bool lz_root_finder(const void *argument);

@@ -47,6 +47,17 @@ DEVICE_TEST(both_sides_see_each_others_writes_with_no_copy)
     assert_counted("device_copies", 0);
 }
 
+DEVICE_TEST(a_write_reads_another_import_of_its_memory_as_it_was)
+{
+    lz_array *x = counting_array(LZ_FLOAT32, SHAPE(5000));
+    lz_array *other = import_like(x, export_of(x), 0);
+    lz_array *positions = lz_flip(counting_array(LZ_INT32, SHAPE(5000)), AXES(0));
+    assert_ok(lz_assign(lz_slice(x, 0, 1, LZ_NONE, 1), lz_slice(other, 0, 0, -1, 1)));
+    assert_values(lz_slice(x, 0, 0, LZ_NONE, 1000), VALUES(0, 999, 1999, 2999, 3999));
+    assert_ok(lz_index_assign(x, ITEMS(LZ_BY(positions)), other));
+    assert_values(lz_slice(x, 0, 0, LZ_NONE, 1000), VALUES(4998, 3998, 2998, 1998, 998));
+}
+
 DEVICE_TEST(values_from_before_an_export_do_not_see_the_other_side)
 {
     lz_array *x = vector_of(LZ_FLOAT32, VALUES(1, 2)), *copy = lz_copy(x), *sum = lz_add(x, x);

@@ -277,6 +277,28 @@ static void ragged_total(bool late)
 LOOP_TESTS(running_total)
 LOOP_TESTS(ragged_total)
 
+DEVICE_TEST(a_total_over_the_versions_of_a_large_array_rebuilds_few_at_once)
+{
+    enum { ROWS = 2048, VERSIONS = 24, MOST_HELD = 5 };
+    skip_if_simulated();
+    assert_ok(lz_set_option("memory_limit", "128M"));
+    lz_array *x = stored(lz_ones(device, LZ_FLOAT32, SHAPE(ROWS, ROWS))), *total = lz_float(0);
+    int64_t resting = lz_stat("bytes_in_use");
+    lz_reset_peak();
+    for (int i = 0; i < VERSIONS; i++) {
+        lz_scope_begin();
+        lz_array *before = total;
+        total = lz_keep(lz_add(before, x));
+        lz_release(before);
+        assert_ok(lz_index_assign(x, ITEMS(LZ_AT(i)), lz_float(0)));
+        stored(x);
+        lz_scope_end();
+    }
+    assert_values(lz_index(stored(total), ITEMS(LZ_STEP(0, 40, 10), LZ_AT(0))),
+                  VALUES(1, 11, 21, VERSIONS));
+    ck_assert_int_le((lz_stat("peak_bytes") - resting) / (4LL * ROWS * ROWS), MOST_HELD);
+}
+
 DEVICE_TEST(a_total_of_large_uploads_holds_few_of_them)
 {
     enum { LENGTH = 1 << 21, UPLOADS = 40, MOST_HELD = 4 };

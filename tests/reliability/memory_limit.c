@@ -120,6 +120,46 @@ DEVICE_TEST(large_readers_of_old_versions_need_no_room_for_each_version)
     total_while_clearing(64);
 }
 
+DEVICE_TEST(arrays_that_were_made_since_make_way_for_old_work)
+{
+    skip_unless_thorough();
+    leave_room((3 * LARGE_BYTES) + (LARGE_BYTES / 4));
+    lz_scope_begin();
+    lz_array *sum = lz_add(upload_full(LARGE, 1), upload_full(LARGE, 2));
+    lz_array *old_work = lz_keep(lz_max(lz_cumulative_sum(sum, 0, LZ_AUTO, 0), AXES(0), 0));
+    lz_scope_end();
+    lz_array *later = upload_full(LARGE, 5);
+    assert_values(old_work, VALUES(3.0 * LARGE));
+    assert_filled(later, 5);
+    assert_values(sum_of(later), VALUES(5.0 * LARGE));
+}
+
+DEVICE_TEST(a_reader_of_an_old_version_needs_no_room_for_both_versions)
+{
+    enum { ROWS = 128, READ = 48 };
+    skip_unless_thorough();
+    leave_room(LARGE_BYTES + (LARGE_BYTES / 2));
+    lz_array *x = lz_reshape(upload_full(LARGE, 1), SHAPE(ROWS, -1));
+    lz_array *reader = lz_negative(lz_slice(x, 0, 0, READ, 1));
+    for (int step = 0; step < 3; step++) {
+        lz_assign(element(x, step), lz_float(2));
+        lz_assign(lz_slice(x, 1, step, step + 2, 1), lz_float(3));
+        stored(x);
+    }
+    assert_filled(reader, -1);
+    assert_values(lz_index(x, ITEMS(LZ_AT(2), LZ_STEP(0, 6, 1))), VALUES(2, 2, 3, 3, 2, 2));
+}
+
+DEVICE_TEST(a_scatter_needs_no_room_to_copy_its_target_for_earlier_readers)
+{
+    skip_unless_thorough();
+    leave_room(LARGE_BYTES + (LARGE_BYTES / 2));
+    lz_array *x = upload_full(LARGE, 1), *reader = lz_negative(lz_slice(x, 0, 0, LZ_NONE, 3));
+    assert_ok(lz_index_assign(x, ITEMS(LZ_BY(vector_of(LZ_INT32, VALUES(0, 3)))), lz_float(7)));
+    assert_values(lz_slice(stored(x), 0, 0, 4, 1), VALUES(7, 1, 1, 7));
+    assert_filled(reader, -1);
+}
+
 DEVICE_TEST(a_pool_of_the_wrong_sizes_makes_way)
 {
     skip_if_simulated();

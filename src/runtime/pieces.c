@@ -1,126 +1,8 @@
-#include "runtime/pressure.h"
-
+/* Running work that does not fit the device as one plan. */
 #include "runtime/error.h"
 #include "runtime/evaluate.h"
-#include "runtime/hooks.h"
-#include "runtime/profile.h"
-#include "runtime/stats.h"
-
-#include <sched.h>
-
-/* ---- Spilling ---- */
-
-static bool can_spill(const lz_device *device, const lz_buffer *buffer, bool spare_traced)
-{
-    const lz_node *node = buffer->holder;
-    return buffer->references == 1 && node && !buffer->shared &&
-           node->references == node->consumers &&
-           !(spare_traced && node->visit == device->graph.visit);
-}
-
-static void detach(lz_device *device, lz_node *node)
-{
-    lz_buffer_release(device, node->contents.buffer);
-    node->contents.buffer = NULL;
-}
-
-/* Those that the host has a copy of cost nothing to give up. */
-static void drop_mirrored(lz_device *device, bool spare_traced)
-{
-    for (lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older)
-        if (can_spill(device, buffer, spare_traced) && buffer->holder->contents.mirror)
-            detach(device, buffer->holder);
-}
-
-/* Holds buffers for a download, as a read does, and lists them through `next`. */
-static lz_buffer *hold_for_spilling(lz_device *device, int64_t bytes, bool spare_traced)
-{
-    lz_buffer *held = NULL;
-    for (lz_buffer *buffer = device->pool.newest; buffer && bytes > 0; buffer = buffer->older) {
-        if (!can_spill(device, buffer, spare_traced))
-            continue;
-        buffer->holder->references++;
-        buffer->references++;
-        buffer->downloads++;
-        device->pool.spilling++;
-        buffer->next = held;
-        held = buffer;
-        bytes -= buffer->bytes;
-    }
-    return held;
-}
-
-typedef struct spill {
-    lz_device *device;
-    lz_buffer *held;
-    bool moved;
-} spill;
-
-static void *download_whole(const lz_device *device, const lz_buffer *buffer, size_t bytes)
-{
-    void *host = malloc(bytes);
-    if (host && lz_device_download(device, host, buffer->memory, 0, bytes) == LZ_OK)
-        return host;
-    free(host);
-    return NULL;
-}
-
-static void move_to_host(void *argument)
-{
-    spill *s = argument;
-    lz_device *device = s->device;
-    while (s->held) {
-        lz_buffer *buffer = s->held;
-        lz_node *node = buffer->holder;
-        s->held = buffer->next;
-        void *mirror = download_whole(device, buffer, (size_t)lz_node_bytes(node));
-        lz_count(LZ_STAT_DOWNLOADS, 1);
-
-        lz_device_lock(device);
-        if (mirror && !node->contents.mirror) {
-            node->contents.mirror = mirror;
-            mirror = NULL;
-            detach(device, node);
-            s->moved = true;
-        }
-        buffer->downloads--;
-        device->pool.spilling--;
-        lz_buffer_release(device, buffer);
-        lz_node_release(&device->graph, node);
-        lz_device_unlock(device);
-        free(mirror);
-    }
-}
-
-static void let_others_run(void *unused)
-{
-    (void)unused;
-    sched_yield();
-}
-
-bool lz_spill(lz_device *device, int64_t bytes_in_use, bool spare_traced)
-{
-    lz_attempt attempt = lz_attempt_begin();
-    spill s = {device};
-    bool others_spill = false;
-    lz_device_lock(device);
-    if (lz_device_ready(device) == LZ_OK && !lz_pool_is_hopeless(device)) {
-        others_spill = device->pool.spilling > 0;
-        drop_mirrored(device, spare_traced);
-        s.moved = device->pool.bytes_in_use < bytes_in_use;
-        if (!s.moved)
-            s.held = hold_for_spilling(device, device->pool.refused_bytes, spare_traced);
-    }
-    lz_device_unlock(device);
-    if (s.held)
-        lz_run_blocking(move_to_host, &s);
-    else if (others_spill)
-        lz_run_blocking(let_others_run, NULL);
-    lz_attempt_end(&attempt, NULL, 0);
-    return s.moved || others_spill;
-}
-
-/* ---- Running in pieces ---- */
+#include "runtime/options.h"
+#include "runtime/pressure.h"
 
 /* Nodes that are kept alive while the lock is released, each by a cell of its own. */
 typedef struct node_list {
@@ -237,6 +119,63 @@ static bool choose_piece(lz_device *device, node_list *goals, int *length, node_
     return true;
 }
 
+/* ---- When even one operation has no room ----
+ *
+ * Eager code ran it before the arrays that have been made since, and needed no old version beside
+ * the new one. So those make way, as long as what has handles will fit in the end. */
+
+static bool live_data_fits(const lz_device *device, const node_list *goals)
+{
+    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT);
+    int64_t room = limit > 0 ? limit : device->info.memory_bytes;
+    for (const lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older) {
+        const lz_node *node = buffer->references > 0 ? buffer->holder : NULL;
+        if (node && node->references > node->consumers)
+            room -= buffer->bytes;
+    }
+    for (int i = 0; i < goals->count && room >= 0; i++)
+        if (is_pending(goals->cells[i].node))
+            room -= lz_node_bytes(goals->cells[i].node);
+    return room >= 0;
+}
+
+/* The undo that the piece is or reads, with a reference; or NULL. */
+static lz_node *find_undo(const node_list *piece)
+{
+    for (int i = 0; i < piece->count; i++) {
+        lz_node *node = piece->cells[i].node, *found = node;
+        for (int k = 0; k < node->operand_count && !(found->flags & LZ_NODE_UNDO); k++)
+            found = node->operands[k].node ? node->operands[k].node : found;
+        if (found->flags & LZ_NODE_UNDO) {
+            found->references++;
+            return found;
+        }
+    }
+    return NULL;
+}
+
+static lz_status force_piece(lz_device *device, const node_list *goals, const node_list *piece)
+{
+    lz_device_lock(device);
+    /* The buffers of a backlog do not know their nodes. */
+    bool fits =
+        !device->backlog.cached && !lz_pool_is_hopeless(device) && live_data_fits(device, goals);
+    lz_node *undo = fits ? find_undo(piece) : NULL;
+    lz_device_unlock(device);
+    if (!fits)
+        return LZ_ERROR_MEMORY;
+    while (undo) {
+        bool rebuilt = lz_rebuild_on_host(device, undo);
+        lz_device_lock(device);
+        lz_node_release(&device->graph, undo);
+        undo = rebuilt ? find_undo(piece) : NULL;
+        lz_device_unlock(device);
+    }
+    for (int i = 0; i < piece->count; i++)
+        lz_preserve_on_host(device, piece->cells[i].node);
+    return lz_evaluate_piece(device, piece->count, piece->pointers, LZ_SPILL_ANY_UNTRACED);
+}
+
 static lz_status run_pieces(lz_device *device, node_list *goals)
 {
     for (int length = 0;;) {
@@ -247,7 +186,10 @@ static lz_status run_pieces(lz_device *device, node_list *goals)
         lz_device_unlock(device);
         bool done = piece.count == 0;
         if (!done)
-            status = lz_evaluate_piece(device, piece.count, piece.pointers);
+            status =
+                lz_evaluate_piece(device, piece.count, piece.pointers, LZ_SPILL_UNTRACED_INPUTS);
+        if (lz_is_device_full(status) && length == 1)
+            status = force_piece(device, goals, &piece);
         lz_device_lock(device);
         list_free(device, &piece);
         lz_device_unlock(device);
