@@ -22,7 +22,7 @@ from numpy import True_ as True_
 from numpy import euler_gamma as euler_gamma
 from numpy import exceptions as exceptions
 
-from . import _core, _dtypes, _libraries, _methods, _missing, _scalar_types, _ufunc_methods
+from . import _core, _libraries, _methods, _missing, _scalar_types, _ufunc_methods
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
@@ -78,7 +78,7 @@ else:
 
     def __getattr__(name: str) -> object:
         if name == "bfloat16":
-            return _scalar_types.scalar_type(_dtypes.dtype_named(name).type)
+            return _scalar_types.scalar_type(name)
         if name == "testing":  # slow to import
             return _import_module("lazulite.testing")
         raise _missing.missing_attribute(__name__, name)

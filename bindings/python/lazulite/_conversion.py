@@ -149,14 +149,19 @@ def astype(
     x = asarray(x)
     if casting != "unsafe":
         check_cast("astype", x, dtype, casting)
-    return _convert(x, dtype, device, True if copy else None)
+    return keeping_element(x, _convert(x, dtype, device, True if copy else None))
 
 
 @with_shortcut
 def copy(x: ArrayLike, /, order: str | None = None) -> ndarray:
     """A C-ordered copy. No bytes move until one of the two is written."""
     check_order(order)
-    return _core.copy(x)
+    return keeping_element(x, _core.copy(x))
+
+
+def keeping_element(x: object, result: ndarray) -> ndarray:
+    """The result, of the shape of `x`, as an element if `x` is one."""
+    return result[()] if isinstance(x, ndarray) and x._is_element else result
 
 
 def check_target(function: str, target: object) -> ndarray:

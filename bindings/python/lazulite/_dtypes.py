@@ -63,10 +63,14 @@ def dtype_named(name: str) -> np.dtype[Any]:
     return np.dtype(name)
 
 
-@functools.lru_cache(typed=True)
+@functools.lru_cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # which NumPy works out anew each time
+
+
 def dtype_name(given: DTypeLike) -> str:
     """The core's name for a dtype in any spelling."""
-    return "bfloat16" if isinstance(given, str) and given == "bfloat16" else np.dtype(given).name
+    return given if isinstance(given, str) and given == "bfloat16" else _name_of(np.dtype(given))
 
 
 def dtype_of(given: DTypeLike | ndarray) -> np.dtype[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _core
-from ._conversion import asarray, asarrays, check_order
+from ._conversion import asarray, asarrays, check_order, keeping_element
 from ._core import ndarray
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, Shape
@@ -65,7 +65,7 @@ def reshape(
     if order != "C" and _is_fortran(x, order):
         return reshape(x.T, _core.reshape(x, shape).shape[::-1], copy=copy).T
     result = _core.reshape(_core.copy(x) if copy else x, shape)
-    if copy is False and result.size and not _core.same_storage(x, result):
+    if copy is False and result.size and not x._is_element and not _core.same_storage(x, result):
         raise ValueError(f"reshape: {x.shape} to {result.shape} needs a copy, and copy is False")
     return result
 
@@ -129,7 +129,7 @@ def expand_dims(x: ArrayLike, /, axis: Axes = 0) -> ndarray:
 
 def squeeze(x: ArrayLike, /, axis: Axes | None = None) -> ndarray:
     """A view without these axes of length 1, or without all of them."""
-    return _core.squeeze(x, axis)
+    return keeping_element(x, _core.squeeze(x, axis))
 
 
 def _one_or_tuple(arrays: list[ndarray]) -> Any:

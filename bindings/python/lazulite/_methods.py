@@ -226,12 +226,13 @@ _MEMBERS = {
     "__array_namespace__": _array_namespace,
     "__array_priority__": 1.0,  # above NumPy's arrays, and below the containers of ours
     "__array_ufunc__": _dispatch.array_ufunc,
+    "__bytes__": _tobytes,
     "__class_getitem__": classmethod(types.GenericAlias),
     "__complex__": _complex,
     "__contains__": lambda self, value: bool(_reductions.any(self == value)),
-    "__copy__": lambda self: _core.copy(self),
+    "__copy__": lambda self: _conversion.copy(self),
     "__cuda_array_interface__": property(_interop.cuda_array_interface),
-    "__deepcopy__": lambda self, _memo: _core.copy(self),
+    "__deepcopy__": lambda self, _memo: _conversion.copy(self),
     "__dlpack__": _interop.to_dlpack,
     "__dlpack_device__": _interop.dlpack_device,
     "__format__": _printing.array_format,
@@ -253,4 +254,9 @@ def install() -> None:
         for name in names.split():
             setattr(ndarray, name, getattr(module, name))
     for name, member in _MEMBERS.items():
+        if (
+            isinstance(member, types.FunctionType | _core.shortcut)
+            and member.__module__ == __name__
+        ):
+            member.__name__ = name  # by which a bound method is pickled
         setattr(ndarray, name, member)

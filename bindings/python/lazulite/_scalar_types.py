@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
-from ._conversion import asarray
+from ._conversion import array, to_numpy
+from ._dtypes import dtype_named
 
 __all__ = [
     "bool",
@@ -50,20 +51,26 @@ __all__ = [
 class _ScalarType(type):
     """Makes a subclass of a NumPy scalar type equal to it, and have its instances."""
 
+    def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
+        """A program's own subclass is one of NumPy's type, and nothing more."""
+        originals = tuple(base._original if isinstance(base, cls) else base for base in bases)
+        if any(isinstance(base, cls) for base in bases):
+            return type(name, originals, members)
+        return super().__new__(cls, name, bases, members)
+
     @property
     def _original(cls) -> Any:
         return cls.__base__
 
     def __call__(cls, *args: Any) -> Any:
-        if len(args) == 1 and isinstance(args[0], _core.ndarray):
-            converted = _core.astype(args[0], cls._original)
-            return converted if converted.ndim else converted[()]
-        if len(args) == 1 and isinstance(args[0], list | tuple | range | np.ndarray):
-            return asarray(args[0], cls._original)
-        return cls._original(*args)
+        if len(args) == 1 and isinstance(args[0], _core.ndarray | list | tuple):
+            converted = array(args[0], cls._original)
+            return converted if converted.ndim else to_numpy(converted)[()]
+        made = cls._original(*args)
+        return array(made) if isinstance(made, np.ndarray) else made
 
     def __eq__(cls, other: object) -> builtins.bool:
-        return other is cls or other is cls._original or NotImplemented  # type: ignore[no-any-return]
+        return other is cls or other is cls._original or NotImplemented
 
     def __hash__(cls) -> int:
         return hash(cls._original)
@@ -76,8 +83,11 @@ class _ScalarType(type):
 
 
 @functools.cache
-def scalar_type(original: type) -> type:
-    """Our type for one of NumPy's."""
+def scalar_type(name: str) -> Any:
+    """Our type for NumPy's of this name, or ml_dtypes' bfloat16. Aliases share one."""
+    original = getattr(np, name, None) or dtype_named(name).type
+    if name != original.__name__:
+        return scalar_type(original.__name__)
     members = {"__module__": "lazulite", "__doc__": original.__doc__, "__slots__": ()}
     return _ScalarType(original.__name__, (original,), members)
 
@@ -120,4 +130,4 @@ if TYPE_CHECKING:
         ushort,
     )
 else:
-    globals().update({name: scalar_type(getattr(np, name)) for name in __all__})
+    globals().update({name: scalar_type(name) for name in __all__})

@@ -4,7 +4,10 @@
 
 int lz_py_to_array(PyObject *object, void *owned_handle)
 {
-    return (*(lz_array **)owned_handle = lz_py_array_operand(object, NULL)) != NULL;
+    lz_array **handle = owned_handle;
+    if (!lz_py_is_array(object))
+        return (*handle = lz_py_array_operand(object, NULL)) != NULL;
+    return (*handle = lz_py_viewable(object)) || lz_py_raise();
 }
 
 int lz_py_to_scalar(PyObject *object, void *owned_handle)
@@ -148,6 +151,10 @@ int lz_py_to_dtype(PyObject *object, void *address)
     }
     if (!look_up_dtype(object, dtype))
         return 0;
+    /* Another object may name its dtype in an attribute, which can change. */
+    if (!PyUnicode_CheckExact(object) && !PyType_Check(object) &&
+        !PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_IMMUTABLETYPE))
+        return 1;
     unsigned slot = lookups++ % KEPT;
     meanings[slot] = *dtype;
     Py_XSETREF(spellings[slot], Py_NewRef(object));

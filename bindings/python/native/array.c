@@ -150,6 +150,11 @@ static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
     return lz_py_tuple_of(lz_ndim(lz_py_handle(self)), lz_shape(lz_py_handle(self)), 1);
 }
 
+static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
+{
+    return lz_py_is_element(self) ? Py_NewRef(self) : lz_py_wrap(reverse_axes(lz_py_handle(self)));
+}
+
 static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
 {
     return PyBool_FromLong(lz_py_is_element(self));
@@ -164,7 +169,6 @@ static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
     X(itemsize, PyLong_FromLongLong(item_size(x)), "The bytes in one element.")                    \
     X(dtype, lz_py_from_dtype(lz_dtype_of(x)), "The type of the elements, as a NumPy dtype.")      \
     X(device, lz_py_from_device(lz_device_of(x)), "The device that holds the elements.")           \
-    X(T, lz_py_wrap(reverse_axes(x)), "A view with the axes reversed.")                            \
     X(mT, lz_py_wrap(lz_matrix_transpose(x)), "A view with the last two axes swapped.")            \
     X(_is_contiguous, PyBool_FromLong(lz_is_contiguous(x)), NULL)                                  \
     X(_is_writable, PyBool_FromLong(lz_is_writable(x)), NULL)
@@ -180,6 +184,7 @@ PROPERTIES(DEFINE_GETTER)
 #define PROPERTY_ENTRY(name, value, text) {#name, get_##name, NULL, text, NULL},
 static PyGetSetDef properties[] = {
     {"shape", get_shape, set_shape, "The length of each axis.", NULL},
+    {"T", get_transpose, NULL, "A view with the axes reversed.", NULL},
     {"_is_element", get_is_element, NULL, NULL, NULL},
     PROPERTIES(PROPERTY_ENTRY){NULL},
 };

@@ -48,6 +48,12 @@ static inline bool lz_py_is_element(PyObject *array)
     return ((lz_py_array *)array)->is_result && lz_ndim(lz_py_handle(array)) == 0;
 }
 
+/* A new handle to take views of. That of an element is a copy's, so that no write reaches it. */
+static inline lz_array *lz_py_viewable(PyObject *array)
+{
+    return (lz_py_is_element(array) ? lz_copy : lz_retain)(lz_py_handle(array));
+}
+
 /* Both take over the handle, and raise the core's error if it is NULL. */
 PyObject *lz_py_wrap(lz_array *handle);
 PyObject *lz_py_wrap_result(lz_array *handle);
@@ -170,7 +176,7 @@ static inline PyObject *lz_py_record(lz_op op, lz_array *const *handles, int cou
 
 /* ---- plain_calls.c ---- */
 
-/* A call whose first argument is an array, as a vectorcall gives it. */
+/* A call whose first argument is an array and no element, as a vectorcall gives it. */
 typedef struct lz_py_call {
     lz_array *x;
     PyObject *const *rest; /* the others by position, and then those by name */

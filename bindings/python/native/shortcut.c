@@ -17,7 +17,7 @@ static PyObject *shortcut_call(PyObject *object, PyObject *const *args, size_t f
 {
     const shortcut *self = (const shortcut *)object;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
-    if (count > 0 && lz_py_is_array(args[0])) {
+    if (count > 0 && lz_py_is_array(args[0]) && !lz_py_is_element(args[0])) {
         lz_py_call call = {lz_py_handle(args[0]), args + 1, count - 1, names};
         PyObject *result = self->plain_call(&call);
         if (result || PyErr_Occurred())

@@ -212,8 +212,11 @@ static bool read_elements(parsed_key *key)
     return true;
 }
 
-static __attribute__((noinline)) PyObject *read_by_any_key(lz_array *x, PyObject *object)
+static __attribute__((noinline)) PyObject *read_by_any_key(PyObject *self, PyObject *object)
 {
+    LZ_PY_OWNED lz_array *x = lz_py_viewable(self);
+    if (!x)
+        return lz_py_raise();
     OWNED_KEY(key);
     if (!parse_key(object, x, &key))
         return NULL;
@@ -227,9 +230,9 @@ static __attribute__((noinline)) PyObject *read_by_any_key(lz_array *x, PyObject
 static PyObject *array_subscript(PyObject *self, PyObject *object)
 {
     lz_index_item items[LZ_MAX_RANK];
-    int count = read_plain_key(object, items);
+    int count = lz_py_is_element(self) ? -1 : read_plain_key(object, items);
     if (count < 0)
-        return read_by_any_key(lz_py_handle(self), object);
+        return read_by_any_key(self, object);
     /* With no ellipsis, a result of rank 0 is an element. */
     return lz_py_wrap_result(lz_index(lz_py_handle(self), count, items));
 }

@@ -1,5 +1,7 @@
 """lz.float32 and its kin: NumPy's types as dtypes, and conversions on the device when called."""
 
+import array
+import json
 import pickle
 
 import ml_dtypes
@@ -38,17 +40,31 @@ def test_numpy_knows_its_kind():
 def test_an_array_is_converted_on_its_device(every_device):
     x = lz.linspace(0, 1, 4)
     with counting() as moved:
-        pixels, first = lz.uint8(x * 255), lz.float32(x[1])
+        pixels = lz.uint8(x * 255)
     assert moved["launches"] == 0
     assert pixels.device is every_device
     assert_same(pixels, np.uint8(np.linspace(0, 1, 4) * 255))
-    assert_same(first, np.float32(1 / 3))
-    assert hash(first) == hash(np.float32(1 / 3))
+
+
+def test_an_element_is_read_as_numpys_scalar():
+    x = lz.array([0.5, 2.5])
+    assert json.dumps(lz.float64(x.sum())) == "3.0"
+    assert repr(lz.int8(x[1])) == repr(np.int8(2))
+
+
+def test_a_subclass_is_an_ordinary_one():
+    class Metres(lz.float64):
+        pass
+
+    assert type(Metres(1.5)) is Metres
+    assert isinstance(Metres(1.5), lz.float64)
+    assert not isinstance(lz.float64(1.5), Metres)
 
 
 def test_a_sequence_becomes_an_array_and_a_number_a_typed_scalar():
     assert_same(lz.float32([[1, 2]]), np.float32([[1, 2]]))
     assert_same(lz.int16(np.arange(3.0)), np.int16(np.arange(3.0)))
+    assert_same(lz.int16(array.array("i", [4, 5])), np.int16([4, 5]))
     assert (lz.ones(1, "float16") * lz.float32(2)).dtype == lz.float32
     assert lz.float64() == lz.complex64(0, 0) == lz.int8("0") == 0
     with pytest.raises(OverflowError):

@@ -67,6 +67,7 @@ def test_a_shortcut_passes_for_a_function():
     assert inspect.isroutine(lz.sum)
     assert pickle.loads(pickle.dumps(lz.sum)) is lz.sum
     assert lz.sum([1, 2]) == 3
+    assert pickle.loads(pickle.dumps(lz.arange(4).reshape))(2, 2).shape == (2, 2)
     total = lz.arange(4).sum
     assert total() == pickle.loads(pickle.dumps(total))() == 6
 
@@ -84,3 +85,13 @@ def test_more_spellings_of_dtypes_than_are_kept():
     x = lz.zeros(1)
     for _ in range(3):
         assert [x.astype(name.encode().decode()).dtype.name for name in names] == names
+
+
+def test_an_object_may_change_the_dtype_that_it_names():
+    class Format:
+        dtype = np.dtype("int8")
+
+    x, wanted = lz.zeros(1), Format()
+    assert x.astype(wanted).dtype == "int8"
+    wanted.dtype = np.dtype("float32")
+    assert x.astype(wanted).dtype == "float32"

@@ -70,6 +70,16 @@ class MemoryTest < LazuliteTest
     assert_includes (60 * MEGABYTE)..(((4 * 60) + 256) * MEGABYTE), peak
   end
 
+  def test_uploads_beside_live_data_near_the_threshold_collect_rarely
+    assert_operator run_script(<<~RUBY).to_i, :<=, 5
+      kept = SFloat.from_binary("\\0".b * (228 << 20))
+      batch = "\\0".b * (2 << 20)
+      before = GC.count
+      100.times { SFloat.from_binary(batch).sum }
+      puts GC.count - before, kept.size
+    RUBY
+  end
+
   def test_an_exception_during_the_collection_before_an_evaluation_loses_nothing
     assert_equal "Interrupt\n100.0\n", run_script(<<~RUBY)
       state = Array.new(100).reduce(SFloat.zeros(1 << 20)) { |sums, _| sums.cumsum[1..].append(0) * 0 + sums + 1 }

@@ -32,6 +32,9 @@
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
 static _Atomic int64_t patient_until;
 
+/* The library has had a minor collection run, and what that left has yet to be judged. */
+static atomic_bool was_tidied;
+
 static int64_t nanoseconds(void)
 {
     struct timespec now;
@@ -121,12 +124,16 @@ void lz_rb_pace_collector(void)
 {
     int64_t used = bytes_in_use();
     observe(used);
-    if (!is_due(used))
+    bool due = is_due(used);
+    if (!due && !was_tidied)
         return;
 
     int64_t live = live_bytes;
-    wipe_stack();
-    collect_young(Qnil);
+    was_tidied = false;
+    if (due) {
+        wipe_stack();
+        collect_young(Qnil);
+    }
     /* What is left is old garbage or real growth. Only a full collection can tell which, and it
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
     if (bytes_in_use() > live + headroom(live) / 4 * 3)
@@ -183,6 +190,7 @@ static void tidy_hook(int64_t bytes)
     wipe_stack();
     rb_protect(collect_young, Qnil, &raised);
     lz_rb_deferred_jump = raised;
+    was_tidied = true;
 }
 
 static const char *locate_hook(int *line)
