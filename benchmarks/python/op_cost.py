@@ -12,7 +12,11 @@ import subprocess
 import sys
 import timeit
 
-STATEMENTS = ("x + y", "x * 0.5", "xp.tanh(x)", "x < y", "xp.where(m, x, y)", "x[1:]", "x.sum()")
+STATEMENTS = (
+    *("x + y", "x * 0.5", "xp.tanh(x)", "x < y", "xp.where(m, x, y)", "x.astype(float)"),
+    *("x.sum()", "x.max(axis=0)", "x.mean()", "x @ y", "x.argmax()"),
+    *("x[1:]", "x.reshape(2, 4)", "x[1]", "xp.zeros(8)"),
+)
 MODULES = ("lazulite", "numpy")
 CALLS, RUNS = 2000, 200
 

@@ -55,6 +55,7 @@ def full(
     return _core.full(device, dtype, shape, fill_value)
 
 
+@with_shortcut
 def zeros(
     shape: Shape,
     dtype: DTypeLike | None = None,
@@ -66,6 +67,7 @@ def zeros(
     return full(shape, 0, float if dtype is None else dtype, order, device=device)
 
 
+@with_shortcut
 def ones(
     shape: Shape,
     dtype: DTypeLike | None = None,

@@ -176,19 +176,24 @@ static inline PyObject *lz_py_record(lz_op op, lz_array *const *handles, int cou
 
 /* ---- plain_calls.c ---- */
 
-/* A call whose first argument is an array and no element, as a vectorcall gives it. */
+/* A call as a vectorcall gives it. */
 typedef struct lz_py_call {
-    lz_array *x;
+    PyObject *first;
+    lz_array *x;           /* its handle, where the function takes an array; never an element's */
     PyObject *const *rest; /* the others by position, and then those by name */
     Py_ssize_t count;      /* of the others by position */
     PyObject *names;       /* may be NULL */
 } lz_py_call;
 
-/* Serves the usual forms of a call. NULL with no exception leaves it to the Python function. */
-typedef PyObject *lz_py_plain_call(const lz_py_call *call);
+typedef struct lz_py_plain_call {
+    const char *name;
+    /* Serves the usual forms. NULL with no exception leaves the call to the Python function. */
+    PyObject *(*serve)(const lz_py_call *call);
+    bool takes_array;
+} lz_py_plain_call;
 
 /* NULL if the function of this name has none. */
-lz_py_plain_call *lz_py_find_plain_call(const char *name);
+const lz_py_plain_call *lz_py_find_plain_call(const char *name);
 
 /* ---- The parts of the array type and of the module ---- */
 

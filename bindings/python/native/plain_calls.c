@@ -147,21 +147,50 @@ static PyObject *plain_ones_like(const lz_py_call *call)
     return has_arguments(call, 0) ? lz_py_wrap(lz_ones_like(call->x, LZ_AUTO)) : NULL;
 }
 
-#define OTHERS(X)                                                                                  \
-    X(astype, )                                                                                    \
-    X(copy, )                                                                                      \
-    X(dot, ) X(matmul, ) X(ones_like, ) X(ravel, ) X(reshape, ) X(reshape_method, ) X(zeros_like, )
+/* ---- Constants: f(shape), with a dtype by position or by name ---- */
 
-lz_py_plain_call *lz_py_find_plain_call(const char *name)
+static PyObject *constant(const lz_py_call *call, __typeof__(lz_zeros) *make)
 {
-#define ENTRY(name, ...) {#name, plain_##name},
-    static const struct {
-        const char *name;
-        lz_py_plain_call *serve;
-    } entries[] = {REDUCTIONS(ENTRY) OTHERS(ENTRY)};
-    for (size_t i = 0; i < Py_ARRAY_LENGTH(entries); i++) {
-        if (strcmp(name, entries[i].name) == 0)
-            return entries[i].serve;
+    Py_ssize_t named = call->names ? PyTuple_GET_SIZE(call->names) : 0;
+    if (call->count + named > 1 || (named && !is_named(PyTuple_GET_ITEM(call->names, 0), "dtype")))
+        return NULL;
+    lz_dtype dtype = LZ_AUTO;
+    lz_py_shape shape;
+    if ((call->count + named == 1 && !read_dtype(call->rest[0], &dtype)) ||
+        !lz_py_to_shape(call->first, &shape))
+        return NULL;
+    return lz_py_wrap(make(lz_default_device(), dtype == LZ_AUTO ? LZ_FLOAT64 : dtype, shape.rank,
+                           shape.lengths));
+}
+
+static PyObject *plain_zeros(const lz_py_call *call)
+{
+    return constant(call, lz_zeros);
+}
+
+static PyObject *plain_ones(const lz_py_call *call)
+{
+    return constant(call, lz_ones);
+}
+
+const lz_py_plain_call *lz_py_find_plain_call(const char *name)
+{
+#define OF_ARRAY(name, ...) {#name, plain_##name, true},
+    static const lz_py_plain_call calls[] = {{"astype", plain_astype, true},
+                                             {"copy", plain_copy, true},
+                                             {"dot", plain_dot, true},
+                                             {"matmul", plain_matmul, true},
+                                             {"ones", plain_ones, false},
+                                             {"ones_like", plain_ones_like, true},
+                                             {"ravel", plain_ravel, true},
+                                             {"reshape", plain_reshape, true},
+                                             {"reshape_method", plain_reshape_method, true},
+                                             {"zeros", plain_zeros, false},
+                                             {"zeros_like", plain_zeros_like, true},
+                                             REDUCTIONS(OF_ARRAY)};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(calls); i++) {
+        if (strcmp(name, calls[i].name) == 0)
+            return &calls[i];
     }
     return NULL;
 }

@@ -9,7 +9,7 @@ typedef struct shortcut {
     vectorcallfunc call;
     PyObject *attributes;
     PyObject *function;
-    lz_py_plain_call *plain_call;
+    const lz_py_plain_call *plain_call;
 } shortcut;
 
 static PyObject *shortcut_call(PyObject *object, PyObject *const *args, size_t flagged_count,
@@ -17,9 +17,11 @@ static PyObject *shortcut_call(PyObject *object, PyObject *const *args, size_t f
 {
     const shortcut *self = (const shortcut *)object;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
-    if (count > 0 && lz_py_is_array(args[0]) && !lz_py_is_element(args[0])) {
-        lz_py_call call = {lz_py_handle(args[0]), args + 1, count - 1, names};
-        PyObject *result = self->plain_call(&call);
+    bool has_array = count > 0 && lz_py_is_array(args[0]) && !lz_py_is_element(args[0]);
+    if (count > 0 && has_array == self->plain_call->takes_array) {
+        lz_py_call call = {args[0], has_array ? lz_py_handle(args[0]) : NULL, args + 1, count - 1,
+                           names};
+        PyObject *result = self->plain_call->serve(&call);
         if (result || PyErr_Occurred())
             return result;
     }
@@ -34,7 +36,7 @@ static PyObject *shortcut_new(PyTypeObject *type, PyObject *args, PyObject *keyw
     if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!s:shortcut", keyword_names,
                                      &PyFunction_Type, &function, &name))
         return NULL;
-    lz_py_plain_call *plain_call = lz_py_find_plain_call(name);
+    const lz_py_plain_call *plain_call = lz_py_find_plain_call(name);
     if (!plain_call)
         return PyErr_Format(PyExc_ValueError, "there is no shortcut named '%s'", name);
     shortcut *self = (shortcut *)type->tp_alloc(type, 0);

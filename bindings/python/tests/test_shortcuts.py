@@ -20,7 +20,17 @@ SHORTCUTS = {
 FORMS = [
     *("", "0", "-1", "1", "7", "2**70", "None", "True", "(0,)", "'x'", "0, 'float32'", "0, axis=0"),
     *("axis=0", "axis=None", "axis=-17", "keepdims=True", "keepdims=1", "0, keepdims=True"),
-    *("keepdims=False, axis=-1", "colour=0", "(2, -1)", "2, -1", "2, 1.5", "-1, order='F'"),
+    *(
+        "keepdims=False, axis=-1",
+        "colour=0",
+        "dtype=bool",
+        "dtype=None",
+        "int, dtype=int",
+        "(2, -1)",
+        "2, -1",
+        "2, 1.5",
+        "-1, order='F'",
+    ),
     *("'int8'", "float", "xp.float16", "f.dtype", "f", "np.ones(2, 'int8')", "'U3'", "'F'"),
     *("q", "u", "t", "m[0, 0]", "m.T", "[1, 2, 3, 4]", "*[1] * 17"),
 ]
@@ -31,7 +41,7 @@ def outcome(function, x, form, scope):
         result = eval(f"function(x, {form})", {**scope, "function": function, "x": x})
     except Exception as error:
         return type(error)
-    is_view = lz._core.same_storage(result, x)
+    is_view = isinstance(x, lz.ndarray) and lz._core.same_storage(result, x)
     return result.dtype, result.shape, result._is_element, is_view, result.tobytes()
 
 
@@ -39,7 +49,7 @@ def outcome(function, x, form, scope):
 def test_a_shortcut_gives_what_its_function_does(name):
     shortcut, scope = SHORTCUTS[name], samples(lz)
     arrays = [*(scope[each] for each in "mkbez"), scope["t"].T, scope["v"][2], lz.array(3)]
-    for x in arrays:
+    for x in [*arrays, 3, (2, 0), -1, 1.5]:
         for form in FORMS:
             wanted = outcome(shortcut.__wrapped__, x, form, scope)
             assert outcome(shortcut, x, form, scope) == wanted, (x, form)
