@@ -180,16 +180,18 @@ static lz_array *one_of_unique(session *s)
 static lz_array *explained(session *s)
 {
     lz_target own = s->device->info.target;
+    int largest_group = s->numbers[0] == 4 ? 1 : s->numbers[0] == 2 ? 32 : LZ_LARGEST_GROUP;
     if (s->numbers[0] > 1)
-        s->device->info.target =
-            (lz_target){.dialect = s->numbers[0] % 2 ? LZ_DIALECT_CUDA : LZ_DIALECT_OPENCL,
-                        .gpu_loops = s->numbers[0] != 4,
-                        .has_float64 = true,
-                        .has_atomics64 = true,
-                        .group_size = s->numbers[0] != 4 ? 256 : 1,
-                        .compute_units = 132,
-                        .argument_bytes = 1024,
-                        .buffer_arguments = 127};
+        s->device->info.target = (lz_target){
+            .dialect = s->numbers[0] % 2 ? LZ_DIALECT_CUDA : LZ_DIALECT_OPENCL,
+            .gpu_loops = s->numbers[0] != 4,
+            .has_float64 = true,
+            .has_atomics64 = true,
+            .group_size = largest_group < LZ_USUAL_GROUP ? largest_group : LZ_USUAL_GROUP,
+            .largest_group = largest_group,
+            .compute_units = 132,
+            .argument_bytes = 1024,
+            .buffer_arguments = 127};
     char *text = lz_explain(2, s->arrays, (lz_explain_format)s->flags);
     s->device->info.target = own;
     lz_free(text);
