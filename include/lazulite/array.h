@@ -77,7 +77,7 @@ LZ_API lz_array *lz_from_host(lz_device *device, lz_dtype dtype, int rank, const
                               const void *data);
 
 /* Runs what `x` needs, waits, and stores its values in C order. `capacity` is the room at `host`
- * in bytes; too little is an error, and nothing is stored. */
+ * in bytes; too little is an error, and nothing is stored. A bool is a byte of 0 or 1. */
 LZ_API lz_status lz_read(lz_array *x, void *host, size_t capacity);
 
 /* Reads an array of one element, cast to the C type. */

@@ -147,6 +147,13 @@ static lz_status read_array(lz_array *x, void *host)
     return d.status;
 }
 
+/* Any byte but 0 counts as true where it comes in, and only a kernel that copies it makes it 1. */
+static void make_canonical(unsigned char *bools, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        bools[i] = bools[i] != 0;
+}
+
 static lz_status read_values(lz_array *x, void *host, size_t capacity)
 {
     if (!lz_check_array(x) || lz_error_code() != LZ_OK)
@@ -163,6 +170,8 @@ static lz_status read_values(lz_array *x, void *host, size_t capacity)
         return LZ_OK;
     }
     lz_status status = bytes > 0 ? read_array(x, host) : lz_device_check(x->device);
+    if (status == LZ_OK && x->dtype == LZ_BOOL)
+        make_canonical(host, bytes);
     return status == LZ_OK ? lz_report_fault(x->device) : status;
 }
 

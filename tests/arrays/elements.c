@@ -52,3 +52,12 @@ DEVICE_TEST(one_element_a_step_never_moves_a_large_array)
     assert_counted("downloads", 16);
     assert_counted("uploads", 0);
 }
+
+DEVICE_TEST(a_bool_reads_as_0_or_1_whether_or_not_a_kernel_has_copied_it)
+{
+    const unsigned char bytes[] = {0, 2, 1, 255}, canonical[] = {0, 1, 1, 1};
+    lz_array *x = lz_from_host(device, LZ_BOOL, SHAPE(4), bytes);
+    ck_assert_mem_eq(read_all(x), canonical, 4);
+    ck_assert_mem_eq(read_all(lz_copy(lz_slice(x, 0, 1, 4, 1))), canonical + 1, 3);
+    ck_assert_mem_eq(read_all(lz_bitcast(x, LZ_UINT8)), canonical, 4);
+}
