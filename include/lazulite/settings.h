@@ -77,7 +77,8 @@ typedef struct lz_hooks {
     const char *(*locate)(int *line);
 
     /* Many bytes are about to be taken: by an upload, or by values that an evaluation was not asked
-     * for but that have handles. If handles may be garbage, now is the time to release them. */
+     * for but that have handles. If handles may be garbage, now is the time to release them. It is
+     * INT64_MAX when a kernel is about to be compiled for such values. */
     void (*tidy)(int64_t bytes);
 } lz_hooks;
 

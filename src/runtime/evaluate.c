@@ -110,6 +110,17 @@ static void compile_gemm(void *argument)
     e->uncompiled_gemm = NULL;
 }
 
+/* What to tell the `tidy` hook, or 0. Where no cells were asked for the roots may be garbage, of
+ * which there is another amount each time, and each amount is another kernel. */
+static int64_t weigh_unasked(const evaluation *e, const lz_cached_plan *cached)
+{
+    bool has_roots = e->roots != ROOTS_CELLS;
+    if (e->missing)
+        return has_roots && e->device->info.target.dialect != LZ_DIALECT_NONE ? INT64_MAX : 0;
+    int64_t bytes = cached->extra_output_bytes + (has_roots ? cached->root_bytes : 0);
+    return bytes >= TIDY_BYTES ? bytes : 0;
+}
+
 static lz_status run_trace(evaluation *e)
 {
     lz_device *device = e->device;
@@ -124,14 +135,10 @@ static lz_status run_trace(evaluation *e)
     }
     if (!cached)
         return lz_fail_host_memory();
+    if (!e->tidied && lz_can_tidy() && (e->untidy_bytes = weigh_unasked(e, cached)))
+        return LZ_OK;
     if (e->missing && lz_is_profiling())
         lz_profile_missing(device, cached);
-    int64_t unasked =
-        cached->extra_output_bytes + (e->roots == ROOTS_CELLS ? 0 : cached->root_bytes);
-    if (unasked >= TIDY_BYTES && !e->missing && !e->tidied && lz_can_tidy()) {
-        e->untidy_bytes = unasked;
-        return LZ_OK;
-    }
     if (!e->missing && !cached->has_run &&
         (e->uncompiled_gemm = find_uncompiled_gemm(device, cached->plan)))
         return LZ_OK;
@@ -189,6 +196,8 @@ static lz_status evaluate_whole(evaluation *e, bool interruptible)
         try_once(e);
         if (e->untidy_bytes > 0 && !e->tidied) {
             e->tidied = true;
+            lz_programs_discard(e->device, e->missing);
+            e->missing = NULL;
             lz_tidy(e->untidy_bytes);
             continue;
         }

@@ -92,6 +92,9 @@ static void tidy(int64_t bytes)
 DEVICE_TEST(garbage_is_tidied_before_much_of_it_is_stored)
 {
     skip_if_simulated();
+    lz_release(stored(lz_ones(device, LZ_INT8, SHAPE(1000))));
+    lz_release(stored(lz_ones(device, LZ_INT8, SHAPE(1 << 27))));
+    mark_counters();
     untidy_bytes = 0;
     assert_ok(lz_set_hooks(&(lz_hooks){sizeof(lz_hooks), .tidy = tidy}));
     lz_ones(device, LZ_INT8, SHAPE(1000));
@@ -101,6 +104,21 @@ DEVICE_TEST(garbage_is_tidied_before_much_of_it_is_stored)
     assert_ok(lz_sync());
     ck_assert_int_eq(untidy_bytes, 1 << 27);
     assert_counted("launches", 1);
+}
+
+FRESH_DEVICE_TEST(garbage_is_tidied_before_a_sync_compiles_for_it)
+{
+    if (on_backend("cpu"))
+        skip_test("it compiles nothing");
+    untidy_bytes = 0;
+    assert_ok(lz_set_hooks(&(lz_hooks){sizeof(lz_hooks), .tidy = tidy}));
+    lz_array *x = stored(lz_negative(vector_of(LZ_INT32, VALUES(1, 2))));
+    ck_assert_int_eq(untidy_bytes, 0);
+    garbage = lz_square(x);
+    mark_counters();
+    assert_ok(lz_sync());
+    ck_assert_int_eq(untidy_bytes, INT64_MAX);
+    ck_assert_int_eq(new_kernels(), 0);
 }
 
 FRESH_DEVICE_TEST(an_interrupt_loses_nothing)

@@ -32,6 +32,9 @@
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
 static _Atomic int64_t patient_until;
 
+/* The memory in use after the last call, and its last rise. */
+static _Atomic int64_t last_seen, last_growth;
+
 /* The library has had a minor collection run, and what that left has yet to be judged. */
 static atomic_bool was_tidied;
 
@@ -90,16 +93,22 @@ static void collect_all(void)
 
 static void observe(int64_t used)
 {
+    int64_t growth = used - last_seen;
+    last_seen = used;
+    if (growth > 0)
+        last_growth = growth;
     if (used < least_bytes)
         least_bytes = used;
     if (least_bytes < live_bytes && (patient_until == 0 || nanoseconds() > patient_until))
         live_bytes = least_bytes;
 }
 
-static bool is_due(int64_t bytes)
+/* What one call has stored was live, so the bound has room for four times that even where less
+ * than that survived. Using it makes collections rarer where they are hardest to hide. */
+static bool is_due(int64_t used, int64_t more)
 {
-    int64_t live = live_bytes;
-    return bytes > live + headroom(live) && !collector_is_disabled();
+    int64_t live = live_bytes, line = live + headroom(live), roomy = 3 * last_growth + ALLOWANCE;
+    return more > (line > roomy ? line : roomy) - used && !collector_is_disabled();
 }
 
 /* Where the search does not help, it becomes ever rarer. */
@@ -124,7 +133,7 @@ void lz_rb_pace_collector(void)
 {
     int64_t used = bytes_in_use();
     observe(used);
-    bool due = is_due(used);
+    bool due = is_due(used, 0);
     if (!due && !was_tidied)
         return;
 
@@ -138,6 +147,7 @@ void lz_rb_pace_collector(void)
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
     if (bytes_in_use() > live + headroom(live) / 4 * 3)
         collect_old();
+    last_seen = bytes_in_use();
 }
 
 typedef struct blocking_work {
@@ -184,7 +194,7 @@ static void collect_hook(void)
 /* A method call lets in interrupts, whose exceptions must not unwind the library. */
 static void tidy_hook(int64_t bytes)
 {
-    if (lz_rb_deferred_jump || !may_enter_interpreter() || !is_due(bytes_in_use() + bytes))
+    if (lz_rb_deferred_jump || !may_enter_interpreter() || !is_due(bytes_in_use(), bytes))
         return;
     int raised = 0;
     wipe_stack();
