@@ -73,7 +73,11 @@ static void enter_child(void)
         censuses[i].forked = censuses[i].devices > 0;
     for (lz_device *device = started; device; device = device->next) {
         device->forked = device->backend != &lz_cpu_backend;
-        device->pool.spilling = 0;
+        /* The threads that were reading these are not in the child. */
+        for (lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older) {
+            buffer->downloads = 0;
+            buffer->spilling = false;
+        }
     }
     unlock_all();
 }

@@ -124,7 +124,7 @@ static bool choose_piece(lz_device *device, node_list *goals, int *length, node_
  * Eager code ran it before the arrays that have been made since, and needed no old version beside
  * the new one. So those make way, as long as what has handles will fit in the end. */
 
-static bool live_data_fits(const lz_device *device, const node_list *goals)
+static bool live_data_fits(lz_device *device, const node_list *goals)
 {
     int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT);
     int64_t room = limit > 0 ? limit : device->info.memory_bytes;
@@ -133,9 +133,14 @@ static bool live_data_fits(const lz_device *device, const node_list *goals)
         if (node && node->references > node->consumers)
             room -= buffer->bytes;
     }
-    for (int i = 0; i < goals->count && room >= 0; i++)
-        if (is_pending(goals->cells[i].node))
-            room -= lz_node_bytes(goals->cells[i].node);
+    uint64_t counted = ++device->graph.visit;
+    for (int i = 0; i < goals->count && room >= 0; i++) {
+        lz_node *node = goals->cells[i].node;
+        if (!is_pending(node) || node->visit == counted || (node->flags & LZ_NODE_PINNED))
+            continue;
+        node->visit = counted;
+        room -= lz_node_bytes(node);
+    }
     return room >= 0;
 }
 

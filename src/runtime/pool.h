@@ -15,6 +15,7 @@ typedef struct lz_buffer {
     /* The one stored node that has it. It is stale while the buffer is unused or in a plan. */
     struct lz_node *holder;
     int downloads; /* that are reading it now */
+    bool spilling; /* one of them is moving its node to the host */
     bool shared;   /* another library has its address, so it is never reused */
 
     /* Of imported memory. */
@@ -32,7 +33,6 @@ typedef struct lz_pool {
     lz_buffer *newest;
     int64_t bytes_in_use, bytes_unused, peak_bytes;
     int64_t refused_bytes; /* the last request that could not be met */
-    int spilling;          /* buffers on their way to the host */
     /* Shared buffers that no array needs, waiting for the device to finish with them. */
     lz_buffer *retired;
 } lz_pool;

@@ -8,9 +8,25 @@
 #include <sched.h>
 #include <string.h>
 
+/* A reader may outlast its node's use of the buffer, and it keeps the node alive. */
+static bool is_detached(const lz_buffer *buffer)
+{
+    return buffer->holder->kind != LZ_NODE_STORED || buffer->holder->contents.buffer != buffer;
+}
+
 static bool can_move(const lz_buffer *buffer)
 {
-    return buffer->references == 1 && buffer->holder && !buffer->shared;
+    return buffer->references == 1 + buffer->downloads && buffer->holder && !buffer->shared &&
+           !buffer->spilling;
+}
+
+/* Whether another thread is about to give a buffer up. */
+static bool room_is_coming(const lz_device *device)
+{
+    for (const lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older)
+        if (buffer->spilling || (buffer->downloads > 0 && is_detached(buffer)))
+            return true;
+    return false;
 }
 
 static bool can_spill(const lz_device *device, const lz_buffer *buffer, lz_spill_rule rule)
@@ -36,12 +52,12 @@ static void drop_mirrored(lz_device *device, lz_spill_rule rule)
 }
 
 /* Holds a buffer for a download, as a read does, and lists it through `next`. */
-static void hold(lz_device *device, lz_buffer *buffer, lz_buffer **held)
+static void hold(lz_buffer *buffer, lz_buffer **held)
 {
     buffer->holder->references++;
     buffer->references++;
     buffer->downloads++;
-    device->pool.spilling++;
+    buffer->spilling = true;
     buffer->next = *held;
     *held = buffer;
 }
@@ -51,7 +67,7 @@ static lz_buffer *hold_for_spilling(lz_device *device, int64_t bytes, lz_spill_r
     lz_buffer *held = NULL;
     for (lz_buffer *buffer = device->pool.newest; buffer && bytes > 0; buffer = buffer->older) {
         if (can_spill(device, buffer, rule)) {
-            hold(device, buffer, &held);
+            hold(buffer, &held);
             bytes -= buffer->bytes;
         }
     }
@@ -92,7 +108,7 @@ static void move_to_host(void *argument)
             s->moved = true;
         }
         buffer->downloads--;
-        device->pool.spilling--;
+        buffer->spilling = false;
         lz_buffer_release(device, buffer);
         lz_node_release(&device->graph, node);
         lz_device_unlock(device);
@@ -113,8 +129,8 @@ bool lz_spill(lz_device *device, int64_t bytes_in_use, lz_spill_rule rule)
     bool others_spill = false;
     lz_device_lock(device);
     if (lz_device_ready(device) == LZ_OK && !lz_pool_is_hopeless(device)) {
-        others_spill = device->pool.spilling > 0;
         drop_mirrored(device, rule);
+        others_spill = room_is_coming(device);
         s.moved = device->pool.bytes_in_use < bytes_in_use;
         if (!s.moved)
             s.held = hold_for_spilling(device, device->pool.refused_bytes, rule);
@@ -142,7 +158,7 @@ static void send_to_host(lz_device *device, lz_node *node, lz_buffer **held)
     if (buffer && can_move(buffer) && node->contents.mirror)
         detach(device, node);
     else if (buffer && can_move(buffer))
-        hold(device, buffer, held);
+        hold(buffer, held);
 }
 
 /* Under the lock. NULL if the host lacks an input, or has no room. */

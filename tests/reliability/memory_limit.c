@@ -156,8 +156,25 @@ DEVICE_TEST(a_scatter_needs_no_room_to_copy_its_target_for_earlier_readers)
     leave_room(LARGE_BYTES + (LARGE_BYTES / 2));
     lz_array *x = upload_full(LARGE, 1), *reader = lz_negative(lz_slice(x, 0, 0, LZ_NONE, 3));
     assert_ok(lz_index_assign(x, ITEMS(LZ_BY(vector_of(LZ_INT32, VALUES(0, 3)))), lz_float(7)));
-    assert_values(lz_slice(stored(x), 0, 0, 4, 1), VALUES(7, 1, 1, 7));
+    lz_array *start = lz_slice(x, 0, 0, 4, 1);
+    assert_ok(lz_eval(ARRAYS(x, start)));
+    assert_values(start, VALUES(7, 1, 1, 7));
     assert_filled(reader, -1);
+}
+
+HOST_TEST(a_write_to_imported_memory_is_not_charged_to_the_limit)
+{
+    device = lz_device_get("cpu");
+    float *host = test_alloc(4 * (size_t)LARGE, sizeof *host);
+    lz_array *x =
+        lz_import(device, LZ_FLOAT32, SHAPE(4LL * LARGE), NULL, host, 0, NULL, NULL, NULL, 0);
+    leave_room(LARGE_BYTES + (LARGE_BYTES / 4));
+    lz_scope_begin();
+    lz_array *sum = lz_keep(sum_of(upload_full(LARGE, 1)));
+    lz_scope_end();
+    stored_full(LARGE, 2);
+    assert_ok(lz_assign(lz_slice(x, 0, 0, 1, 1), sum));
+    ck_assert_float_eq(host[0], LARGE);
 }
 
 DEVICE_TEST(a_pool_of_the_wrong_sizes_makes_way)

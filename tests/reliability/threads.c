@@ -202,6 +202,39 @@ FRESH_HOST_TEST(threads_make_room_on_one_full_device)
     run_threads(4, accumulate_under_a_limit, 0);
 }
 
+static atomic_bool made_way;
+
+/* The first thread's sum has no room beside `table`, which the others keep reading. */
+static bool read_or_make_way(int number)
+{
+    bool well = true;
+    float *values = malloc(LARGE_BYTES);
+    while (number > 0 && well && !made_way)
+        well = lz_read(table, values, LARGE_BYTES) == LZ_OK && values[LARGE - 1] == 3;
+    if (number == 0) {
+        well = reads_as(ones, 0);
+        made_way = true;
+    }
+    free(values);
+    return well;
+}
+
+FRESH_HOST_TEST(an_array_makes_way_while_other_threads_read_it)
+{
+    device = lz_device_get("cpu");
+    leave_room(LARGE_BYTES + (LARGE_BYTES / 4));
+    for (int round = 0; round < 10 * rounds(); round++) {
+        lz_scope_begin();
+        lz_array *x = stored_full(LARGE, 0);
+        ones = sum_of(x);
+        lz_release(x);
+        table = stored_full(LARGE, 3);
+        made_way = false;
+        run_threads(3, read_or_make_way, 0);
+        lz_scope_end();
+    }
+}
+
 static atomic_int reports;
 
 static bool count_reports(int number)

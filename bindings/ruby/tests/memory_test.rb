@@ -107,6 +107,19 @@ class MemoryTest < LazuliteTest
     assert_includes (4 * MEGABYTE)..(((4 * 4) + 256) * MEGABYTE), peak
   end
 
+  def test_what_a_sync_stores_does_not_pass_for_live_data
+    peak = run_script(<<~RUBY).to_i
+      state = SFloat.ones(4 << 20)
+      12.times do
+        8.times { state = state.cumsum * 0 }
+        Lazulite.sync
+      end
+      puts Lazulite.stats[:peak_bytes]
+    RUBY
+
+    assert_includes (16 * MEGABYTE)..(((4 * 16) + 256) * MEGABYTE), peak
+  end
+
   def test_old_garbage_is_collected_too
     peak = run_script(<<~RUBY).to_i
       window = Array.new(2) { SFloat.ones(4 << 20) }

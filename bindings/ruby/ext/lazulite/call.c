@@ -130,14 +130,14 @@ void lz_rb_end(lz_rb_call *call)
 {
     release_held(call);
     lz_rb_check();
-    lz_rb_pace_collector();
+    lz_rb_pace_collector(0);
 }
 
 VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent)
 {
     release_held(call);
     VALUE object = lz_rb_wrap_view(result, parent);
-    lz_rb_pace_collector();
+    lz_rb_pace_collector(0);
     return object;
 }
 

@@ -32,7 +32,7 @@
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
 static _Atomic int64_t patient_until;
 
-/* The memory in use after the last call, and its last rise. */
+/* The memory in use after the last call, and how much of its last rise was asked for. */
 static _Atomic int64_t last_seen, last_growth;
 
 /* The library has had a minor collection run, and what that left has yet to be judged. */
@@ -91,20 +91,20 @@ static void collect_all(void)
     surviving_bytes = least_bytes = live_bytes = after;
 }
 
-static void observe(int64_t used)
+static void observe(int64_t used, int64_t asked)
 {
     int64_t growth = used - last_seen;
     last_seen = used;
     if (growth > 0)
-        last_growth = growth;
+        last_growth = growth < asked ? growth : asked;
     if (used < least_bytes)
         least_bytes = used;
     if (least_bytes < live_bytes && (patient_until == 0 || nanoseconds() > patient_until))
         live_bytes = least_bytes;
 }
 
-/* What one call has stored was live, so the bound has room for four times that even where less
- * than that survived. Using it makes collections rarer where they are hardest to hide. */
+/* What one call was asked to store is live, so the bound has room for four times that. Using it
+ * makes collections rarer where they are hardest to hide. */
 static bool is_due(int64_t used, int64_t more)
 {
     int64_t live = live_bytes, line = live + headroom(live), roomy = 3 * last_growth + ALLOWANCE;
@@ -129,10 +129,10 @@ static void collect_old(void)
         lz_rb_keep_holders_young(since, count < MOST_LEVELS ? (int)count : MOST_LEVELS);
 }
 
-void lz_rb_pace_collector(void)
+void lz_rb_pace_collector(int64_t asked)
 {
     int64_t used = bytes_in_use();
-    observe(used);
+    observe(used, asked);
     bool due = is_due(used, 0);
     if (!due && !was_tidied)
         return;

@@ -206,8 +206,9 @@ const char *lz_rb_locate(int *line);
 
 /* ---- collector.c ---- */
 
-/* Collects garbage if device memory has grown enough since the last time. It may raise. */
-void lz_rb_pace_collector(void);
+/* Collects garbage if device memory has grown enough since the last time. It may raise. `asked` is
+ * the size of an array that the call was told to store, or 0. */
+void lz_rb_pace_collector(int64_t asked);
 
 /* ---- holders.c ---- */
 

@@ -4,10 +4,16 @@
 static VALUE core_eval(VALUE core, VALUE list)
 {
     lz_rb_inputs inputs = lz_rb_acquire_inputs(list);
+    int64_t largest = 0;
+    for (int i = 0; i < inputs.count; i++) {
+        const lz_array *x = inputs.handles[i];
+        int64_t bytes = lz_size(x) * (int64_t)lz_dtype_size(lz_dtype_of(x));
+        largest = bytes > largest ? bytes : largest;
+    }
     lz_eval(inputs.count, inputs.handles);
     lz_rb_release_inputs(&inputs);
     lz_rb_check();
-    lz_rb_pace_collector();
+    lz_rb_pace_collector(largest);
     return Qnil;
 }
 
@@ -30,7 +36,7 @@ static VALUE lazulite_sync(VALUE module)
 {
     lz_sync();
     lz_rb_check();
-    lz_rb_pace_collector();
+    lz_rb_pace_collector(0);
     return Qnil;
 }
 
