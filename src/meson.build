@@ -10,6 +10,7 @@ core_dependencies = [
 
 # Each folder adds its files.
 core_sources = []
+core_objects = []
 foreach folder : [
   'ir',
   'ops',
@@ -32,6 +33,7 @@ core_arguments += cc.get_supported_arguments('-mtls-dialect=gnu2')
 core = static_library(
   'lazulite_core',
   core_sources,
+  objects: core_objects,
   c_args: core_arguments,
   include_directories: [public_includes, private_includes],
   dependencies: core_dependencies,

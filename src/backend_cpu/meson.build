@@ -14,3 +14,17 @@ core_sources += files(
   'tiling.c',
   'vector_math.c',
 )
+
+if host_machine.cpu_family() == 'x86_64'
+  foreach bytes, flags : {'16': [], '32': ['-mavx2'], '64': ['-mavx512f']}
+    core_objects += static_library(
+      'vector_calls_' + bytes,
+      'vector_calls.c',
+      c_args: ['-DVECTOR_BYTES=' + bytes, flags],
+      include_directories: [public_includes, private_includes],
+      gnu_symbol_visibility: 'hidden',
+      override_options: ['c_std=c11'],
+      pic: true,
+    ).extract_all_objects(recursive: false)
+  endforeach
+endif

@@ -3,38 +3,15 @@
 
 #if defined(__x86_64__) && defined(__GLIBC__)
 
+#include "backend_cpu/vector_calls.h"
 #include "ir/scalar.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
-/* The vector ABI passes floats and doubles in the same registers, so one type serves both. */
-#define CALL_LOOPS(set, TARGET, bytes, element)                                                    \
-    TARGET static void call_##set##_##element(void *result, const lz_run *x, const lz_run *y,      \
-                                              const lz_run *z, size_t count,                       \
-                                              const lz_map_loop *loop)                             \
-    {                                                                                              \
-        typedef float vector __attribute__((vector_size(bytes), aligned(4), may_alias));           \
-        enum { PER_CHUNK = LZ_CHUNK * sizeof(element) / (bytes) };                                 \
-        vector (*function)(vector, vector) = (vector(*)(vector, vector))loop->library_function;    \
-        const vector *a = x->data, *b = y->data;                                                   \
-        vector *out = result;                                                                      \
-        (void)z;                                                                                   \
-        for (size_t done = 0; done < count; done += LZ_CHUNK) {                                    \
-            for (int i = 0; i < PER_CHUNK; i++)                                                    \
-                *out++ = function(a[i], b[i]);                                                     \
-            a += x->step ? PER_CHUNK : 0;                                                          \
-            b += y->step ? PER_CHUNK : 0;                                                          \
-        }                                                                                          \
-    }                                                                                              \
-    POW_LOOP(set, TARGET, element, SUFFIX_##element)
-
-#define SUFFIX_float _f32
-#define SUFFIX_double _f64
-
 /* An easy exponent has the same result whether all elements share it or only some. */
-#define POW_LOOP(set, TARGET, element, suffix)                                                     \
+#define POW_LOOP(set, TARGET, bytes, element, suffix)                                              \
     TARGET static void pow_##set##_##element(void *result, const lz_run *x, const lz_run *y,       \
                                              const lz_run *z, size_t count,                        \
                                              const lz_map_loop *loop)                              \
@@ -47,7 +24,8 @@
                 for (int i = 0; i < LZ_CHUNK; i++)                                                 \
                     powers[i] = LZ_JOIN(easy_pow, suffix)(a[i], shared);                           \
             } else {                                                                               \
-                call_##set##_##element(powers, &(lz_run){a}, &(lz_run){b}, z, LZ_CHUNK, loop);     \
+                LZ_VECTOR_CALL(bytes, element)                                                     \
+                (powers, &(lz_run){a}, &(lz_run){b}, z, LZ_CHUNK, loop);                           \
                 for (int i = 0; i < LZ_CHUNK && y->step != 0; i++)                                 \
                     if (LZ_JOIN(is_easy_exponent, suffix)(b[i]))                                   \
                         powers[i] = LZ_JOIN(easy_pow, suffix)(a[i], b[i]);                         \
@@ -56,12 +34,12 @@
         }                                                                                          \
     }
 
-CALL_LOOPS(sse, , 16, float)
-CALL_LOOPS(sse, , 16, double)
-CALL_LOOPS(avx2, LZ_TARGET_AVX2, 32, float)
-CALL_LOOPS(avx2, LZ_TARGET_AVX2, 32, double)
-CALL_LOOPS(avx512, LZ_TARGET_AVX512, 64, float)
-CALL_LOOPS(avx512, LZ_TARGET_AVX512, 64, double)
+POW_LOOP(sse, , 16, float, _f32)
+POW_LOOP(sse, , 16, double, _f64)
+POW_LOOP(avx2, LZ_TARGET_AVX2, 32, float, _f32)
+POW_LOOP(avx2, LZ_TARGET_AVX2, 32, double, _f64)
+POW_LOOP(avx512, LZ_TARGET_AVX512, 64, float, _f32)
+POW_LOOP(avx512, LZ_TARGET_AVX512, 64, double, _f64)
 
 /* Loops are for float, then double. */
 static const struct {
@@ -69,11 +47,17 @@ static const struct {
     int bytes;
     lz_map_function *call[2], *pow[2];
 } sets[] = {
-    [LZ_BASELINE] = {'b', 16, {call_sse_float, call_sse_double}, {pow_sse_float, pow_sse_double}},
-    [LZ_AVX2] = {'d', 32, {call_avx2_float, call_avx2_double}, {pow_avx2_float, pow_avx2_double}},
+    [LZ_BASELINE] = {'b',
+                     16,
+                     {lz_vector_call_16_float, lz_vector_call_16_double},
+                     {pow_sse_float, pow_sse_double}},
+    [LZ_AVX2] = {'d',
+                 32,
+                 {lz_vector_call_32_float, lz_vector_call_32_double},
+                 {pow_avx2_float, pow_avx2_double}},
     [LZ_AVX512] = {'e',
                    64,
-                   {call_avx512_float, call_avx512_double},
+                   {lz_vector_call_64_float, lz_vector_call_64_double},
                    {pow_avx512_float, pow_avx512_double}},
 };
 
