@@ -1,5 +1,6 @@
 /* Constant arrays, and those that depend on an element's diagonal. */
 #include "ops/compose.h"
+#include "ops/handle.h"
 
 /* ---- Constant arrays ---- */
 
@@ -18,16 +19,31 @@ static lz_array *full(lz_device *device, lz_dtype dtype, int rank, const int64_t
     return lz_assign(result, value) == LZ_OK ? result : NULL;
 }
 
+/* `full` of a number, with no temporary handles. */
+static lz_array *constant(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
+                          double number)
+{
+    if (dtype == LZ_AUTO)
+        dtype = LZ_FLOAT64;
+    if (!lz_check_device(device) || !lz_check_dtype(device, dtype))
+        return NULL;
+    lz_value value = lz_value_cast((lz_value){.c128 = {number, 0}}, LZ_FLOAT64, dtype);
+    lz_array scalar = lz_stack_scalar(dtype, value);
+    lz_node_spec spec = {LZ_NODE_MAP,    LZ_OP_COPY,   .device = device,
+                         .dtype = dtype, .rank = rank, .shape = shape};
+    return lz_record_checked(&spec, 1, (lz_array *[]){&scalar});
+}
+
 lz_array *lz_zeros(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
 {
-    lz_call_begin(__func__);
-    return lz_call_result(full(device, dtype, rank, shape, lz_float(0)));
+    lz_enter(__func__);
+    return lz_leave_pointer(constant(device, dtype, rank, shape, 0));
 }
 
 lz_array *lz_ones(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
 {
-    lz_call_begin(__func__);
-    return lz_call_result(full(device, dtype, rank, shape, lz_float(1)));
+    lz_enter(__func__);
+    return lz_leave_pointer(constant(device, dtype, rank, shape, 1));
 }
 
 lz_array *lz_full(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,

@@ -9,7 +9,7 @@ typedef struct product {
     lz_array *a, *b; /* as matrices, not yet cast or broadcast */
     lz_device *device;
     lz_dtype dtype;
-    int64_t k;
+    int64_t m, n, k;
     lz_view matrices; /* the result as (batch..., m, n) */
     lz_view result;   /* the same without the axes that vectors lack */
     bool lacks_rows, lacks_columns;
@@ -29,9 +29,14 @@ static void insert_unit_axis(lz_view *view, int at)
 
 static lz_array *as_matrix(lz_array *x, int new_axis)
 {
-    if (lz_ndim(x) > 1)
+    const lz_view *vector = lz_view_of(x);
+    if (vector->rank > 1)
         return x;
-    lz_view view = *lz_view_of(x);
+    lz_view view;
+    view.rank = 1;
+    view.offset = vector->offset;
+    view.shape[0] = vector->shape[0];
+    view.strides[0] = vector->strides[0];
     insert_unit_axis(&view, new_axis);
     return lz_with_view(x, &view, true);
 }
@@ -45,28 +50,31 @@ static bool refuse_shapes(const lz_array *a, const lz_array *b, const char *reas
 }
 
 /* The length of an axis counted from the end, as broadcasting lines them up. */
-static int64_t length_from_end(const lz_array *x, int distance)
+static int64_t length_from_end(const lz_view *view, int distance)
 {
-    return distance <= lz_ndim(x) ? lz_shape(x)[lz_ndim(x) - distance] : 1;
+    return distance <= view->rank ? view->shape[view->rank - distance] : 1;
 }
 
 /* The operands are the caller's, for the message. */
 static bool find_shapes(product *p, const lz_array *a, const lz_array *b)
 {
-    p->k = length_from_end(p->a, 1);
-    if (length_from_end(p->b, 2) != p->k)
+    const lz_view *first = lz_view_of(p->a), *second = lz_view_of(p->b);
+    p->m = length_from_end(first, 2);
+    p->n = length_from_end(second, 1);
+    p->k = length_from_end(first, 1);
+    if (length_from_end(second, 2) != p->k)
         return refuse_shapes(a, b, "their inner lengths differ");
-    int rank = lz_ndim(p->a) > lz_ndim(p->b) ? lz_ndim(p->a) : lz_ndim(p->b);
+    int rank = first->rank > second->rank ? first->rank : second->rank;
     int64_t shape[LZ_MAX_RANK];
     for (int d = 0; d < rank - 2; d++) {
-        int64_t left = length_from_end(p->a, rank - d);
-        int64_t right = length_from_end(p->b, rank - d);
+        int64_t left = length_from_end(first, rank - d);
+        int64_t right = length_from_end(second, rank - d);
         if (left != right && left != 1 && right != 1)
             return refuse_shapes(a, b, "their batch axes do not broadcast");
         shape[d] = left == 1 ? right : left;
     }
-    shape[rank - 2] = length_from_end(p->a, 2);
-    shape[rank - 1] = length_from_end(p->b, 1);
+    shape[rank - 2] = p->m;
+    shape[rank - 1] = p->n;
     if (!lz_check_shape(rank, shape))
         return false;
     lz_view_init(&p->matrices, rank, shape);
@@ -80,12 +88,13 @@ static bool check_product(product *p, lz_array *a, lz_array *b)
 {
     if (!lz_check_array(a) || !lz_check_array(b))
         return false;
-    if (lz_ndim(a) == 0 || lz_ndim(b) == 0)
+    int rank_a = lz_ndim(a), rank_b = lz_ndim(b);
+    if (rank_a == 0 || rank_b == 0)
         return refuse_shapes(a, b, "each needs at least one axis");
     p->device = lz_common_device(2, (lz_array *[]){a, b});
     p->dtype = lz_promote(lz_dtype_of(a), lz_dtype_of(b));
-    p->lacks_rows = lz_ndim(a) == 1;
-    p->lacks_columns = lz_ndim(b) == 1;
+    p->lacks_rows = rank_a == 1;
+    p->lacks_columns = rank_b == 1;
     p->a = as_matrix(a, 0);
     p->b = as_matrix(b, 1);
     return p->device && p->a && p->b && lz_check_dtype(p->device, p->dtype) && find_shapes(p, a, b);
@@ -117,11 +126,11 @@ static lz_array *prepare(const product *p, const lz_node_spec *spec, lz_array *x
         x = lz_as(x, spec->dtype);
     if (x && spec->op == LZ_GEMM_BY_LIBRARY && !lz_gemm_takes(lz_view_of(x)))
         x = pack(x);
-    if (!x)
-        return NULL;
+    if (!x || p->matrices.rank == 2)
+        return x;
     lz_view wanted = p->matrices;
-    wanted.shape[wanted.rank - 2] = length_from_end(x, 2);
-    wanted.shape[wanted.rank - 1] = length_from_end(x, 1);
+    wanted.shape[wanted.rank - 2] = length_from_end(lz_view_of(x), 2);
+    wanted.shape[wanted.rank - 1] = length_from_end(lz_view_of(x), 1);
     if (lz_view_same_shape(lz_view_of(x), &wanted))
         return x;
     return lz_broadcast_operand(x, wanted.rank, wanted.shape);
@@ -172,7 +181,7 @@ static lz_array *multiply(const product *p, lz_array *alpha)
     if (is_trivial(p))
         return lz_record_fill(p->device, p->result.rank, p->result.shape, lz_constant(p->dtype, 0));
     lz_node_spec spec = choose_node(p);
-    bool of_vectors = length_from_end(p->a, 2) == 1 && length_from_end(p->b, 1) == 1;
+    bool of_vectors = p->m == 1 && p->n == 1;
     if (spec.op == LZ_GEMM_BY_ROUTINE && of_vectors && !alpha)
         return multiply_vectors(p);
     lz_array *operands[] = {prepare(p, &spec, p->a), prepare(p, &spec, p->b),
