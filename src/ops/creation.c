@@ -29,9 +29,7 @@ static lz_array *constant(lz_device *device, lz_dtype dtype, int rank, const int
         return NULL;
     lz_value value = lz_value_cast((lz_value){.c128 = {number, 0}}, LZ_FLOAT64, dtype);
     lz_array scalar = lz_stack_scalar(dtype, value);
-    lz_node_spec spec = {LZ_NODE_MAP,    LZ_OP_COPY,   .device = device,
-                         .dtype = dtype, .rank = rank, .shape = shape};
-    return lz_record_checked(&spec, 1, (lz_array *[]){&scalar});
+    return lz_record_fill(device, rank, shape, &scalar);
 }
 
 lz_array *lz_zeros(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
