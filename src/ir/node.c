@@ -54,14 +54,37 @@ lz_digest lz_layout_hash(lz_layout *layout)
     return layout->digest;
 }
 
+static inline void unlist(lz_graph *graph, lz_node *node)
+{
+    if (node->flags & LZ_NODE_FRESH) {
+        node->flags &= (uint8_t)~LZ_NODE_FRESH;
+        *(node->older ? &node->older->newer : &graph->oldest) = node->newer;
+        *(node->newer ? &node->newer->older : &graph->newest) = node->older;
+        graph->fresh_count--;
+    } else if (node->kind != LZ_NODE_STORED) {
+        if (graph->weighed == node)
+            graph->weighed = node->older;
+        if (node->older)
+            node->older->newer = node->newer;
+        *(node->newer ? &node->newer->older : &graph->settled) = node->older;
+    }
+}
+
+static void list_as_settled(lz_graph *graph, lz_node *node)
+{
+    node->older = graph->settled;
+    node->newer = NULL;
+    if (graph->settled)
+        graph->settled->newer = node;
+    graph->settled = node;
+}
+
 void lz_node_settle(lz_graph *graph, lz_node *node)
 {
     if (!(node->flags & LZ_NODE_FRESH))
         return;
-    node->flags &= (uint8_t)~LZ_NODE_FRESH;
-    *(node->older ? &node->older->newer : &graph->oldest) = node->newer;
-    *(node->newer ? &node->newer->older : &graph->newest) = node->older;
-    graph->fresh_count--;
+    unlist(graph, node);
+    list_as_settled(graph, node);
 }
 
 /* The nodes that die are stacked through `older`, so that freeing a long chain does not recurse. */
@@ -69,7 +92,7 @@ static inline void drop(lz_graph *graph, lz_node *node, lz_node **dead)
 {
     if (--node->references > 0)
         return;
-    lz_node_settle(graph, node);
+    unlist(graph, node);
     node->older = *dead;
     *dead = node;
 }
@@ -109,7 +132,7 @@ static void free_dead(lz_graph *graph, lz_node *dead)
 
 void lz_node_free(lz_graph *graph, lz_node *node)
 {
-    lz_node_settle(graph, node);
+    unlist(graph, node);
     node->older = NULL;
     free_dead(graph, node);
 }
@@ -117,7 +140,7 @@ void lz_node_free(lz_graph *graph, lz_node *node)
 static void forget_definition(lz_graph *graph, lz_node *node)
 {
     lz_node *dead = NULL;
-    lz_node_settle(graph, node);
+    unlist(graph, node);
     drop_definition(graph, node, &dead);
     free_dead(graph, dead);
 }
@@ -143,6 +166,7 @@ void lz_node_redefine(lz_graph *graph, lz_node *node, lz_node *definition)
     memcpy(node->operands, definition->operands, sizeof node->operands);
     memcpy(node->scalar_dtypes, definition->scalar_dtypes, sizeof node->scalar_dtypes);
     definition->operand_count = 0;
+    list_as_settled(graph, node);
 }
 
 void lz_node_repoint(lz_graph *graph, lz_operand *operand, lz_node *source)

@@ -56,7 +56,7 @@ enum {
 };
 
 struct lz_node {
-    lz_node *older, *newer; /* on the list of fresh nodes */
+    lz_node *older, *newer; /* a pending node is on the list of fresh or of settled ones */
     int64_t references;     /* from cells and operands */
     int64_t consumers;      /* from operands */
     uint64_t serial;        /* when it was recorded, or stored */
@@ -95,6 +95,9 @@ typedef struct lz_cell {
 typedef struct lz_graph {
     lz_node *oldest, *newest; /* the fresh nodes, in the order of recording */
     int fresh_count;
+    /* The newest of the other pending nodes, and the newest of those that runtime/pinning.c has
+     * weighed, which it has done with all older ones too. */
+    lz_node *settled, *weighed;
     uint64_t serial, visit;
     lz_free_list nodes, layouts, cells;
     void (*release_buffer)(struct lz_graph *graph, lz_buffer *buffer);
@@ -201,7 +204,7 @@ static inline void lz_node_add_scalar(lz_node *node, lz_dtype dtype, lz_value va
     operand->scalar = value;
 }
 
-/* Takes a node off the list of fresh ones, if it is there. */
+/* Moves a node from the list of fresh ones, if it is there, to that of settled ones. */
 void lz_node_settle(lz_graph *graph, lz_node *node);
 
 /* These two change how a node gives its value, never the value. The first takes over a reference to
@@ -216,6 +219,11 @@ void lz_node_repoint(lz_graph *graph, lz_operand *operand, lz_node *source);
 static inline int64_t lz_node_bytes(const lz_node *node)
 {
     return node->layout->size * lz_dtypes[node->dtype].size;
+}
+
+static inline bool lz_node_has_handle(const lz_node *node)
+{
+    return node->references > node->consumers;
 }
 
 static inline bool lz_is_write(lz_node_kind kind)

@@ -1,5 +1,6 @@
 /* Making and freeing handles, and their properties. */
 #include "ops/handle.h"
+#include "runtime/pressure.h"
 
 void lz_handle_drop(lz_array *x)
 {
@@ -12,6 +13,8 @@ void lz_handle_drop(lz_array *x)
         return;
     }
     lz_device_lock(device);
+    if (x->cell->shared && x->cell->references == 1)
+        lz_unpin(device, x->cell);
     lz_layout_release(&device->graph, x->layout);
     lz_cell_release(&device->graph, x->cell);
     lz_free_list_give(&device->handles, x);

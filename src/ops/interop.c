@@ -122,6 +122,7 @@ lz_array *lz_import(lz_device *device, lz_dtype dtype, int rank, const int64_t *
     lz_buffer buffer = {address,
                         1,
                         .shared = true,
+                        .pinned = true,
                         .foreign = true,
                         .unaligned = device->backend->addressable &&
                                      (uintptr_t)address % LZ_VECTOR_BYTES != 0,
@@ -145,7 +146,7 @@ static lz_buffer *try_to_share(lz_device *device, lz_cell *cell, lz_status *stat
     if (cell->shared || (node->references == 1 && !node->contents.buffer->shared)) {
         free(node->contents.mirror);
         node->contents.mirror = NULL;
-        cell->shared = node->contents.buffer->shared = true;
+        lz_pin(device, cell);
         return node->contents.buffer;
     }
     lz_node *copy = lz_node_new(&device->graph, LZ_NODE_MAP, node->dtype, node->layout);
@@ -168,6 +169,7 @@ static lz_status share(lz_array *x, void *stream, void **address, int64_t *byte_
         return lz_fail_null("the place for the address");
     *address = NULL;
     *byte_offset = 0;
+    lz_prepare_to_share(x->device, x->cell);
     lz_status status = LZ_OK;
     while (status == LZ_OK && !*address && lz_size(x) > 0) {
         status = lz_evaluate(x->device, 1, &x->cell, true);

@@ -138,9 +138,9 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
     lz_node *node =
         new_node(&device->graph, spec, target->dtype, cell->node->layout, count, operands);
     uint64_t serial = device->graph.serial;
-    bool at_once = cell->shared || !lz_option_number(LZ_OPTION_FUSION);
+    bool shared = cell->shared, at_once = shared || !lz_option_number(LZ_OPTION_FUSION);
     if (node) {
-        node->flags |= (cell->shared ? LZ_NODE_PINNED : 0) | (cell->joining ? LZ_NODE_JOIN : 0);
+        node->flags |= (shared ? LZ_NODE_PINNED : 0) | (cell->joining ? LZ_NODE_JOIN : 0);
         lz_cell_set(&device->graph, cell, node);
         /* A value that stayed pending would need the old target, which would have to be copied. */
         if (at_once && spec->spends_value)
@@ -152,6 +152,8 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
     if (!node)
         return lz_fail_host_memory();
 
+    if (shared)
+        lz_prepare_to_share(device, cell);
     lz_status status = at_once ? lz_evaluate(device, 1, &cell, false) : LZ_OK;
     if (status != LZ_OK)
         take_back(device, cell, serial);

@@ -13,6 +13,16 @@ bool lz_cut_all(const lz_graph *graph, lz_trace *trace)
     return true;
 }
 
+bool lz_cut_held(const lz_graph *graph, lz_trace *trace)
+{
+    lz_node *lists[] = {graph->settled, graph->newest};
+    for (int i = 0; i < 2; i++)
+        for (lz_node *node = lists[i]; node; node = node->older)
+            if (lz_node_has_handle(node) && !lz_trace_add_root(trace, node))
+                return false;
+    return true;
+}
+
 typedef struct load {
     int64_t bytes;
     int buffers;
@@ -47,7 +57,7 @@ static int pinning_prefix(lz_graph *graph, int64_t limit)
             add_to(&all, source);
             /* An overwritten value holds little now, but all of it is rebuilt for its readers. */
             bool takes_memory = source->kind == LZ_NODE_STORED || (source->flags & LZ_NODE_UNDO);
-            if (takes_memory && source->references == source->consumers) {
+            if (takes_memory && !lz_node_has_handle(source)) {
                 add_to(&orphans, source);
                 last_orphan = position;
             }

@@ -9,6 +9,9 @@
 /* The fresh nodes that nothing consumes. */
 bool lz_cut_all(const lz_graph *graph, lz_trace *trace);
 
+/* Every pending node that has a handle, fresh or not. */
+bool lz_cut_held(const lz_graph *graph, lz_trace *trace);
+
 /* If so much is pending that it is time for a cut: what the older part of it must leave behind.
  * `pinned_limit` is the bytes of new buffers that pending work may hold. */
 bool lz_cut_older(lz_graph *graph, int64_t pinned_limit, lz_trace *trace);

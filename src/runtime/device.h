@@ -53,6 +53,9 @@ struct lz_device {
     int cut_at;
     int64_t new_bytes;
 
+    /* The state of pinning.c: no less than the room that any weighed node needs. */
+    int64_t weighed_bytes;
+
     /* These do not change once the device has started. */
     const lz_backend *backend;
     lz_context *context;

@@ -21,7 +21,7 @@ enum {
     TIDY_UPLOAD_BYTES = 1 << 20,
 };
 
-typedef enum roots { ROOTS_CELLS, ROOTS_ALL, ROOTS_OLDER } roots;
+typedef enum roots { ROOTS_CELLS, ROOTS_ALL, ROOTS_OLDER, ROOTS_HELD } roots;
 
 /* Whatever needs the lock released is handed back to the caller, which then tries again from the
  * start, since other threads may have changed the graph meanwhile. */
@@ -54,6 +54,8 @@ static bool add_roots(const void *argument)
     lz_trace_clear(&device->trace);
     if (e->roots == ROOTS_ALL)
         return lz_cut_all(&device->graph, &device->trace);
+    if (e->roots == ROOTS_HELD)
+        return lz_cut_held(&device->graph, &device->trace);
     if (e->roots == ROOTS_OLDER) {
         device->new_bytes = 0;
         return lz_cut_older(&device->graph, pinned_limit(), &device->trace);
@@ -263,6 +265,11 @@ lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells, bool 
 lz_status lz_evaluate_all(lz_device *device, bool interruptible)
 {
     return evaluate(&(evaluation){device, ROOTS_ALL}, interruptible);
+}
+
+lz_status lz_evaluate_held(lz_device *device)
+{
+    return evaluate(&(evaluation){device, ROOTS_HELD}, false);
 }
 
 void lz_cut(lz_device *device)

@@ -14,6 +14,7 @@ core_sources += files(
   'lock.c',
   'options.c',
   'pieces.c',
+  'pinning.c',
   'plans.c',
   'pool.c',
   'programs.c',

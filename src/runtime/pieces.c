@@ -1,7 +1,6 @@
 /* Running work that does not fit the device as one plan. */
 #include "runtime/error.h"
 #include "runtime/evaluate.h"
-#include "runtime/options.h"
 #include "runtime/pressure.h"
 
 /* Nodes that are kept alive while the lock is released, each by a cell of its own. */
@@ -126,13 +125,7 @@ static bool choose_piece(lz_device *device, node_list *goals, int *length, node_
 
 static bool live_data_fits(lz_device *device, const node_list *goals)
 {
-    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT);
-    int64_t room = limit > 0 ? limit : device->info.memory_bytes;
-    for (const lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older) {
-        const lz_node *node = buffer->references > 0 ? buffer->holder : NULL;
-        if (node && node->references > node->consumers)
-            room -= buffer->bytes;
-    }
+    int64_t room = lz_pool_room_beside_handles(device);
     uint64_t counted = ++device->graph.visit;
     for (int i = 0; i < goals->count && room >= 0; i++) {
         lz_node *node = goals->cells[i].node;

@@ -156,10 +156,26 @@ lz_status lz_buffer_new(lz_device *device, int64_t wanted, lz_buffer **buffer)
     return status;
 }
 
+int64_t lz_pool_room(const lz_device *device)
+{
+    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT);
+    return limit > 0 && limit < device->info.memory_bytes ? limit : device->info.memory_bytes;
+}
+
+int64_t lz_pool_room_beside_handles(const lz_device *device)
+{
+    int64_t room = lz_pool_room(device);
+    for (const lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older) {
+        const lz_node *node = buffer->references > 0 ? buffer->holder : NULL;
+        if (node && (buffer->pinned || lz_node_has_handle(node)))
+            room -= buffer->bytes;
+    }
+    return room;
+}
+
 bool lz_pool_is_hopeless(const lz_device *device)
 {
-    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT), bytes = device->pool.refused_bytes;
-    return bytes > device->info.memory_bytes || (limit > 0 && bytes > limit);
+    return device->pool.refused_bytes > lz_pool_room(device);
 }
 
 lz_status lz_fail_device_memory(lz_device *device)
@@ -188,6 +204,14 @@ static void retire(lz_device *device, lz_buffer *buffer)
     device->pool.retired = buffer;
 }
 
+void lz_buffer_set_pinned(lz_device *device, lz_buffer *buffer, bool pinned)
+{
+    if (buffer->foreign || buffer->pinned == pinned)
+        return;
+    buffer->pinned = pinned;
+    device->pool.bytes_pinned += pinned ? buffer->bytes : -buffer->bytes;
+}
+
 void lz_buffer_release(lz_device *device, lz_buffer *buffer)
 {
     lz_pool *pool = &device->pool;
@@ -199,6 +223,7 @@ void lz_buffer_release(lz_device *device, lz_buffer *buffer)
     }
     count_in_use(pool, -buffer->bytes);
     if (buffer->shared) {
+        lz_buffer_set_pinned(device, buffer, false);
         delist(pool, buffer);
         retire(device, buffer);
         return;

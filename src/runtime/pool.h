@@ -17,6 +17,7 @@ typedef struct lz_buffer {
     int downloads; /* that are reading it now */
     bool spilling; /* one of them is moving its node to the host */
     bool shared;   /* another library has its address, so it is never reused */
+    bool pinned;   /* and may still use it, so it cannot move to the host */
 
     /* Of imported memory. */
     bool foreign, unaligned;
@@ -31,7 +32,7 @@ enum { LZ_POOL_CLASSES = 64 * 64 };
 typedef struct lz_pool {
     lz_buffer *unused[LZ_POOL_CLASSES];
     lz_buffer *newest;
-    int64_t bytes_in_use, bytes_unused, peak_bytes;
+    int64_t bytes_in_use, bytes_unused, bytes_pinned, peak_bytes;
     int64_t refused_bytes; /* the last request that could not be met */
     /* Shared buffers that no array needs, waiting for the device to finish with them. */
     lz_buffer *retired;
@@ -47,8 +48,17 @@ static inline bool lz_is_device_full(lz_status status)
     return status == LZ_ERROR_MEMORY && lz_error_code() != LZ_ERROR_MEMORY;
 }
 
+/* The memory_limit, or with none the device's capacity. */
+int64_t lz_pool_room(const lz_device *device);
+
+/* What is left of that beside the stored arrays that have handles. */
+int64_t lz_pool_room_beside_handles(const lz_device *device);
+
 /* Whether the last refused request would not fit an empty device either. */
 bool lz_pool_is_hopeless(const lz_device *device);
+
+/* Imported memory is always pinned, and is not counted. */
+void lz_buffer_set_pinned(lz_device *device, lz_buffer *buffer, bool pinned);
 
 void lz_buffer_release(lz_device *device, lz_buffer *buffer);
 void lz_pool_trim(lz_device *device);

@@ -26,6 +26,16 @@ bool lz_rebuild_on_host(lz_device *device, lz_node *old);
  * that the write needs no room for a copy. */
 void lz_preserve_on_host(lz_device *device, lz_node *write);
 
+/* ---- pinning.c ---- */
+
+/* Before a cell is exported, and before a write to a shared one runs: stores the pending values, if
+ * they might find no room afterwards. It leaves no error. */
+void lz_prepare_to_share(lz_device *device, const lz_cell *cell);
+
+/* Under the lock: when a stored cell is exported, and when a shared one loses its last handle. */
+void lz_pin(lz_device *device, lz_cell *cell);
+void lz_unpin(lz_device *device, const lz_cell *cell);
+
 /* ---- pieces.c ---- */
 
 /* Puts the nodes to be computed in the device's trace, under the lock. False when out of memory. */

@@ -16,7 +16,7 @@ static bool is_detached(const lz_buffer *buffer)
 
 static bool can_move(const lz_buffer *buffer)
 {
-    return buffer->references == 1 + buffer->downloads && buffer->holder && !buffer->shared &&
+    return buffer->references == 1 + buffer->downloads && buffer->holder && !buffer->pinned &&
            !buffer->spilling;
 }
 
@@ -32,8 +32,7 @@ static bool room_is_coming(const lz_device *device)
 static bool can_spill(const lz_device *device, const lz_buffer *buffer, lz_spill_rule rule)
 {
     const lz_node *node = buffer->holder;
-    return can_move(buffer) &&
-           (rule == LZ_SPILL_ANY_UNTRACED || node->references == node->consumers) &&
+    return can_move(buffer) && (rule == LZ_SPILL_ANY_UNTRACED || !lz_node_has_handle(node)) &&
            (rule == LZ_SPILL_INPUTS || node->visit != device->graph.visit);
 }
 

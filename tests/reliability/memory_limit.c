@@ -177,6 +177,99 @@ HOST_TEST(a_write_to_imported_memory_is_not_charged_to_the_limit)
     ck_assert_float_eq(host[0], LARGE);
 }
 
+/* ---- Shared memory, which cannot move ---- */
+
+static lz_array *exported(lz_array *x)
+{
+    assert_ok(lz_export(x, LZ_NO_STREAM, &(void *){0}, &(int64_t){0}));
+    return x;
+}
+
+static lz_array *negated_half(lz_array *x)
+{
+    return lz_negative(lz_slice(x, 0, 0, LZ_NONE, 2));
+}
+
+DEVICE_TEST(an_export_needs_no_room_to_copy_an_array_for_earlier_readers)
+{
+    leave_room(LARGE_BYTES + (LARGE_BYTES * 3 / 4));
+    lz_array *x = upload_full(LARGE, 1), *computed = negated_half(x);
+    assert_values(sum_of(computed), VALUES(-LARGE / 2.0));
+    lz_array *fresh = sum_of(x);
+    assert_ok(lz_assign(exported(x), lz_float(2)));
+    assert_values(fresh, VALUES(LARGE));
+    assert_filled(computed, -1);
+    assert_filled(x, 2);
+}
+
+DEVICE_TEST(an_export_that_has_room_for_a_copy_leaves_its_readers_room_too)
+{
+    leave_room(2 * LARGE_BYTES);
+    lz_array *x = upload_full(LARGE, 1), *reader = negated_half(x);
+    exported(x);
+    assert_filled(reader, -1);
+}
+
+DEVICE_TEST(an_export_leaves_older_work_the_room_that_it_needs)
+{
+    skip_unless_thorough();
+    leave_room((3 * LARGE_BYTES) + (LARGE_BYTES / 4));
+    lz_scope_begin();
+    lz_array *old_work = lz_keep(lz_add(upload_full(LARGE, 1), upload_full(LARGE, 2)));
+    lz_scope_end();
+    exported(stored_full(LARGE, 5));
+    exported(stored_full(LARGE, 6));
+    assert_filled(old_work, 3);
+}
+
+DEVICE_TEST(a_write_to_shared_memory_needs_no_room_for_the_old_version)
+{
+    leave_room(LARGE_BYTES + (LARGE_BYTES * 3 / 4));
+    lz_array *x = exported(upload_full(LARGE, 1)), *reader = negated_half(x);
+    assert_ok(add_into(x, lz_float(1)));
+    assert_filled(reader, -1);
+    assert_filled(x, 2);
+}
+
+DEVICE_TEST(memory_that_was_shared_makes_way_once_its_handles_are_gone)
+{
+    skip_unless_thorough();
+    leave_room(2 * LARGE_BYTES);
+    lz_scope_begin();
+    lz_array *reader = lz_keep(negated_half(exported(upload_full(LARGE, 1))));
+    lz_scope_end();
+    assert_values(sum_of(reader), VALUES(-LARGE / 2.0));
+    ck_assert_int_eq(device->pool.bytes_pinned, 0);
+    lz_scope_begin();
+    assert_filled(stored_full(LARGE + (LARGE / 4), 4), 4);
+    lz_scope_end();
+    assert_filled(reader, -1);
+}
+
+DEVICE_TEST(with_room_to_spare_sharing_runs_no_other_work)
+{
+    leave_room(8 * LARGE_BYTES);
+    lz_array *x = upload_full(LARGE, 1), *unrelated = lz_negative(upload_full(LARGE, 2));
+    mark_counters();
+    exported(x);
+    assert_counted("launches", 0);
+    assert_filled(unrelated, -2);
+}
+
+DEVICE_TEST(sharing_stores_nothing_for_a_program_that_fits_only_by_fusion)
+{
+    leave_room((2 * LARGE_BYTES) + (LARGE_BYTES / 4));
+    lz_array *x = upload_full(LARGE, 1), *ones = lz_ones(device, LZ_FLOAT32, SHAPE(LARGE));
+    lz_array *twos = lz_add(ones, ones);
+    mark_counters();
+    exported(x);
+    assert_counted("launches", 0);
+    assert_values(sum_of(twos), VALUES(2.0 * LARGE));
+    assert_filled(upload_full(LARGE, 3), 3);
+}
+
+/* ---- The pool and the card ---- */
+
 DEVICE_TEST(a_pool_of_the_wrong_sizes_makes_way)
 {
     skip_if_simulated();

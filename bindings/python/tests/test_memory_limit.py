@@ -28,6 +28,27 @@ STATEMENTS = """
     {p}[:, {j}] = 1; seen.append(float({p}[{i}, {j}]))
     {p}[[{i}, {j}]] = 2
     {p}[{p} > 4] = 0
+    {p} = xp.argsort({q}, axis=1, stable=True).astype("float32") % 5
+    seen.append(float(xp.unique({q}).sum()))
+    seen.append(int(xp.nonzero({q} > 3)[0].size))
+    {p} = xp.roll({q}, {i}, axis=0)
+    {p} = {q}[xp.argmax({r}, axis=0)]
+    {p} = xp.where({q} > 2, {r}, 1)
+    {p}[...] = {q}
+    {p}[...] = {q}.T
+    {p}[1:] = {p}[:-1]
+    xp.add.at({p}, [{i}, {j}, {i}], 1); {p} %= 7
+    capsule = None
+    capsule = half.__dlpack__()
+    {p} = xp.from_dlpack({q})
+    {p} = xp.from_dlpack({q}.copy())
+    half += 1; half %= 5
+    seen.append(float({q}.sum()))
+    xp.matmul({q}.copy(), {r}.copy(), out={p}); {p} %= 7
+    {p} = xp.pad({q}[1:-1, 1:-1], 1)
+    {p}.__dlpack__()
+    capsule = {p}.__dlpack__()
+    seen.append(float(half.sum()))
     half = {q}[::2] + 1
     row = (row + {q}.max(axis=0)) % 7
     seen.append(float({q}[{i}, {j}]))
@@ -36,15 +57,18 @@ STATEMENTS = """
 
 
 def make_program(seed):
+    """One with few arrays and few kinds of statement has little room that it seldom uses."""
     rng = random.Random(seed)
-    lines = [STATEMENTS[0].format(p=name, i=1) for name in NAMES]
+    names = NAMES[: rng.randint(1, len(NAMES))]
+    kinds = rng.sample(STATEMENTS, rng.choice([3, 5, len(STATEMENTS)]))
+    lines = [STATEMENTS[0].format(p=name, i=1) for name in names]
     lines += ["half = a[::2] + 1", "row = a[0] + 1"]
-    for statement in rng.choices(STATEMENTS, k=40):
-        arrays = {key: rng.choice(NAMES) for key in "pqr"}
+    for statement in rng.choices(kinds, k=40):
+        arrays = {key: rng.choice(names) for key in "pqr"}
         lines.append(
             statement.strip().format(**arrays, i=rng.randrange(SIDE), j=rng.randrange(SIDE))
         )
-    lines += [f"seen.append(np.asarray({name}).tobytes())" for name in [*NAMES, "half", "row"]]
+    lines += [f"seen.append(np.asarray({name}).tobytes())" for name in [*names, "half", "row"]]
     return "\n".join(lines)
 
 
@@ -56,7 +80,7 @@ def run(program, xp):
 
 @pytest.mark.parametrize("first", [0, 1, 2])
 def test_the_peak_of_eager_code_is_room_enough(quick_device, first):
-    count = 600 if os.environ.get("LONG_TESTS") else 30 if quick_device.name == "cpu" else 3
+    count = 3000 if os.environ.get("LONG_TESTS") else 300 if quick_device.name == "cpu" else 3
     gc.collect()
     for seed in range(first, count, 3):
         program = make_program(seed)

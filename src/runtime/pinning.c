@@ -1,0 +1,106 @@
+/* Memory that another library shares cannot make way for pending work, and a write to it leaves
+ * that work an old version to hold beside it. Eager code met neither, so where room is tight the
+ * work runs first. */
+#include "runtime/error.h"
+#include "runtime/evaluate.h"
+#include "runtime/hooks.h"
+
+/* With rounding and temporaries, an operation needs less than this many times the bytes of its
+ * result and operands. A sort has several lists of keys and positions. */
+enum { ROOM_FACTOR = 2, SORT_ROOM_FACTOR = 5 };
+
+static int64_t at_most(int64_t bytes, int64_t most)
+{
+    return bytes < most ? bytes : most;
+}
+
+static int64_t room_needed(const lz_node *node)
+{
+    /* Far above any device, and low enough that no sum overflows. */
+    const int64_t plenty = INT64_C(1) << 56;
+    int64_t bytes = at_most(lz_node_bytes(node), plenty);
+    for (int k = 0; k < node->operand_count; k++)
+        if (node->operands[k].node)
+            bytes += at_most(lz_node_bytes(node->operands[k].node), plenty);
+    return bytes * (node->kind == LZ_NODE_SORT ? SORT_ROOM_FACTOR : ROOM_FACTOR);
+}
+
+static int64_t most_needed(const lz_node *newest, const lz_node *end, int64_t most)
+{
+    for (const lz_node *node = newest; node != end; node = node->older) {
+        int64_t bytes = room_needed(node);
+        most = bytes > most ? bytes : most;
+    }
+    return most;
+}
+
+/* There may be any number of settled nodes, so each is weighed once, unless room seems short. */
+static bool each_operation_fits(lz_device *device, int64_t room)
+{
+    lz_graph *graph = &device->graph;
+    device->weighed_bytes =
+        device->weighed_bytes > room
+            ? most_needed(graph->settled, NULL, 0)
+            : most_needed(graph->settled, graph->weighed, device->weighed_bytes);
+    graph->weighed = graph->settled;
+    return most_needed(graph->newest, NULL, device->weighed_bytes) <= room;
+}
+
+static bool is_tight(lz_device *device, const lz_cell *cell)
+{
+    lz_device_lock(device);
+    int64_t room = lz_pool_room(device) - device->pool.bytes_pinned;
+    bool tight = !cell->shared
+                     ? !each_operation_fits(device, room - lz_node_bytes(cell->node))
+                     : cell->node->kind != LZ_NODE_STORED && !each_operation_fits(device, room);
+    lz_device_unlock(device);
+    return tight;
+}
+
+static int64_t room_beside(const lz_node *newest, int64_t room)
+{
+    for (const lz_node *node = newest; node && room >= 0; node = node->older)
+        if (lz_node_has_handle(node) && !(node->flags & LZ_NODE_PINNED))
+            room -= lz_node_bytes(node);
+    return room;
+}
+
+/* Otherwise the program depends on values that are never stored, and storing some would harm it. */
+static bool all_values_fit(lz_device *device)
+{
+    lz_device_lock(device);
+    /* The buffers of a backlog do not know their nodes. */
+    int64_t room = device->backlog.cached ? -1 : lz_pool_room_beside_handles(device);
+    room = room_beside(device->graph.newest, room_beside(device->graph.settled, room));
+    lz_device_unlock(device);
+    return room >= 0;
+}
+
+void lz_prepare_to_share(lz_device *device, const lz_cell *cell)
+{
+    if (!is_tight(device, cell))
+        return;
+    if (lz_can_tidy())
+        lz_tidy(INT64_MAX);
+    if (!all_values_fit(device))
+        return;
+    lz_attempt attempt = lz_attempt_begin();
+    lz_evaluate_held(device);
+    lz_attempt_end(&attempt, NULL, 0);
+}
+
+void lz_pin(lz_device *device, lz_cell *cell)
+{
+    cell->shared = cell->node->contents.buffer->shared = true;
+    lz_buffer_set_pinned(device, cell->node->contents.buffer, true);
+}
+
+/* A write that failed may still be pending, and the memory is then its target's. */
+void lz_unpin(lz_device *device, const lz_cell *cell)
+{
+    const lz_node *node = cell->node;
+    while (lz_is_write(node->kind))
+        node = node->operands[0].node;
+    if (node->kind == LZ_NODE_STORED && node->contents.buffer)
+        lz_buffer_set_pinned(device, node->contents.buffer, false);
+}
