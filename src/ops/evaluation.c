@@ -90,6 +90,17 @@ lz_status lz_sync(void)
     return lz_leave_status(synchronize());
 }
 
+int64_t lz_trim_history(int64_t allowance)
+{
+    lz_enter(__func__);
+    int64_t left = 0;
+    for (lz_device *device = lz_started_devices(); device; device = device->next)
+        if (is_usable(device))
+            left += lz_trim_device_history(device, allowance);
+    lz_leave();
+    return left;
+}
+
 typedef struct explanation {
     lz_text *text;
     lz_explain_format format;

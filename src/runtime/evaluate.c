@@ -267,9 +267,11 @@ lz_status lz_evaluate_all(lz_device *device, bool interruptible)
     return evaluate(&(evaluation){device, ROOTS_ALL}, interruptible);
 }
 
-lz_status lz_evaluate_held(lz_device *device)
+void lz_evaluate_held(lz_device *device)
 {
-    return evaluate(&(evaluation){device, ROOTS_HELD}, false);
+    lz_attempt attempt = lz_attempt_begin();
+    evaluate(&(evaluation){device, ROOTS_HELD}, false);
+    lz_attempt_end(&attempt, NULL, 0);
 }
 
 void lz_cut(lz_device *device)

@@ -15,8 +15,9 @@ lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells,
 /* Runs the fresh nodes that nothing consumes. */
 lz_status lz_evaluate_all(lz_device *device, bool interruptible);
 
-/* Stores every pending value that has a handle, as eager code would have. */
-lz_status lz_evaluate_held(lz_device *device);
+/* Stores every pending value that has a handle, as eager code would have. Like lz_cut, it leaves no
+ * error. */
+void lz_evaluate_held(lz_device *device);
 
 /* Under the lock: whether lz_cut may have something to do. */
 static inline bool lz_cut_is_due(const lz_device *device)

@@ -11,6 +11,7 @@ core_sources += files(
   'hooks.c',
   'launch.c',
   'library.c',
+  'live.c',
   'lock.c',
   'options.c',
   'pieces.c',

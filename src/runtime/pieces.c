@@ -125,7 +125,7 @@ static bool choose_piece(lz_device *device, node_list *goals, int *length, node_
 
 static bool live_data_fits(lz_device *device, const node_list *goals)
 {
-    int64_t room = lz_pool_room_beside_handles(device);
+    int64_t room = lz_pool_room(device) - lz_stored_live_bytes(device);
     uint64_t counted = ++device->graph.visit;
     for (int i = 0; i < goals->count && room >= 0; i++) {
         lz_node *node = goals->cells[i].node;
@@ -155,7 +155,7 @@ static lz_node *find_undo(const node_list *piece)
 static lz_status force_piece(lz_device *device, const node_list *goals, const node_list *piece)
 {
     lz_device_lock(device);
-    /* The buffers of a backlog do not know their nodes. */
+    /* The buffers of a backlog do not know their nodes, so none of them can move. */
     bool fits =
         !device->backlog.cached && !lz_pool_is_hopeless(device) && live_data_fits(device, goals);
     lz_node *undo = fits ? find_undo(piece) : NULL;

@@ -1,7 +1,6 @@
 /* Memory that another library shares cannot make way for pending work, and a write to it leaves
  * that work an old version to hold beside it. Eager code met neither, so where room is tight the
  * work runs first. */
-#include "runtime/error.h"
 #include "runtime/evaluate.h"
 #include "runtime/hooks.h"
 
@@ -57,36 +56,18 @@ static bool is_tight(lz_device *device, const lz_cell *cell)
     return tight;
 }
 
-static int64_t room_beside(const lz_node *newest, int64_t room)
-{
-    for (const lz_node *node = newest; node && room >= 0; node = node->older)
-        if (lz_node_has_handle(node) && !(node->flags & LZ_NODE_PINNED))
-            room -= lz_node_bytes(node);
-    return room;
-}
-
-/* Otherwise the program depends on values that are never stored, and storing some would harm it. */
-static bool all_values_fit(lz_device *device)
-{
-    lz_device_lock(device);
-    /* The buffers of a backlog do not know their nodes. */
-    int64_t room = device->backlog.cached ? -1 : lz_pool_room_beside_handles(device);
-    room = room_beside(device->graph.newest, room_beside(device->graph.settled, room));
-    lz_device_unlock(device);
-    return room >= 0;
-}
-
 void lz_prepare_to_share(lz_device *device, const lz_cell *cell)
 {
     if (!is_tight(device, cell))
         return;
     if (lz_can_tidy())
         lz_tidy(INT64_MAX);
-    if (!all_values_fit(device))
-        return;
-    lz_attempt attempt = lz_attempt_begin();
-    lz_evaluate_held(device);
-    lz_attempt_end(&attempt, NULL, 0);
+    /* A program that fits only while some values are never stored is better left alone. */
+    lz_device_lock(device);
+    bool fits = lz_live_bytes(device) <= lz_pool_room(device);
+    lz_device_unlock(device);
+    if (fits)
+        lz_evaluate_held(device);
 }
 
 void lz_pin(lz_device *device, lz_cell *cell)

@@ -162,17 +162,6 @@ int64_t lz_pool_room(const lz_device *device)
     return limit > 0 && limit < device->info.memory_bytes ? limit : device->info.memory_bytes;
 }
 
-int64_t lz_pool_room_beside_handles(const lz_device *device)
-{
-    int64_t room = lz_pool_room(device);
-    for (const lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older) {
-        const lz_node *node = buffer->references > 0 ? buffer->holder : NULL;
-        if (node && (buffer->pinned || lz_node_has_handle(node)))
-            room -= buffer->bytes;
-    }
-    return room;
-}
-
 bool lz_pool_is_hopeless(const lz_device *device)
 {
     return device->pool.refused_bytes > lz_pool_room(device);

@@ -51,9 +51,6 @@ static inline bool lz_is_device_full(lz_status status)
 /* The memory_limit, or with none the device's capacity. */
 int64_t lz_pool_room(const lz_device *device);
 
-/* What is left of that beside the stored arrays that have handles. */
-int64_t lz_pool_room_beside_handles(const lz_device *device);
-
 /* Whether the last refused request would not fit an empty device either. */
 bool lz_pool_is_hopeless(const lz_device *device);
 

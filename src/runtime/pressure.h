@@ -26,6 +26,16 @@ bool lz_rebuild_on_host(lz_device *device, lz_node *old);
  * that the write needs no room for a copy. */
 void lz_preserve_on_host(lz_device *device, lz_node *write);
 
+/* ---- live.c ---- */
+
+/* Under the lock: what the arrays with handles would take if all were stored, and the part of that
+ * which is. They visit every buffer, and the first every pending node too. */
+int64_t lz_live_bytes(const lz_device *device);
+int64_t lz_stored_live_bytes(const lz_device *device);
+
+/* lz_trim_history, for one device. */
+int64_t lz_trim_device_history(lz_device *device, int64_t allowance);
+
 /* ---- pinning.c ---- */
 
 /* Before a cell is exported, and before a write to a shared one runs: stores the pending values, if

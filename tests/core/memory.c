@@ -82,6 +82,37 @@ DEVICE_TEST(the_pool_reuses_freed_memory_and_gives_it_back_when_asked)
     assert_counted("bytes_pooled", 0);
 }
 
+DEVICE_TEST(trimming_history_stores_the_arrays_whose_inputs_outweigh_them)
+{
+    ck_assert_int_eq(lz_trim_history(0), 0);
+    lz_scope_begin();
+    lz_array *total = lz_keep(lz_add(lz_add(large(1), large(2)), large(3)));
+    lz_release(stored(sum_of(total)));
+    mark_counters();
+    ck_assert_int_eq(lz_trim_history(0), 0);
+    lz_scope_end();
+    ck_assert_int_eq(lz_trim_history(2 * LARGE_BYTES), 2 * LARGE_BYTES);
+    assert_counted("launches", 0);
+
+    ck_assert_int_eq(lz_trim_history((2 * LARGE_BYTES) - 1), 0);
+    assert_counted("launches", 1);
+    assert_counted("bytes_in_use", -2 * LARGE_BYTES);
+    assert_filled(total, 6);
+}
+
+DEVICE_TEST(trimming_history_stores_nothing_that_would_take_more_memory)
+{
+    lz_scope_begin();
+    lz_array *x = large(1);
+    for (int i = 0; i < 40; i++)
+        lz_keep(lz_add(lz_broadcast_to(x, SHAPE(INT64_C(1) << 39, LARGE)), lz_float(i)));
+    lz_scope_end();
+    mark_counters();
+    ck_assert_int_eq(lz_trim_history(-1), 0);
+    assert_counted("launches", 0);
+    assert_counted("bytes_in_use", 0);
+}
+
 DEVICE_TEST(empty_arrays_take_no_memory_and_no_launch)
 {
     lz_array *x = lz_from_host(device, LZ_FLOAT32, SHAPE(3, 0), NULL);

@@ -70,6 +70,28 @@ class MemoryTest < LazuliteTest
     assert_includes (60 * MEGABYTE)..(((4 * 60) + 256) * MEGABYTE), peak
   end
 
+  # The size in MB of each array, how many are live at once, and a step.
+  HISTORIES = {
+    of_a_total: [8, 2, "total += SFloat.from_binary(batch)"],
+    behind_a_value_that_was_read: [12, 2, "total += SFloat.from_binary(batch); total.sum if step % 20 == 0"],
+    of_stored_temporaries: [16, 2, "Lazulite.eval(x = total + step); top += x.max(keepdims: true)"]
+  }.freeze
+
+  HISTORIES.each do |name, (size, live, step)|
+    define_method(:"test_the_history_#{name}_does_not_pass_for_live_data") do
+      peak, last = run_script(<<~RUBY).split.map(&:to_i)
+        batch = SFloat.ones(#{size} << 18).to_binary
+        total = SFloat.zeros(#{size} << 18)
+        top = SFloat.zeros(1)
+        130.times { |step| #{step} }
+        puts Lazulite.stats[:peak_bytes], total[-1] + top[0]
+      RUBY
+
+      assert_equal step.include?("top") ? (0...130).sum : 130, last
+      assert_operator peak, :<=, ((4 * live * size) + 256) * MEGABYTE
+    end
+  end
+
   def test_uploads_beside_live_data_near_the_threshold_collect_rarely
     assert_operator run_script(<<~RUBY).to_i, :<=, 5
       kept = SFloat.from_binary("\\0".b * (228 << 20))

@@ -16,6 +16,10 @@
  * evaluation that crosses the line adds a fourth: the peak stays within 4 states plus 256 MB. */
 #define ALLOWANCE ((int64_t)232 << 20)
 
+/* What pending work alone holds is not live data, and no collection frees it. Up to this much is
+ * left for the library's own cuts, which need fewer kernels. */
+#define HISTORY ((int64_t)96 << 20)
+
 /* A loop whose live data swings would have a full collection at every crest, which frees nothing.
  * After two of those in a row, troughs are ignored for this many times as long as one took. */
 #define PATIENCE 20
@@ -27,8 +31,8 @@
  * a row. */
 #define QUIET_COLLECTIONS 32
 
-/* What the last full collection left, the least memory seen in use since, and which of the two
- * counts as live. */
+/* The live data that the last full collection left, the least memory seen in use since, and which
+ * of the two counts as live. */
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
 static _Atomic int64_t patient_until;
 
@@ -48,6 +52,13 @@ static int64_t nanoseconds(void)
 static int64_t bytes_in_use(void)
 {
     return lz_stat("bytes_in_use");
+}
+
+/* The memory in use that arrays account for, once pending work holds at most `history` more. */
+static int64_t trim_to(int64_t history)
+{
+    int64_t left = lz_trim_history(history);
+    return bytes_in_use() - left;
 }
 
 static bool collector_is_disabled(void)
@@ -81,11 +92,11 @@ static int64_t headroom(int64_t live)
     return live / 2 > ALLOWANCE ? live / 2 : ALLOWANCE;
 }
 
-static void collect_all(void)
+static void collect_all(int64_t history)
 {
-    int64_t before = bytes_in_use(), start = nanoseconds();
+    int64_t before = trim_to(INT64_MAX), start = nanoseconds();
     rb_gc();
-    int64_t after = bytes_in_use(), end = nanoseconds(), little = headroom(after) / 4;
+    int64_t end = nanoseconds(), after = trim_to(history), little = headroom(after) / 4;
     bool is_crest = before - after < little && llabs(after - surviving_bytes) < little;
     patient_until = is_crest ? end + PATIENCE * (end - start) : 0;
     surviving_bytes = least_bytes = live_bytes = after;
@@ -118,7 +129,7 @@ static void collect_old(void)
     static _Atomic unsigned in_a_row;
     size_t since = last_time;
     int64_t before = bytes_in_use();
-    collect_all();
+    collect_all(HISTORY);
     last_time = rb_gc_count();
     if (last_time - since > QUIET_COLLECTIONS)
         in_a_row = 0;
@@ -143,11 +154,13 @@ void lz_rb_pace_collector(int64_t asked)
         wipe_stack();
         collect_young(Qnil);
     }
+    lz_trim_history(HISTORY);
     /* What is left is old garbage or real growth. Only a full collection can tell which, and it
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
     if (bytes_in_use() > live + headroom(live) / 4 * 3)
         collect_old();
     last_seen = bytes_in_use();
+    lz_rb_check();
 }
 
 typedef struct blocking_work {
@@ -188,7 +201,7 @@ static void blocking_hook(void (*work)(void *argument), void *argument)
 static void collect_hook(void)
 {
     if (may_enter_interpreter())
-        collect_all();
+        collect_all(INT64_MAX);
 }
 
 /* A method call lets in interrupts, whose exceptions must not unwind the library. */
