@@ -43,6 +43,12 @@ typedef struct lz_touch {
     bool write;
 } lz_touch;
 
+/* A copy that keeps a version of an array which the plan makes and then overwrites. */
+typedef struct lz_snapshot {
+    lz_vertex *version;
+    int slot;
+} lz_snapshot;
+
 typedef enum lz_math { LZ_MATH_ANY, LZ_MATH_EXACT, LZ_MATH_FAST } lz_math;
 
 struct lz_group {
@@ -64,6 +70,8 @@ struct lz_group {
     lz_group **before; /* that must have run; the latest first */
     int before_count;
     bool listed;
+    lz_snapshot *snapshots; /* of what it overwrites, taken just before it */
+    int snapshot_count;
     int first_step, end_step;
 
     /* What it has used of a kernel's limits. A demand counts as a load until it is computed. */

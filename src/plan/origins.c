@@ -46,8 +46,10 @@ static void set_origins(lz_planner *planner)
     int step = 0;
     for (int g = 0; g < planner->group_count; g++) {
         const lz_group *group = planner->groups[g];
-        for (; step < group->first_step; step++)
+        for (; step < group->first_step - group->snapshot_count; step++)
             planner->steps[step].origin.node = write_behind(planner, &planner->steps[step]);
+        for (int k = 0; k < group->snapshot_count; k++)
+            planner->steps[step++].origin.node = group->snapshots[k].version->overwriter->node;
         lz_step_origin origin = origin_of(group);
         for (; step < group->end_step; step++) {
             planner->steps[step].origin = origin;

@@ -46,6 +46,9 @@ static bool run_passes(lz_planner *planner, jmp_buf *out_of_memory)
     lz_plan_survivors(planner);
     for (int i = 0; i < planner->group_count; i++) {
         lz_group *group = planner->groups[i];
+        for (int k = 0; k < group->snapshot_count; k++)
+            lz_add_copy(planner, group->snapshots[k].slot,
+                        lz_slot_of(planner, group->snapshots[k].version));
         group->first_step = planner->step_count;
         if (group->task)
             lower_task(planner, group->task);

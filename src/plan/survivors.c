@@ -2,8 +2,10 @@
  *
  * Such a node keeps its buffer if the plan stores it, and otherwise stays pending, with its
  * operands. Writes always run in place, so a stored node that is overwritten and lives on needs a
- * copy: of the written slices where that is cheaper, else of all of it. */
-#include "plan/planner.h"
+ * copy: of the written slices where that is cheaper, else of all of it. A version that the
+ * plan itself makes and overwrites stays pending too, unless a snapshot of it is much smaller than
+ * the values that it would keep. */
+#include "plan/group.h"
 #include "plan/tuning.h"
 
 static bool ends_stored(const lz_vertex *vertex)
@@ -12,22 +14,55 @@ static bool ends_stored(const lz_vertex *vertex)
            (vertex->group || (vertex->kind == LZ_NODE_BLANK && vertex->wanted));
 }
 
-static bool *find_survivors(lz_planner *planner)
+/* Whether its memory holds just this version between two groups. */
+static bool can_snapshot(const lz_vertex *vertex)
+{
+    return vertex && vertex->overwriter && vertex->group &&
+           vertex->group != vertex->overwriter->group;
+}
+
+typedef struct survivors {
+    bool *lives;
+    bool with_snapshots;
+    double bytes; /* that the plan stores, and keeps for pending work alone */
+} survivors;
+
+static bool stays_pending(const lz_planner *planner, const survivors *s, int index)
+{
+    const lz_vertex *vertex = planner->by_node[index];
+    return s->lives[index] && planner->trace->entries[index].node->kind != LZ_NODE_STORED &&
+           !ends_stored(vertex) && !(s->with_snapshots && can_snapshot(vertex));
+}
+
+static survivors find_survivors(lz_planner *planner, bool with_snapshots)
 {
     const lz_trace *trace = planner->trace;
-    lz_plan *plan = planner->plan;
-    bool *lives = LZ_NEW(&planner->scratch, bool, trace->count);
+    survivors s = {LZ_NEW(&planner->scratch, bool, trace->count), with_snapshots};
     for (int i = trace->count - 1; i >= 0; i--) {
         const lz_node *node = trace->entries[i].node;
-        lives[i] |= (trace->entries[i].facts & LZ_TRACE_HELD) != 0;
-        if (!lives[i] || node->kind == LZ_NODE_STORED || ends_stored(planner->by_node[i]))
-            continue;
-        LZ_PUSH(&plan->arena, plan->computed, plan->computed_count, i);
-        for (int k = 0; k < node->operand_count; k++)
-            if (node->operands[k].node)
-                lives[node->operands[k].node->index] = true;
+        const lz_vertex *vertex = planner->by_node[i];
+        bool held = trace->entries[i].facts & LZ_TRACE_HELD;
+        s.lives[i] |= held;
+        if (stays_pending(planner, &s, i)) {
+            for (int k = 0; k < node->operand_count; k++)
+                if (node->operands[k].node)
+                    s.lives[node->operands[k].node->index] = true;
+        } else if (s.lives[i] && can_snapshot(vertex)) {
+            s.bytes += (double)lz_node_bytes(node) + LZ_SAVE_LAUNCH_BYTES;
+        } else if (s.lives[i] && !held && ends_stored(vertex) && !vertex->wanted) {
+            s.bytes += (double)lz_node_bytes(node);
+        }
     }
-    return lives;
+    return s;
+}
+
+static survivors choose_survivors(lz_planner *planner)
+{
+    survivors plain = find_survivors(planner, false);
+    if (plain.bytes == 0 || !planner->trace->has_writes)
+        return plain;
+    survivors other = find_survivors(planner, true);
+    return other.bytes * LZ_SNAPSHOT_GAIN <= plain.bytes ? other : plain;
 }
 
 static void add_output(lz_planner *planner, int node, int slot)
@@ -154,9 +189,24 @@ static void protect_overwritten(lz_planner *planner, lz_vertex *leaf, bool *live
         copy_whole(planner, leaf, pinned);
 }
 
+static void plan_snapshot(lz_planner *planner, lz_vertex *version)
+{
+    lz_group *group = version->overwriter->group;
+    lz_snapshot snapshot = {version,
+                            lz_new_storage(planner, version->dtype, version->layout->size)};
+    add_output(planner, version->node, snapshot.slot);
+    LZ_PUSH(&planner->scratch, group->snapshots, group->snapshot_count, snapshot);
+}
+
 void lz_plan_survivors(lz_planner *planner)
 {
-    bool *lives = find_survivors(planner);
+    lz_plan *plan = planner->plan;
+    survivors s = choose_survivors(planner);
+    bool *lives = s.lives;
+    for (int i = planner->trace->count - 1; i >= 0; i--)
+        if (stays_pending(planner, &s, i))
+            LZ_PUSH(&plan->arena, plan->computed, plan->computed_count, i);
+
     for (int i = 0; i < planner->trace->count; i++) {
         lz_vertex *vertex = planner->by_node[i];
         if (!vertex || vertex->layout->size == 0)
@@ -168,6 +218,8 @@ void lz_plan_survivors(lz_planner *planner)
             planner->storages[slot].kept = true;
         } else if (lives[i] && ends_stored(vertex)) {
             add_output(planner, i, lz_slot_of(planner, vertex));
+        } else if (lives[i] && s.with_snapshots && can_snapshot(vertex)) {
+            plan_snapshot(planner, vertex);
         }
     }
 }

@@ -55,6 +55,8 @@ enum {
     LZ_SAVE_BATCH = 8,
     /* What a saved slice weighs beyond its bytes. It keeps the chain of undoing writes short. */
     LZ_SAVE_NODE_BYTES = 1 << 10,
+    /* Snapshots take time, so they must weigh this many times less than what they let go of. */
+    LZ_SNAPSHOT_GAIN = 2,
 
     /* ---- Products ---- */
 

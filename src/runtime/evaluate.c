@@ -16,7 +16,7 @@ enum {
     /* On "cpu", work that takes longer than handing over an interpreter's lock does. */
     LONG_CPU_WORK = 1 << 16,
     /* Writing this much takes longer than tracing again after the `tidy` hook does. */
-    TIDY_BYTES = 64 << 20,
+    TIDY_BYTES = 16 << 20,
     /* Uploading this much takes longer than weighing all the pending work does. */
     TIDY_UPLOAD_BYTES = 1 << 20,
 };

@@ -82,6 +82,46 @@ DEVICE_TEST(the_pool_reuses_freed_memory_and_gives_it_back_when_asked)
     assert_counted("bytes_pooled", 0);
 }
 
+/* x[1:] = x[:-1] + 1 overlaps itself, so each step stores its right-hand side. Returns a reader of
+ * the version after `wanted` steps. */
+static lz_array *shift_with_reader(lz_array *x, int steps, int wanted)
+{
+    lz_array *reader = NULL;
+    for (int step = 0; step < steps; step++) {
+        if (step == wanted)
+            reader = lz_negative(x);
+        lz_scope_begin();
+        assert_ok(lz_assign(lz_slice(x, 0, 1, LZ_NONE, 1),
+                            lz_add(lz_slice(x, 0, 0, -1, 1), lz_float(1))));
+        lz_scope_end();
+    }
+    return reader;
+}
+
+DEVICE_TEST(a_reader_of_a_passing_version_keeps_one_copy_and_not_its_history)
+{
+    lz_array *x = large(0), *reader = shift_with_reader(x, 20, 17);
+    mark_counters();
+    lz_reset_peak();
+    stored(x);
+    assert_counted("device_copies", 1);
+    assert_counted("bytes_in_use", LARGE_BYTES);
+    ck_assert_int_le(lz_stat("peak_bytes") - lz_stat("bytes_in_use"), LARGE_BYTES);
+    assert_values(lz_slice(x, 0, 18, 22, 1), VALUES(18, 19, 20, 20));
+    mark_counters();
+    assert_values(lz_slice(stored(reader), 0, 15, 19, 1), VALUES(-15, -16, -17, -17));
+    assert_counted("launches", 1);
+}
+
+DEVICE_TEST(a_passing_version_with_a_short_history_is_not_copied)
+{
+    lz_array *x = lz_zeros(device, LZ_FLOAT32, SHAPE(LARGE)), *reader = shift_with_reader(x, 3, 1);
+    mark_counters();
+    stored(x);
+    assert_counted("device_copies", 0);
+    assert_values(lz_slice(reader, 0, 0, 3, 1), VALUES(-0.0, -1, -1));
+}
+
 DEVICE_TEST(trimming_history_stores_the_arrays_whose_inputs_outweigh_them)
 {
     ck_assert_int_eq(lz_trim_history(0), 0);

@@ -37,6 +37,7 @@ STATEMENTS = """
     {p}[...] = {q}
     {p}[...] = {q}.T
     {p}[1:] = {p}[:-1]
+    for _ in range(6): half = {p}[::2] + 1; {p}[1:] = ({p}[:-1] + {q}[1:]) % 7
     xp.add.at({p}, [{i}, {j}, {i}], 1); {p} %= 7
     capsule = None
     capsule = half.__dlpack__()

@@ -83,11 +83,11 @@ class MemoryTest < LazuliteTest
         batch = SFloat.ones(#{size} << 18).to_binary
         total = SFloat.zeros(#{size} << 18)
         top = SFloat.zeros(1)
-        130.times { |step| #{step} }
+        200.times { |step| #{step} }
         puts Lazulite.stats[:peak_bytes], total[-1] + top[0]
       RUBY
 
-      assert_equal step.include?("top") ? (0...130).sum : 130, last
+      assert_equal step.include?("top") ? (0...200).sum : 200, last
       assert_operator peak, :<=, ((4 * live * size) + 256) * MEGABYTE
     end
   end
