@@ -31,24 +31,6 @@ lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype)
     return lz_record(&spec, 1, &x);
 }
 
-/* A constant that is known on the host. It is not fresh: there is nothing in it to run. */
-static lz_array *constant_like(const lz_array *x, lz_value value)
-{
-    lz_graph *graph = &x->device->graph;
-    lz_layout *layout = lz_layout_dense(graph, x->layout->view.rank, x->layout->view.shape);
-    lz_node *node = layout ? lz_node_new(graph, LZ_NODE_MAP, x->dtype, layout) : NULL;
-    lz_array *result = NULL;
-    if (node) {
-        lz_node_settle(graph, node);
-        node->op = LZ_OP_COPY;
-        lz_node_add_scalar(node, x->dtype, value);
-        result = lz_handle_for(x->device, node, layout);
-    }
-    lz_node_release(graph, node);
-    lz_layout_release(graph, layout);
-    return result;
-}
-
 /* Nodes never change, so a copy of a whole array is a new cell for the same node. Shared memory
  * does change, and is copied at once. */
 static lz_array *copy_array(lz_array *x)
@@ -63,7 +45,7 @@ static lz_array *copy_array(lz_array *x)
     if (whole)
         result = lz_handle_for(device, x->cell->node, x->layout);
     else if (known)
-        result = constant_like(x, lz_value_load(&element, x->dtype));
+        result = lz_known_element(device, x->dtype, lz_ndim(x), lz_shape(x), &element);
     lz_device_unlock(device);
     if (whole || known)
         return lz_handle_adopt(result);

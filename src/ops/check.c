@@ -1,13 +1,6 @@
 /* Checks of arguments, with the messages that they fail with. */
 #include "ops/handle.h"
 
-bool lz_check_array(const lz_array *x)
-{
-    if (!x)
-        lz_fail_null("an array");
-    return x != NULL;
-}
-
 bool lz_check_device(const lz_device *device)
 {
     if (!device)

@@ -29,7 +29,9 @@ static lz_array *constant(lz_device *device, lz_dtype dtype, int rank, const int
         return NULL;
     lz_value value = lz_value_cast((lz_value){.c128 = {number, 0}}, LZ_FLOAT64, dtype);
     lz_array scalar = lz_stack_scalar(dtype, value);
-    return lz_record_fill(device, rank, shape, &scalar);
+    lz_node_spec spec = {LZ_NODE_MAP,    LZ_OP_COPY,   .device = device,
+                         .dtype = dtype, .rank = rank, .shape = shape};
+    return lz_record_checked(&spec, 1, (lz_array *[]){&scalar});
 }
 
 lz_array *lz_zeros(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
@@ -59,16 +61,24 @@ static lz_array *full_like(lz_array *x, lz_dtype dtype, lz_array *value)
     return full(device, dtype == LZ_AUTO ? lz_dtype_of(x) : dtype, lz_ndim(x), lz_shape(x), value);
 }
 
+static lz_array *constant_like(lz_array *x, lz_dtype dtype, double number)
+{
+    lz_device *device = lz_common_device(1, &x);
+    if (!device)
+        return NULL;
+    return constant(device, dtype == LZ_AUTO ? x->dtype : dtype, lz_ndim(x), lz_shape(x), number);
+}
+
 lz_array *lz_zeros_like(lz_array *x, lz_dtype dtype)
 {
-    lz_call_begin(__func__);
-    return lz_call_result(full_like(x, dtype, lz_float(0)));
+    lz_enter(__func__);
+    return lz_leave_pointer(constant_like(x, dtype, 0));
 }
 
 lz_array *lz_ones_like(lz_array *x, lz_dtype dtype)
 {
-    lz_call_begin(__func__);
-    return lz_call_result(full_like(x, dtype, lz_float(1)));
+    lz_enter(__func__);
+    return lz_leave_pointer(constant_like(x, dtype, 1));
 }
 
 lz_array *lz_full_like(lz_array *x, lz_dtype dtype, lz_array *value)

@@ -93,6 +93,12 @@ bool lz_try_plain_into(lz_array *target, lz_op op, lz_array *const *args, int co
 lz_array *lz_try_plain_index(const lz_array *x, int count, const lz_index_item *items,
                              bool *is_element);
 
+/* The same for an integer on each axis, where the host has the values: the snapshot of an element,
+ * and the write of a scalar to one. */
+lz_array *lz_try_read_element(const lz_array *x, int count, const lz_index_item *items);
+bool lz_try_write_element(const lz_array *x, int count, const lz_index_item *items,
+                          const lz_array *value);
+
 /* ---- upload.c ---- */
 
 /* Under the lock: a handle to `view`, or if that is NULL to all, of a new stored node. The node
@@ -136,8 +142,12 @@ static inline bool lz_mirror_is_paid_for(const lz_cell *cell)
 /* Stores the values of a view that is not empty, if the host has them. `host` may be NULL. */
 bool lz_mirror_read(const lz_array *x, void *host);
 
-/* Writes one element, if that can be done on the host. */
-bool lz_mirror_write(const lz_array *target, lz_value value);
+/* Writes the element at this offset in the target's storage, if that can be done on the host. */
+bool lz_mirror_write(const lz_array *target, int64_t offset, lz_value value);
+
+/* A handle to a constant of one element. NULL when out of memory, with no error. */
+lz_array *lz_known_element(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
+                           const void *value);
 
 /* If `x` is a snapshot of an element of a stored array, the operand that picks it. */
 const lz_operand *lz_snapshot_source(const lz_array *x);

@@ -150,7 +150,9 @@ static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
 lz_array *lz_index(lz_array *x, int count, const lz_index_item *items)
 {
     bool is_element = false;
-    lz_array *view = lz_try_plain_index(x, count, items, &is_element);
+    lz_array *view = lz_try_read_element(x, count, items);
+    if (!view)
+        view = lz_try_plain_index(x, count, items, &is_element);
     if (view && !is_element && lz_handle_try_adopt(view))
         return view;
     lz_enter(__func__);
@@ -264,6 +266,8 @@ static lz_status assign_index(lz_array *x, int count, const lz_index_item *items
 
 lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
+    if (lz_try_write_element(x, count, items, value))
+        return LZ_OK;
     lz_enter(__func__);
     return lz_leave_status(assign_index(x, count, items, value));
 }

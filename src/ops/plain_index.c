@@ -56,3 +56,49 @@ __attribute__((hot)) lz_array *lz_try_plain_index(const lz_array *x, int count,
         result->read_only = x->read_only;
     return result;
 }
+
+static inline bool locate(const lz_array *x, int count, const lz_index_item *items, int64_t *offset)
+{
+    if (!x || !x->device || !items || count != x->layout->view.rank)
+        return false;
+    const lz_view *view = &x->layout->view;
+    *offset = view->offset;
+    for (int axis = 0; axis < count; axis++) {
+        if (items[axis].kind != LZ_INDEX_INTEGER)
+            return false;
+        int64_t index = items[axis].start, length = view->shape[axis];
+        if (index < -length || index >= length)
+            return false;
+        *offset += (index < 0 ? index + length : index) * view->strides[axis];
+    }
+    return true;
+}
+
+lz_array *lz_try_read_element(const lz_array *x, int count, const lz_index_item *items)
+{
+    int64_t offset;
+    if (!locate(x, count, items, &offset))
+        return NULL;
+    lz_device_lock(x->device);
+    const lz_node *node = x->cell->node;
+    const char *mirror = node->kind == LZ_NODE_STORED ? node->contents.mirror : NULL;
+    lz_array *result = mirror ? lz_known_element(x->device, x->dtype, 0, NULL,
+                                                 mirror + (offset * lz_dtypes[x->dtype].size))
+                              : NULL;
+    lz_device_unlock(x->device);
+    return result;
+}
+
+bool lz_try_write_element(const lz_array *x, int count, const lz_index_item *items,
+                          const lz_array *value)
+{
+    int64_t offset;
+    if (!value || value->device || !locate(x, count, items, &offset) || x->read_only ||
+        !lz_scalar_fits(value, x->dtype))
+        return false;
+    lz_value converted = lz_scalar_value(value, x->dtype);
+    lz_device_lock(x->device);
+    bool written = lz_mirror_write(x, offset, converted);
+    lz_device_unlock(x->device);
+    return written;
+}

@@ -28,7 +28,13 @@ lz_status lz_failure(void);
 
 /* ---- check.c: each is true, or fails ---- */
 
-bool lz_check_array(const lz_array *x);
+static inline bool lz_check_array(const lz_array *x)
+{
+    if (!x)
+        lz_fail_null("an array");
+    return x != NULL;
+}
+
 bool lz_check_device(const lz_device *device);
 /* That it is a dtype, and that the device, unless NULL, can compute with it. */
 bool lz_check_dtype(const lz_device *device, lz_dtype dtype);

@@ -268,17 +268,34 @@ lz_device *lz_device_get(const char *name)
     return lz_leave_pointer(start_named(name));
 }
 
-lz_device *lz_default_device(void)
+/* Its own frame holds the name, which is large. */
+static __attribute__((noinline)) lz_device *start_default(void)
 {
-    lz_enter(__func__);
     char name[LZ_OPTION_TEXT_SIZE];
     lz_option_text(LZ_OPTION_DEVICE, name);
     if (name[0] != '\0')
-        return lz_leave_pointer(start_named(name));
+        return start_named(name);
     int backend = CUDA;
     while (backend < CPU && census_of(backend)->gpus == 0)
         backend++;
-    return lz_leave_pointer(start(backend, 0));
+    return start(backend, 0);
+}
+
+/* Every new array asks, so each thread keeps its last answer. */
+lz_device *lz_default_device(void)
+{
+    static _Thread_local struct {
+        lz_device *device;
+        uint64_t changes;
+    } last;
+    uint64_t changes = lz_option_changes;
+    if (last.device && last.changes == changes && !last.device->forked)
+        return last.device;
+    lz_enter(__func__);
+    lz_device *device = start_default();
+    last.device = device;
+    last.changes = changes;
+    return lz_leave_pointer(device);
 }
 
 int lz_device_count(void)

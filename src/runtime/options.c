@@ -110,6 +110,8 @@ static int64_t parse(int option, const char *text)
     return strlen(text) < LZ_OPTION_TEXT_SIZE ? options[option].parse(text) : -1;
 }
 
+_Atomic uint64_t lz_option_changes;
+
 static void store(int option, const char *text)
 {
     int64_t number = parse(option, text);
@@ -121,6 +123,7 @@ static void store(int option, const char *text)
         mistyped &= ~(1U << option);
         lz_option_numbers[option] = number;
     }
+    lz_option_changes++;
     pthread_mutex_unlock(&lock);
 }
 

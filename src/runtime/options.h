@@ -36,6 +36,9 @@ static inline int64_t lz_option_number(lz_option_id option)
     return lz_option_numbers[option];
 }
 
+/* It grows whenever an option is set, so that what was derived from one can be kept until then. */
+extern _Atomic uint64_t lz_option_changes;
+
 void lz_option_text(lz_option_id option, char text[LZ_OPTION_TEXT_SIZE]);
 
 #endif
