@@ -14,8 +14,9 @@ import timeit
 
 STATEMENTS = (
     *("x + y", "x * 0.5", "xp.tanh(x)", "x < y", "xp.where(m, x, y)", "x.astype(float)"),
-    *("x.sum()", "x.max(axis=0)", "x.mean()", "x @ y", "x.argmax()"),
-    *("x[1:]", "x.reshape(2, 4)", "x[1]", "xp.zeros(8)"),
+    *("x.sum()", "x.max(axis=0)", "x.mean()", "x @ y", "x.cumsum()", "xp.outer(x, y)"),
+    *("x[1:]", "x.reshape(2, 4)", "x[1]", "x[1] = 0.5", "x[1:] = 0.5", "xp.zeros(8)"),
+    *("xp.concatenate([x, y])", "x.argmax()", "x[i]"),
 )
 MODULES = ("lazulite", "numpy")
 CALLS, RUNS = 2000, 200
@@ -28,6 +29,7 @@ def timer(module: str, statement: str) -> timeit.Timer:
     xp = importlib.import_module(module)
     x, y = xp.asarray([0.5] * 8, dtype="float32"), xp.asarray([2.0] * 8, dtype="float32")
     scope = {"xp": xp, "x": x, "y": y, "m": xp.asarray([True, False] * 4)}
+    scope["i"] = xp.asarray([3, 1, 2])
     return timeit.Timer("; ".join([statement] * UNROLLED), globals=scope)
 
 
@@ -68,10 +70,10 @@ def main() -> None:
         return
 
     measure = instructions if arguments.instructions else nanoseconds
-    print(f"{measure.__name__:<20}{'Lazulite':>10}{'NumPy':>10}{'ratio':>8}")
+    print(f"{measure.__name__:<24}{'Lazulite':>10}{'NumPy':>10}{'ratio':>8}")
     for statement in arguments.statements:
         ours, theirs = measure(statement)
-        print(f"{statement:<20}{ours:>10.0f}{theirs:>10.0f}{ours / theirs:>8.2f}", flush=True)
+        print(f"{statement:<24}{ours:>10.0f}{theirs:>10.0f}{ours / theirs:>8.2f}", flush=True)
 
 
 if __name__ == "__main__":

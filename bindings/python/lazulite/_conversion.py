@@ -52,6 +52,7 @@ def _convert(
     return _core.copy(x) if copy and result is x else result
 
 
+@with_shortcut
 def asarray(
     obj: Any,
     /,
@@ -108,6 +109,7 @@ def alike(*objects: Any) -> list[ndarray]:
     return [asarray(each, dtype) for each in arrays]
 
 
+@with_shortcut
 def array(
     obj: Any,
     /,

@@ -39,6 +39,7 @@ __all__ = [
 ]
 
 
+@with_shortcut
 def full(
     shape: Shape,
     fill_value: ArrayLike,
@@ -134,6 +135,7 @@ def as_number(value: Any) -> Any:
     return value.item() if isinstance(value, ndarray | np.ndarray) else value
 
 
+@with_shortcut
 def arange(
     start: Any = None,
     stop: Any = None,
@@ -188,6 +190,7 @@ def linspace(
     axis: int = 0,
     device: DeviceLike | None = None,
 ) -> tuple[ndarray, Any]: ...
+@with_shortcut
 def linspace(
     start: Any,
     stop: Any,

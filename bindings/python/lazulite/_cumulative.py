@@ -4,6 +4,7 @@ from . import _core
 from ._conversion import asarray, deliver
 from ._core import ndarray
 from ._manipulation import flat_unless
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "nancumprod", "nancumsum"]
@@ -30,6 +31,7 @@ def cumulative_sum(
     return deliver("cumulative_sum", result, out)
 
 
+@with_shortcut
 def cumsum(
     x: ArrayLike,
     /,
@@ -68,6 +70,7 @@ def cumulative_prod(
     return deliver("cumulative_prod", result, out)
 
 
+@with_shortcut
 def cumprod(
     x: ArrayLike,
     /,

@@ -11,6 +11,7 @@ from ._conversion import alike, as_inexact, asarray, asarrays, deliver
 from ._conversion import select as _select
 from ._core import ndarray
 from ._dtypes import finfo, iinfo, kind_of, result_type
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike
 from ._ufuncs import (
     atan2,
@@ -125,6 +126,7 @@ def _bound_within(x: ndarray, bound: Any, is_lower: bool) -> Any:
     return None if (bound <= iinfo(x).min if is_lower else bound >= iinfo(x).max) else bound
 
 
+@with_shortcut
 def clip(
     x: ArrayLike,
     /,

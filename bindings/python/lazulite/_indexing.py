@@ -13,6 +13,7 @@ from ._core import ndarray
 from ._elementwise import clip
 from ._manipulation import broadcast_shapes, flat_unless, ravel, resize
 from ._queries import size
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Shape
 
 __all__ = [
@@ -53,6 +54,7 @@ def _as_indices(indices: ArrayLike, x: ndarray, length: int, mode: str) -> ndarr
     raise ValueError(f"mode is 'raise', 'wrap' or 'clip', not {mode!r}")
 
 
+@with_shortcut
 def take(
     x: ArrayLike,
     /,

@@ -12,6 +12,7 @@ from . import _core
 from ._conversion import asarray, asarrays, deliver
 from ._core import ndarray
 from ._manipulation import atleast_1d, atleast_2d, atleast_3d, flat_unless, slice_along
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -38,6 +39,7 @@ _Arrays = Sequence[ArrayLike] | ndarray
 _Cuts = int | Sequence[int] | ndarray
 
 
+@with_shortcut
 def concat(
     arrays: _Arrays,
     /,
@@ -55,6 +57,7 @@ def concat(
 concatenate = concat
 
 
+@with_shortcut
 def stack(
     arrays: _Arrays, /, axis: int = 0, out: ndarray | None = None, *, dtype: DTypeLike | None = None
 ) -> ndarray:

@@ -104,6 +104,7 @@ def matrix_transpose(x: ArrayLike, /) -> ndarray:
     return asarray(x).mT
 
 
+@with_shortcut
 def swapaxes(x: ArrayLike, /, axis1: int, axis2: int) -> ndarray:
     """A view with two axes swapped."""
     return _core.swapaxes(x, axis1, axis2)
@@ -192,6 +193,7 @@ def rot90(x: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarra
     return swapaxes(flipped, first, second) if k % 2 else flipped
 
 
+@with_shortcut
 def roll(x: ArrayLike, /, shift: Axes, axis: Axes | None = None) -> ndarray:
     """The elements shifted along axes, wrapping round; with no axis, as if flattened."""
     x = asarray(x)
@@ -210,6 +212,7 @@ def tile(x: ArrayLike, /, reps: Shape) -> ndarray:
     return _core.tile(x, reps)
 
 
+@with_shortcut
 def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndarray:
     """Each element repeated, along an axis or of the flattened array."""
     x, axis = flat_unless(axis, x)

@@ -77,11 +77,13 @@ def _reshape_method(
     return _manipulation.reshape(self, _spread(shape), order, copy=copy)
 
 
+@with_shortcut
 def _transpose(self: ndarray, *axes: Any) -> ndarray:
     """A view with the axes in this order, or reversed."""
     return _manipulation.permute_dims(self, _spread(axes) if axes else None)
 
 
+@with_shortcut
 def _flatten(self: ndarray, order: str = "C") -> ndarray:
     """A copy of the elements, as a vector."""
     return _core.copy(_manipulation.ravel(self, order))

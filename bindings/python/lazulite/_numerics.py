@@ -1,5 +1,6 @@
 """Differences, integrals, interpolation and convolution."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._dtypes import result_type
 from ._elementwise import clip
 from ._manipulation import atleast_1d, slice_along
 from ._padding import pad
+from ._shortcuts import with_shortcut
 from ._sorting import searchsorted
 from ._typing import ArrayLike, Axes
 from ._ufuncs import not_equal, subtract
@@ -36,6 +38,7 @@ def _neighbours(x: ndarray, axis: int) -> tuple[ndarray, ndarray]:
     return slice_along(x, axis, slice(1, None)), slice_along(x, axis, slice(-1))
 
 
+@with_shortcut
 def diff(
     x: ArrayLike,
     /,
@@ -53,7 +56,7 @@ def diff(
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
         parts = asarrays(*(each for each in (prepend, x, append) if each is not None))
         x = _core.concat([p if p.ndim else _core.broadcast_to(p, edge) for p in parts], axis)
-    for _ in range(n):
+    for _ in range(min(operator.index(n), x.shape[axis] + 1)):
         x = (not_equal if x.dtype == bool else subtract)(*_neighbours(x, axis))
     return x
 

@@ -64,6 +64,7 @@ def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     return _core.tensordot(a, b, -1, -1) if a.ndim and b.ndim else a * b
 
 
+@with_shortcut
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The product of every pair from the flattened arrays, as a matrix."""
     return multiply.outer(*map(ravel, asarrays(a, b)), out=out)

@@ -9,6 +9,7 @@ from . import _core
 from ._conversion import asarrays
 from ._core import ndarray
 from ._manipulation import flat_unless
+from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes
 
 __all__ = [
@@ -27,6 +28,7 @@ def _check_kind(kind: str | None) -> None:
         raise ValueError(f"{kind!r} is not a kind of sort")
 
 
+@with_shortcut
 def sort(
     x: ArrayLike,
     /,
@@ -41,6 +43,7 @@ def sort(
     return _core.sort(*flat_unless(axis, x), descending)
 
 
+@with_shortcut
 def argsort(
     x: ArrayLike,
     /,

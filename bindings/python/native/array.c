@@ -87,7 +87,7 @@ static int64_t item_size(const lz_array *x)
     return (int64_t)lz_dtype_size(lz_dtype_of(x));
 }
 
-static lz_array *reverse_axes(lz_array *x)
+lz_array *lz_py_reverse_axes(lz_array *x)
 {
     int rank = lz_ndim(x);
     int axes[LZ_MAX_RANK];
@@ -152,7 +152,8 @@ static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 
 static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
 {
-    return lz_py_is_element(self) ? Py_NewRef(self) : lz_py_wrap(reverse_axes(lz_py_handle(self)));
+    return lz_py_is_element(self) ? Py_NewRef(self)
+                                  : lz_py_wrap(lz_py_reverse_axes(lz_py_handle(self)));
 }
 
 static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))

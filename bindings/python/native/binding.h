@@ -58,6 +58,8 @@ static inline lz_array *lz_py_viewable(PyObject *array)
 PyObject *lz_py_wrap(lz_array *handle);
 PyObject *lz_py_wrap_result(lz_array *handle);
 
+lz_array *lz_py_reverse_axes(lz_array *x);
+
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale);
 
 /* ---- errors.c ---- */
@@ -99,6 +101,25 @@ int lz_py_is_instance(PyObject *object, lz_py_helper_name type);
 static inline bool lz_py_is_list_or_tuple(PyObject *object)
 {
     return PyList_Check(object) || PyTuple_Check(object);
+}
+
+/* Reads an int of one digit, as nearly every index is, with no call. */
+static inline bool lz_py_read_small(PyObject *object, int64_t *value)
+{
+    if (!PyLong_CheckExact(object))
+        return false;
+    PyLongObject *integer = (PyLongObject *)object;
+#if PY_VERSION_HEX >= 0x030C0000
+    if (!PyUnstable_Long_IsCompact(integer))
+        return false;
+    *value = PyUnstable_Long_CompactValue(integer);
+#else
+    Py_ssize_t sign = Py_SIZE(object);
+    if (sign < -1 || sign > 1)
+        return false;
+    *value = sign ? sign * (int64_t)integer->ob_digit[0] : 0;
+#endif
+    return true;
 }
 
 /* Whether an operator should take the object, rather than leave the turn to it. -1 on failure. */

@@ -22,29 +22,10 @@ static void release_key(parsed_key *key)
     __attribute__((cleanup(release_key))) parsed_key name;                                         \
     (name).count = 0
 
-/* Reads an int of one digit, as nearly every index is, with no call. */
-static inline bool read_small(PyObject *object, int64_t *value)
-{
-    if (!PyLong_CheckExact(object))
-        return false;
-    PyLongObject *integer = (PyLongObject *)object;
-#if PY_VERSION_HEX >= 0x030C0000
-    if (!PyUnstable_Long_IsCompact(integer))
-        return false;
-    *value = PyUnstable_Long_CompactValue(integer);
-#else
-    Py_ssize_t sign = Py_SIZE(object);
-    if (sign < -1 || sign > 1)
-        return false;
-    *value = sign ? sign * (int64_t)integer->ob_digit[0] : 0;
-#endif
-    return true;
-}
-
 static inline bool read_small_bound(PyObject *object, int64_t *bound)
 {
     *bound = LZ_NONE;
-    return object == Py_None || read_small(object, bound);
+    return object == Py_None || lz_py_read_small(object, bound);
 }
 
 static inline bool read_plain_item(PyObject *object, lz_index_item *item)
@@ -58,7 +39,7 @@ static inline bool read_plain_item(PyObject *object, lz_index_item *item)
                read_small_bound(slice->step, &item->step);
     }
     item->kind = object == Py_None ? LZ_INDEX_NEW_AXIS : LZ_INDEX_INTEGER;
-    return object == Py_None || read_small(object, &item->start);
+    return object == Py_None || lz_py_read_small(object, &item->start);
 }
 
 /* The count of items in a key of small integers, slices of those, and None; else -1. */

@@ -12,7 +12,7 @@ from support import samples
 
 SHORTCUTS = {
     f"{owner.__name__}.{name}": each
-    for owner in (lz, lz.ndarray)
+    for owner in (lz, lz.linalg, lz.ndarray)
     for name, each in vars(owner).items()
     if isinstance(each, lz._core.shortcut)
 }
@@ -33,23 +33,29 @@ FORMS = [
     ),
     *("'int8'", "float", "xp.float16", "f.dtype", "f", "np.ones(2, 'int8')", "'U3'", "'F'"),
     *("q", "u", "t", "m[0, 0]", "m.T", "[1, 2, 3, 4]", "*[1] * 17"),
+    *("1, 0", "0, 1", "0, 0", "2, None", "2, 5", "2.5, 7", "-0.5, +m", "None, 1", "300, 'int8'"),
+    *("9, 2", "9, 0.5, 'float32'", "9, 0", "stop=5", "step=2", "7, num=1", "7, -1", "2, axis=1"),
+    *("k", "k % 2", "k % 2, -1", "k % 2, axis=5", "k[0, 0] % 2", "b", "e", "indices=k % 2"),
 ]
 
 
 def outcome(function, x, form, scope):
     try:
         result = eval(f"function(x, {form})", {**scope, "function": function, "x": x})
+        values = result.tobytes()
     except Exception as error:
         return type(error)
     is_view = isinstance(x, lz.ndarray) and lz._core.same_storage(result, x)
-    return result.dtype, result.shape, result._is_element, is_view, result.tobytes()
+    return result.dtype, result.shape, result._is_element, is_view, values
 
 
 @pytest.mark.parametrize("name", SHORTCUTS)
 def test_a_shortcut_gives_what_its_function_does(name):
     shortcut, scope = SHORTCUTS[name], samples(lz)
     arrays = [*(scope[each] for each in "mkbez"), scope["t"].T, scope["v"][2], lz.array(3)]
-    for x in [*arrays, 3, (2, 0), -1, 1.5]:
+    arrays += [lz.array(2.5), scope["m"].astype("float16")]
+    lists = [[scope["m"], scope["k"]], (scope["v"], [1.5]), []]
+    for x in [*arrays, *lists, 3, (2, 0), -1, 1.5]:
         for form in FORMS:
             wanted = outcome(shortcut.__wrapped__, x, form, scope)
             assert outcome(shortcut, x, form, scope) == wanted, (x, form)
@@ -57,7 +63,30 @@ def test_a_shortcut_gives_what_its_function_does(name):
 
 @pytest.mark.parametrize(
     "call",
-    ["x.sum()", "xp.max(x, axis=1, keepdims=True)", "x.reshape(4, 3)", "x.astype('int8')"],
+    [
+        "x.sum()",
+        "xp.max(x, axis=1, keepdims=True)",
+        "x.reshape(4, 3)",
+        "x.astype('int8')",
+        "xp.asarray(x)",
+        "xp.arange(2, 9)",
+        "xp.linspace(0, 1.5, 4)",
+        "xp.full(3, 0.5, dtype='float32')",
+        "x.flatten()",
+        "x.transpose(1, 0)",
+        "x.swapaxes(0, 1)",
+        "xp.roll(x, 1, axis=0)",
+        "x.repeat(2)",
+        "xp.take(x, x.argmax(1), axis=1)",
+        "xp.concatenate([x, x], axis=1)",
+        "xp.stack((x, x))",
+        "x.cumsum(0)",
+        "x.argsort()",
+        "xp.diff(x, axis=0)",
+        "x.clip(0, 0.5)",
+        "xp.linalg.norm(x, axis=1)",
+        "xp.outer(x, x)",
+    ],
 )
 def test_a_usual_call_runs_no_python(call):
     code, scope = compile(call, "call", "eval"), {"x": lz.ones((3, 4)), "xp": lz}

@@ -1,0 +1,105 @@
+/* The plain calls that make or convert an array. */
+#include "plain_calls.h"
+
+static PyObject *plain_asarray(const lz_py_call *call)
+{
+    return lz_py_has_arguments(call, 0) ? Py_NewRef(call->first) : NULL;
+}
+
+static PyObject *plain_copy(const lz_py_call *call)
+{
+    return lz_py_has_arguments(call, 0) ? lz_py_wrap(lz_copy(call->x)) : NULL;
+}
+
+static PyObject *plain_astype(const lz_py_call *call)
+{
+    lz_dtype dtype;
+    if (!lz_py_has_arguments(call, 1) || !lz_py_read_dtype(call->rest[0], &dtype) ||
+        dtype == LZ_AUTO)
+        return NULL;
+    return lz_py_wrap(lz_astype(call->x, dtype));
+}
+
+static PyObject *plain_zeros_like(const lz_py_call *call)
+{
+    return lz_py_has_arguments(call, 0) ? lz_py_wrap(lz_zeros_like(call->x, LZ_AUTO)) : NULL;
+}
+
+static PyObject *plain_ones_like(const lz_py_call *call)
+{
+    return lz_py_has_arguments(call, 0) ? lz_py_wrap(lz_ones_like(call->x, LZ_AUTO)) : NULL;
+}
+
+static PyObject *constant(const lz_py_call *call, __typeof__(lz_zeros) *make)
+{
+    PyObject *given[1];
+    lz_dtype dtype;
+    lz_py_shape shape;
+    if (!LZ_PY_BIND(call, 1, given, "dtype") || !lz_py_read_dtype(given[0], &dtype) ||
+        !lz_py_to_shape(call->first, &shape))
+        return NULL;
+    return lz_py_wrap(make(lz_default_device(), dtype, shape.rank, shape.lengths));
+}
+
+static PyObject *plain_zeros(const lz_py_call *call)
+{
+    return constant(call, lz_zeros);
+}
+
+static PyObject *plain_ones(const lz_py_call *call)
+{
+    return constant(call, lz_ones);
+}
+
+/* For lz_py_is_real_number. A failure is left in the core, for the call that takes the result. */
+static lz_array *scalar_of(PyObject *number)
+{
+    int64_t small;
+    return lz_py_read_small(number, &small) ? lz_int(small) : lz_float(PyFloat_AS_DOUBLE(number));
+}
+
+static PyObject *plain_full(const lz_py_call *call)
+{
+    PyObject *given[2];
+    lz_dtype dtype;
+    lz_py_shape shape;
+    if (!LZ_PY_BIND(call, 2, given, "fill_value", "dtype") || !lz_py_is_real_number(given[0]) ||
+        !lz_py_read_dtype(given[1], &dtype) || !lz_py_to_shape(call->first, &shape))
+        return NULL;
+    LZ_PY_OWNED lz_array *value = scalar_of(given[0]);
+    return lz_py_wrap(lz_full(lz_default_device(), dtype, shape.rank, shape.lengths, value));
+}
+
+static PyObject *plain_arange(const lz_py_call *call)
+{
+    PyObject *given[3];
+    lz_dtype dtype;
+    if (!LZ_PY_BIND(call, 3, given, "stop", "step", "dtype") ||
+        !lz_py_is_real_number(call->first) || (given[0] && !lz_py_is_real_number(given[0])) ||
+        (given[1] && !lz_py_is_real_number(given[1])) || !lz_py_read_dtype(given[2], &dtype))
+        return NULL;
+    LZ_PY_OWNED lz_array *start = given[0] ? scalar_of(call->first) : lz_int(0);
+    LZ_PY_OWNED lz_array *stop = scalar_of(given[0] ? given[0] : call->first);
+    LZ_PY_OWNED lz_array *step = given[1] ? scalar_of(given[1]) : lz_int(1);
+    return lz_py_wrap(lz_arange(lz_default_device(), dtype, start, stop, step));
+}
+
+static PyObject *plain_linspace(const lz_py_call *call)
+{
+    PyObject *given[2];
+    int64_t count;
+    if (!LZ_PY_BIND(call, 2, given, "stop", "num") || !lz_py_is_real_number(call->first) ||
+        !lz_py_is_real_number(given[0]) || !given[1] || !lz_py_read_small(given[1], &count))
+        return NULL;
+    LZ_PY_OWNED lz_array *start = scalar_of(call->first);
+    LZ_PY_OWNED lz_array *stop = scalar_of(given[0]);
+    return lz_py_wrap(
+        lz_linspace(lz_default_device(), LZ_FLOAT64, start, stop, count, LZ_ENDPOINT));
+}
+
+const lz_py_plain_call lz_py_plain_creation[] = {
+    {"array", plain_copy, true}, LZ_PY_OF_ARRAY(asarray),   LZ_PY_OF_ARRAY(astype),
+    LZ_PY_OF_ARRAY(copy),        LZ_PY_OF_ARRAY(ones_like), LZ_PY_OF_ARRAY(zeros_like),
+    LZ_PY_OF_OTHER(arange),      LZ_PY_OF_OTHER(full),      LZ_PY_OF_OTHER(linspace),
+    LZ_PY_OF_OTHER(ones),        LZ_PY_OF_OTHER(zeros),     {NULL},
+};
