@@ -14,9 +14,9 @@ LZ_API lz_status lz_eval(int count, lz_array *const *arrays);
 LZ_API lz_status lz_sync(void);
 
 /* Pending arrays hold their inputs. Where that takes over `allowance` bytes more of a device than
- * storing every array with a handle would, this stores them. It returns the excess that is left,
- * over all devices, and never fails. It visits every buffer and pending operation, so the time for
- * it is after a garbage collection. */
+ * storing every array with a handle would, constants aside, this stores them. It returns the excess
+ * that is left, over all devices, and never fails. It visits every buffer and pending operation, so
+ * the time for it is after a garbage collection. */
 LZ_API int64_t lz_trim_history(int64_t allowance);
 
 typedef enum lz_explain_format {

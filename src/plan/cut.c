@@ -18,7 +18,7 @@ bool lz_cut_held(const lz_graph *graph, lz_trace *trace)
     lz_node *lists[] = {graph->settled, graph->newest};
     for (int i = 0; i < 2; i++)
         for (lz_node *node = lists[i]; node; node = node->older)
-            if (lz_node_has_handle(node) && !lz_trace_add_root(trace, node))
+            if (lz_is_held_work(node) && !lz_trace_add_root(trace, node))
                 return false;
     return true;
 }

@@ -4,12 +4,18 @@
 
 #include "plan/trace.h"
 
+/* Of a pending node. A constant holds no memory, and needs none but its own whenever it runs. */
+static inline bool lz_is_held_work(const lz_node *node)
+{
+    return lz_node_has_handle(node) && !lz_is_fill(node);
+}
+
 /* Each adds roots to the trace, and returns false when out of memory. */
 
 /* The fresh nodes that nothing consumes. */
 bool lz_cut_all(const lz_graph *graph, lz_trace *trace);
 
-/* Every pending node that has a handle, fresh or not. */
+/* Every pending node that is held work, fresh or not. */
 bool lz_cut_held(const lz_graph *graph, lz_trace *trace);
 
 /* If so much is pending that it is time for a cut: what the older part of it must leave behind.

@@ -15,7 +15,7 @@ lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells,
 /* Runs the fresh nodes that nothing consumes. */
 lz_status lz_evaluate_all(lz_device *device, bool interruptible);
 
-/* Stores every pending value that has a handle, as eager code would have. Like lz_cut, it leaves no
+/* Stores every pending value that has a handle, constants aside. Like lz_cut, it leaves no
  * error. */
 void lz_evaluate_held(lz_device *device);
 

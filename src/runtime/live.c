@@ -1,4 +1,5 @@
 /* Weighing a program's live data: the memory that it would hold if each op had run at once. */
+#include "plan/cut.h"
 #include "runtime/evaluate.h"
 
 int64_t lz_stored_live_bytes(const lz_device *device)
@@ -24,8 +25,8 @@ static int64_t add_saturating(int64_t a, int64_t b)
 static int64_t add_pending(int64_t bytes, const lz_node *newest)
 {
     for (const lz_node *node = newest; node; node = node->older)
-        if (lz_node_has_handle(node) && !(node->flags & LZ_NODE_PINNED))
-            bytes = add_saturating(bytes, lz_node_bytes(node));
+        if (lz_is_held_work(node) && !(node->flags & LZ_NODE_PINNED))
+            bytes = add_saturating(bytes, lz_pool_rounded(lz_node_bytes(node)));
     return bytes;
 }
 

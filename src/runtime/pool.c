@@ -25,7 +25,7 @@ static int exponent_of(int64_t bytes)
     return 63 - __builtin_clzll((unsigned long long)bytes);
 }
 
-static int64_t rounded(int64_t bytes)
+int64_t lz_pool_rounded(int64_t bytes)
 {
     int64_t unit = ((int64_t)1 << exponent_of(bytes)) / (bytes < FINE_CLASSES_FROM ? 8 : 64);
     if (unit < SMALLEST_BYTES)
@@ -132,7 +132,7 @@ static lz_status clear_last_word(lz_device *device, lz_buffer *buffer, int64_t b
 lz_status lz_buffer_new(lz_device *device, int64_t wanted, lz_buffer **buffer)
 {
     lz_pool *pool = &device->pool;
-    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT), bytes = rounded(wanted);
+    int64_t limit = lz_option_number(LZ_OPTION_MEMORY_LIMIT), bytes = lz_pool_rounded(wanted);
     lz_buffer **unused = class_of(pool, bytes);
     lz_status status = LZ_OK;
     if (limit > 0 && pool->bytes_in_use + bytes > limit) {

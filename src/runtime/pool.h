@@ -48,6 +48,9 @@ static inline bool lz_is_device_full(lz_status status)
     return status == LZ_ERROR_MEMORY && lz_error_code() != LZ_ERROR_MEMORY;
 }
 
+/* The size of the buffer that a request for this many bytes, above 0, gets. */
+int64_t lz_pool_rounded(int64_t bytes);
+
 /* The memory_limit, or with none the device's capacity. */
 int64_t lz_pool_room(const lz_device *device);
 

@@ -28,8 +28,8 @@ void lz_preserve_on_host(lz_device *device, lz_node *write);
 
 /* ---- live.c ---- */
 
-/* Under the lock: what the arrays with handles would take if all were stored, and the part of that
- * which is. They visit every buffer, and the first every pending node too. */
+/* Under the lock: what the arrays with handles would take after lz_evaluate_held, and the part of
+ * that which is stored. They visit every buffer, and the first every pending node too. */
 int64_t lz_live_bytes(const lz_device *device);
 int64_t lz_stored_live_bytes(const lz_device *device);
 

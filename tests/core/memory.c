@@ -125,6 +125,7 @@ DEVICE_TEST(a_passing_version_with_a_short_history_is_not_copied)
 DEVICE_TEST(trimming_history_stores_the_arrays_whose_inputs_outweigh_them)
 {
     ck_assert_int_eq(lz_trim_history(0), 0);
+    lz_zeros(device, LZ_FLOAT32, SHAPE(8LL * LARGE));
     lz_scope_begin();
     lz_array *total = lz_keep(lz_add(lz_add(large(1), large(2)), large(3)));
     lz_release(stored(sum_of(total)));

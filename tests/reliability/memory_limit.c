@@ -259,13 +259,25 @@ DEVICE_TEST(with_room_to_spare_sharing_runs_no_other_work)
 DEVICE_TEST(sharing_stores_nothing_for_a_program_that_fits_only_by_fusion)
 {
     leave_room((2 * LARGE_BYTES) + (LARGE_BYTES / 4));
-    lz_array *x = upload_full(LARGE, 1), *ones = lz_ones(device, LZ_FLOAT32, SHAPE(LARGE));
-    lz_array *twos = lz_add(ones, ones);
+    lz_array *x = upload_full(LARGE, 1), *minus_ones = lz_negative(x);
+    lz_array *twos = lz_subtract(x, minus_ones);
     mark_counters();
-    exported(x);
+    exported(upload_full(LARGE, 3));
     assert_counted("launches", 0);
     assert_values(sum_of(twos), VALUES(2.0 * LARGE));
-    assert_filled(upload_full(LARGE, 3), 3);
+}
+
+DEVICE_TEST(sharing_stores_no_constant)
+{
+    lz_array *table = vector_of(LZ_FLOAT32, VALUES(4, 5)), *kept = NULL;
+    for (int i = 0; i < 100; i++)
+        kept = element(table, 1);
+    leave_room(2 * LARGE_BYTES);
+    lz_array *x = upload_full(LARGE, 1), *y = lz_negative(x);
+    mark_counters();
+    assert_filled(exported(y), -1);
+    assert_counted("bytes_in_use", LARGE_BYTES);
+    assert_values(kept, VALUES(5));
 }
 
 /* ---- The pool and the card ---- */

@@ -10,6 +10,6 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def with_shortcut(function: _Function) -> _Function:
-    """The function, behind its namesake in native/plain_calls.c."""
+    """The function, behind its namesake in native/plain_*.c."""
     shortcut = _core.shortcut(function, function.__name__.lstrip("_"))
     return cast("_Function", functools.update_wrapper(shortcut, function))
