@@ -1,6 +1,7 @@
 #include "runtime/evaluate.h"
 
 #include "plan/cut.h"
+#include "runtime/compilers.h"
 #include "runtime/error.h"
 #include "runtime/hooks.h"
 #include "runtime/options.h"
@@ -102,11 +103,18 @@ static lz_gemm_call *find_uncompiled_gemm(const lz_device *device, const lz_plan
     return NULL;
 }
 
+static void *run_gemm_compiler(void *argument)
+{
+    const evaluation *e = argument;
+    e->device->backend->compile_gemm(e->device->context, e->uncompiled_gemm);
+    return NULL;
+}
+
 static void compile_gemm(void *argument)
 {
     evaluation *e = argument;
     lz_phase phase = lz_phase_begin(LZ_PART_SETUP);
-    e->device->backend->compile_gemm(e->device->context, e->uncompiled_gemm);
+    lz_run_compilers(1, run_gemm_compiler, e);
     lz_phase_end(phase, "compile the matrix library");
     free(e->uncompiled_gemm);
     e->uncompiled_gemm = NULL;

@@ -1,5 +1,6 @@
 core_sources += files(
   'backlog.c',
+  'compilers.c',
   'device.c',
   'disk_cache.c',
   'error.c',

@@ -1,20 +1,15 @@
 #include "runtime/programs.h"
 
 #include "codegen/codegen.h"
+#include "runtime/compilers.h"
 #include "runtime/disk_cache.h"
 #include "runtime/error.h"
 #include "runtime/hooks.h"
 #include "runtime/stats.h"
 
-#include <signal.h>
-#include <unistd.h>
-
 enum {
     /* A loaded kernel takes some tens of kilobytes; one that is evicted comes back from disk. */
     MOST_PROGRAMS = 2048,
-    MOST_COMPILERS = 16,
-    /* Compilers recurse deeply, and the caller's stack may be a small one. */
-    COMPILER_STACK_BYTES = 16 << 20,
     MESSAGE_BYTES = 8 << 10,
 };
 
@@ -150,35 +145,13 @@ static void *build_some(void *argument)
     return NULL;
 }
 
-static int start_compilers(batch *b, pthread_t *threads)
-{
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    int wanted = 0, count = 0;
-    for (const lz_compiled *c = b->next; c && wanted < cores && wanted < MOST_COMPILERS;
-         c = c->next)
-        wanted++;
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return 0;
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (count < wanted && pthread_create(&threads[count], &attributes, build_some, b) == 0)
-        count++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return count;
-}
-
 static void build_all(void *argument)
 {
-    pthread_t threads[MOST_COMPILERS];
-    int count = start_compilers(argument, threads);
-    for (int i = 0; i < count; i++)
-        pthread_join(threads[i], NULL);
-    if (count == 0)
-        build_some(argument);
+    batch *b = argument;
+    int count = 0;
+    for (const lz_compiled *compiled = b->next; compiled; compiled = compiled->next)
+        count++;
+    lz_run_compilers(count, build_some, b);
 }
 
 /* A kernel that needs many registers may not run with the group that it was planned for. The device

@@ -378,16 +378,21 @@ static bool multiply_something(void)
     return lz_eval(ARRAYS(lz_matmul(table, table))) == LZ_OK;
 }
 
-FRESH_HOST_TEST(a_matrix_library_that_compiles_stalls_no_other_threads_launch)
+static void start_device_that_compiles_gemm(void (*compile)(lz_context *, const lz_gemm_call *))
 {
     static lz_backend backend;
     start_stand_in_device();
     backend = *device->backend;
     backend.gemm_would_compile = gemm_would_compile;
-    backend.compile_gemm = compile_gemm_slowly;
+    backend.compile_gemm = compile;
     device->backend = &backend;
-    ones = stored_full(LENGTH, 1);
     table = counting_array(LZ_FLOAT32, SHAPE(2, 2));
+}
+
+FRESH_HOST_TEST(a_matrix_library_that_compiles_stalls_no_other_threads_launch)
+{
+    start_device_that_compiles_gemm(compile_gemm_slowly);
+    ones = stored_full(LENGTH, 1);
     check_launch_beside(multiply_something, &gemm_stalled, &gemm_compilers);
     ck_assert_int_eq(gemm_compilers, 1);
     assert_counted("gemms", 1);
@@ -429,4 +434,27 @@ FRESH_HOST_TEST(a_small_stack_is_enough_on_the_way_to_cuda)
     start_stand_in_device();
     has_values = false;
     run_threads(1, run_every_kind_of_step, SMALL_STACK_BYTES);
+}
+
+/* NVIDIA's OpenCL compiler overflows a small stack when its own cache is cold. */
+static void compile_gemm_deeply(lz_context *context, const lz_gemm_call *call)
+{
+    volatile char frame[16 * SMALL_STACK_BYTES];
+    for (size_t i = sizeof frame; i > 0; i--)
+        frame[i - 1] = 0;
+    compile_gemm_slowly(context, call);
+}
+
+static bool multiply_on_thread(int number)
+{
+    (void)number;
+    return multiply_something();
+}
+
+FRESH_HOST_TEST(a_small_stack_is_enough_for_a_matrix_library_that_compiles)
+{
+    skip_if_sanitized();
+    start_device_that_compiles_gemm(compile_gemm_deeply);
+    run_threads(1, multiply_on_thread, SMALL_STACK_BYTES);
+    ck_assert_int_eq(gemm_compilers, 1);
 }
