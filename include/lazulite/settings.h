@@ -78,7 +78,8 @@ typedef struct lz_hooks {
 
     /* Many bytes are about to be taken: by an upload, or by values that an evaluation was not asked
      * for but that have handles. If handles may be garbage, now is the time to release them. It is
-     * INT64_MAX when a kernel is about to be compiled for such values. */
+     * INT64_MAX when a kernel is about to be compiled for such values, and 0 when a read or lz_sync
+     * is about to wait for the device, which hides the time of a collection. */
     void (*tidy)(int64_t bytes);
 } lz_hooks;
 

@@ -73,6 +73,8 @@ static lz_status synchronize(void)
     for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
         if (is_usable(device))
             status = lz_evaluate_all(device, true);
+    if (status == LZ_OK && lz_can_tidy())
+        lz_tidy(0);
     lz_run_blocking(wait_for_all, &status);
     for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
         if (is_usable(device))

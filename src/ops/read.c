@@ -140,6 +140,8 @@ static lz_status read_array(lz_array *x, void *host)
         state = wait_until_stored(x, &d, host);
     }
     if (state == HELD) {
+        if (lz_can_tidy())
+            lz_tidy(0);
         transfer(&d, host);
         finish(&d, x, host);
     }

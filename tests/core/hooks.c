@@ -121,6 +121,30 @@ FRESH_DEVICE_TEST(garbage_is_tidied_before_a_sync_compiles_for_it)
     ck_assert_int_eq(new_kernels(), 0);
 }
 
+static int64_t launches_at_wait, downloads_at_wait;
+
+static void note_wait(int64_t bytes)
+{
+    if (bytes == 0) {
+        launches_at_wait = counted("launches");
+        downloads_at_wait = counted("downloads");
+    }
+}
+
+DEVICE_TEST(garbage_is_tidied_between_a_launch_and_its_wait)
+{
+    lz_array *x = stored(vector_of(LZ_INT32, VALUES(1, 2)));
+    launches_at_wait = downloads_at_wait = -1;
+    mark_counters();
+    assert_ok(lz_set_hooks(&(lz_hooks){sizeof(lz_hooks), .tidy = note_wait}));
+    assert_values(lz_negative(x), VALUES(-1, -2));
+    ck_assert_int_eq(launches_at_wait, 1);
+    ck_assert_int_eq(downloads_at_wait, 0);
+    lz_square(x);
+    assert_ok(lz_sync());
+    ck_assert_int_eq(launches_at_wait, 2);
+}
+
 FRESH_DEVICE_TEST(an_interrupt_loses_nothing)
 {
     lz_array *x = vector_of(LZ_INT32, VALUES(1, 2));

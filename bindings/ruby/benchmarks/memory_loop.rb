@@ -2,7 +2,8 @@
 
 # The peak memory of a loop that leaves its garbage to the collector, and its time against the same
 # loop when it frees every array by hand. The state is in a local variable, or in a long-lived object,
-# where Ruby 3.1 needs full collections to free it.
+# where Ruby 3.1 needs full collections to free it. A third form reads an element in each step, so that
+# no queue of work hides a collection.
 #
 #   ruby memory_loop.rb [STEPS [MEGABYTES...]]
 
@@ -13,12 +14,13 @@ MEGABYTES = ARGV.size > 1 ? ARGV.drop(1).map { |text| Integer(text) } : [4, 32, 
 ROUNDS = 3
 MODEL = Struct.new(:state).new
 
-def step(state, by_hand)
+def step(state, place, by_hand)
   values = [state, state * 0.9]
   values << (values.last + 0.1)
   values << Lazulite::NMath.tanh(values.last)
   values.pop.tap do |result|
-    Lazulite.eval(result)
+    place == :read ? result[0] : Lazulite.eval(result)
+    MODEL.state = result if place == :object
     values.each(&:free) if by_hand
   end
 end
@@ -27,7 +29,7 @@ def microseconds_a_step(megabytes, place, by_hand)
   state = Lazulite::SFloat.new(megabytes << 18).rand
   state[0]
   start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-  STEPS.times { state = step(state, by_hand).tap { |result| MODEL.state = result if place == :object } }
+  STEPS.times { state = step(state, place, by_hand) }
   state[0]
   (Process.clock_gettime(Process::CLOCK_MONOTONIC) - start) / STEPS * 1e6
 ensure
@@ -35,7 +37,7 @@ ensure
 end
 
 puts "#{Lazulite.device}, Ruby #{RUBY_VERSION}; the median of #{ROUNDS} loops of #{STEPS} steps"
-MEGABYTES.product(%i[local object]).each do |megabytes, place|
+MEGABYTES.product(%i[local object read]).each do |megabytes, place|
   3.times { GC.start }
   Lazulite.reset_peak
   times = Array.new(ROUNDS) { [false, true].map { |by_hand| microseconds_a_step(megabytes, place, by_hand) } }

@@ -46,6 +46,24 @@ class MemoryTest < LazuliteTest
     end
   end
 
+  { sync: "Lazulite.sync", a_read: "state.sum" }.each do |name, wait|
+    define_method(:"test_a_loop_that_waits_for_#{name}_needs_few_collections_and_no_full_one") do
+      peak, all, full = run_script(<<~RUBY, env: { "LAZULITE_DEVICE" => "cpu" }).split.map(&:to_i)
+        state = SFloat.zeros(64 << 20)
+        4.times { GC.start }
+        step = proc { state += 1; #{wait} }
+        16.times(&step)
+        before = GC.count, GC.stat(:major_gc_count)
+        12.times(&step)
+        puts Lazulite.stats[:peak_bytes], GC.count - before[0], GC.stat(:major_gc_count) - before[1]
+      RUBY
+
+      assert_equal 0, full
+      assert_operator all, :<=, 8
+      assert_operator peak, :<=, ((4 * 256) + 256) * MEGABYTE
+    end
+  end
+
   def test_a_loop_that_reads_nothing_keeps_none_of_its_past
     peak = run_script(<<~RUBY).to_i
       state = SFloat.ones(4 << 20)

@@ -137,7 +137,7 @@ VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent)
 {
     release_held(call);
     VALUE object = lz_rb_wrap_view(result, parent);
-    lz_rb_pace_collector(0);
+    lz_rb_pace_collector(lz_rb_bytes_of(result));
     return object;
 }
 

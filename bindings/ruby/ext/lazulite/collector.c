@@ -20,6 +20,9 @@
  * left for the library's own cuts, which need fewer kernels. */
 #define HISTORY ((int64_t)96 << 20)
 
+/* A scalar that is stored beside a loop's state says nothing of the state's size. */
+#define NOTICEABLE ((int64_t)1 << 20)
+
 /* A loop whose live data swings would have a full collection at every crest, which frees nothing.
  * After two of those in a row, troughs are ignored for this many times as long as one took. */
 #define PATIENCE 20
@@ -36,8 +39,9 @@
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
 static _Atomic int64_t patient_until;
 
-/* The memory in use after the last call, and how much of its last rise was asked for. */
-static _Atomic int64_t last_seen, last_growth;
+/* The memory in use after the last call, and how much of its last noticeable rise one array
+ * accounts for. Since then it has risen by `rise`, and no array was larger than `largest_array`. */
+static _Atomic int64_t last_seen, last_growth, rise, largest_array;
 
 /* The library has had a minor collection run, and what that left has yet to be judged. */
 static atomic_bool was_tidied;
@@ -102,20 +106,24 @@ static void collect_all(int64_t history)
     surviving_bytes = least_bytes = live_bytes = after;
 }
 
-static void observe(int64_t used, int64_t asked)
+static void observe(int64_t used, int64_t array)
 {
     int64_t growth = used - last_seen;
     last_seen = used;
-    if (growth > 0)
-        last_growth = growth < asked ? growth : asked;
+    if (array > largest_array)
+        largest_array = array;
+    if (growth > 0 && (rise += growth) > NOTICEABLE) {
+        last_growth = rise < largest_array ? rise : largest_array;
+        rise = largest_array = 0;
+    }
     if (used < least_bytes)
         least_bytes = used;
     if (least_bytes < live_bytes && (patient_until == 0 || nanoseconds() > patient_until))
         live_bytes = least_bytes;
 }
 
-/* What one call was asked to store is live, so the bound has room for four times that. Using it
- * makes collections rarer where they are hardest to hide. */
+/* An array that was just made or stored is live, so the bound has room for four times that. Using
+ * it makes collections rarer where they are hardest to hide. */
 static bool is_due(int64_t used, int64_t more)
 {
     int64_t live = live_bytes, line = live + headroom(live), roomy = 3 * last_growth + ALLOWANCE;
@@ -140,20 +148,21 @@ static void collect_old(void)
         lz_rb_keep_holders_young(since, count < MOST_LEVELS ? (int)count : MOST_LEVELS);
 }
 
-void lz_rb_pace_collector(int64_t asked)
+void lz_rb_pace_collector(int64_t live_array)
 {
     int64_t used = bytes_in_use();
-    observe(used, asked);
-    bool due = is_due(used, 0);
-    if (!due && !was_tidied)
+    observe(used, live_array);
+    if (!was_tidied && !is_due(used, 0))
         return;
 
+    /* A second collection in one call would free nothing more, and would age the loop's state: what
+     * survives three is left to full ones. */
     int64_t live = live_bytes;
-    was_tidied = false;
-    if (due) {
+    if (!was_tidied) {
         wipe_stack();
         collect_young(Qnil);
     }
+    was_tidied = false;
     lz_trim_history(HISTORY);
     /* What is left is old garbage or real growth. Only a full collection can tell which, and it
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
@@ -207,7 +216,8 @@ static void collect_hook(void)
 /* A method call lets in interrupts, whose exceptions must not unwind the library. */
 static void tidy_hook(int64_t bytes)
 {
-    if (lz_rb_deferred_jump || !may_enter_interpreter() || !is_due(bytes_in_use(), bytes))
+    if (was_tidied || lz_rb_deferred_jump || !may_enter_interpreter() ||
+        !is_due(bytes_in_use(), bytes))
         return;
     int raised = 0;
     wipe_stack();

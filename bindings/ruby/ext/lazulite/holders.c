@@ -53,8 +53,7 @@ static bool is_new_array(VALUE object, size_t since)
     lz_rb_narray *array = lz_rb_is_narray(object) ? RTYPEDDATA_DATA(object) : NULL;
     if (!array || !array->handle || array->made_at < since)
         return false;
-    const lz_array *all = lz_rb_owner(array)->handle;
-    return lz_size(all) * (int64_t)lz_dtype_size(lz_dtype_of(all)) >= LEAST_BYTES;
+    return lz_rb_bytes_of(lz_rb_owner(array)->handle) >= LEAST_BYTES;
 }
 
 static void visit_reference(VALUE object, void *data)

@@ -33,6 +33,11 @@ void lz_rb_check(void);
 
 /* ---- types.c ---- */
 
+static inline int64_t lz_rb_bytes_of(const lz_array *x)
+{
+    return lz_size(x) * (int64_t)lz_dtype_size(lz_dtype_of(x));
+}
+
 VALUE lz_rb_class_of(lz_dtype dtype);
 
 /* Raises unless `type` is one of the element classes, or a subclass of one. */
@@ -206,9 +211,9 @@ const char *lz_rb_locate(int *line);
 
 /* ---- collector.c ---- */
 
-/* Collects garbage if device memory has grown enough since the last time. It may raise. `asked` is
- * the size of an array that the call was told to store, or 0. */
-void lz_rb_pace_collector(int64_t asked);
+/* Collects garbage if device memory has grown enough since the last time. It may raise.
+ * `live_array` is the size of an array that the call made or was told to store, or 0. */
+void lz_rb_pace_collector(int64_t live_array);
 
 /* ---- holders.c ---- */
 

@@ -6,8 +6,7 @@ static VALUE core_eval(VALUE core, VALUE list)
     lz_rb_inputs inputs = lz_rb_acquire_inputs(list);
     int64_t largest = 0;
     for (int i = 0; i < inputs.count; i++) {
-        const lz_array *x = inputs.handles[i];
-        int64_t bytes = lz_size(x) * (int64_t)lz_dtype_size(lz_dtype_of(x));
+        int64_t bytes = lz_rb_bytes_of(inputs.handles[i]);
         largest = bytes > largest ? bytes : largest;
     }
     lz_eval(inputs.count, inputs.handles);
