@@ -10,7 +10,7 @@
 require "lazulite"
 
 STEPS = Integer(ARGV.fetch(0, 500))
-MEGABYTES = ARGV.size > 1 ? ARGV.drop(1).map { |text| Integer(text) } : [4, 32, 256]
+MEGABYTES = ARGV.size > 1 ? ARGV.drop(1).map { |text| Integer(text) } : [4, 32, 64, 256]
 ROUNDS = 3
 MODEL = Struct.new(:state).new
 

@@ -18,6 +18,28 @@ class MemoryTest < LazuliteTest
     assert_operator collections, :<=, 20
   end
 
+  def test_a_loop_of_evaluations_uses_the_room_that_it_has
+    peak, collections = run_script(<<~RUBY).split.map(&:to_i)
+      state = SFloat.ones(16 << 20)
+      step = proc { state = (state + 1).tap { |result| Lazulite.eval(result) } }
+      20.times(&step)
+      before = GC.count
+      140.times(&step)
+      puts Lazulite.stats[:peak_bytes], GC.count - before
+    RUBY
+
+    assert_operator peak, :<=, ((4 * 64) + 256) * MEGABYTE
+    assert_operator collections, :<=, 26
+  end
+
+  def test_evaluations_with_nothing_between_them_are_collected_too
+    assert_operator run_script(<<~RUBY).to_i, :<=, ((4 * 64) + 256) * MEGABYTE
+      pending = Array.new(30) { |step| SFloat.new(16 << 20).seq(step) }
+      Lazulite.eval(pending.pop) until pending.empty?
+      puts Lazulite.stats[:bytes_in_use]
+    RUBY
+  end
+
   HOLDERS = {
     an_object: ["model = Struct.new(:state).new", "model.state"],
     a_class: ["class Model; singleton_class.attr_accessor :state; end", "Model.state"],
@@ -33,7 +55,7 @@ class MemoryTest < LazuliteTest
         #{place} = SFloat.zeros(16 << 20)
         4.times { GC.start }
         step = proc { Lazulite.eval(#{place} = #{place} + 1) }
-        60.times(&step)
+        90.times(&step) # three full collections find holders three levels up
         before = GC.stat(:major_gc_count)
         60.times(&step)
         puts Lazulite.stats[:peak_bytes], GC.stat(:major_gc_count) - before
@@ -41,7 +63,7 @@ class MemoryTest < LazuliteTest
         puts #{place}[0]
       RUBY
 
-      assert_equal [0, 120], [full, total]
+      assert_equal [0, 150], [full, total]
       assert_operator peak, :<=, ((4 * 64) + 256) * MEGABYTE
     end
   end

@@ -15,6 +15,7 @@
  * old state counts as live beside its new one, a stale word on the stack may keep a third, and the
  * evaluation that crosses the line adds a fourth: the peak stays within 4 states plus 256 MB. */
 #define ALLOWANCE ((int64_t)232 << 20)
+#define PROMISED ((int64_t)256 << 20)
 
 /* What pending work alone holds is not live data, and no collection frees it. Up to this much is
  * left for the library's own cuts, which need fewer kernels. */
@@ -39,9 +40,9 @@
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
 static _Atomic int64_t patient_until;
 
-/* The memory in use after the last call, and how much of its last noticeable rise one array
- * accounts for. Since then it has risen by `rise`, and no array was larger than `largest_array`. */
-static _Atomic int64_t last_seen, last_growth, rise, largest_array;
+/* The memory in use after the last call, and roomy_line for its last noticeable rise. Since then it
+ * has risen by `rise`, and no array was larger than `largest_array`. */
+static _Atomic int64_t last_seen, roomy_bytes, rise, largest_array;
 
 /* The library has had a minor collection run, and what that left has yet to be judged. */
 static atomic_bool was_tidied;
@@ -91,9 +92,14 @@ static VALUE collect_young(VALUE unused)
     return rb_funcallv_kw(rb_mGC, rb_intern("start"), 1, &options, RB_PASS_KEYWORDS);
 }
 
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 static int64_t headroom(int64_t live)
 {
-    return live / 2 > ALLOWANCE ? live / 2 : ALLOWANCE;
+    return larger(live / 2, ALLOWANCE);
 }
 
 static void collect_all(int64_t history)
@@ -106,6 +112,15 @@ static void collect_all(int64_t history)
     surviving_bytes = least_bytes = live_bytes = after;
 }
 
+/* An array that was just made or stored is live, so the bound has room for four times that. Using
+ * it makes collections rarer where they are hardest to hide. Beside large arrays the margin for the
+ * unforeseen costs a whole step, so there it is just a step like the last. */
+static int64_t roomy_line(int64_t array, int64_t step)
+{
+    int64_t line = 3 * array + ALLOWANCE;
+    return array > PROMISED - ALLOWANCE ? larger(line, 4 * array + PROMISED - step) : line;
+}
+
 static void observe(int64_t used, int64_t array)
 {
     int64_t growth = used - last_seen;
@@ -113,7 +128,7 @@ static void observe(int64_t used, int64_t array)
     if (array > largest_array)
         largest_array = array;
     if (growth > 0 && (rise += growth) > NOTICEABLE) {
-        last_growth = rise < largest_array ? rise : largest_array;
+        roomy_bytes = roomy_line(rise < largest_array ? rise : largest_array, rise);
         rise = largest_array = 0;
     }
     if (used < least_bytes)
@@ -122,12 +137,10 @@ static void observe(int64_t used, int64_t array)
         live_bytes = least_bytes;
 }
 
-/* An array that was just made or stored is live, so the bound has room for four times that. Using
- * it makes collections rarer where they are hardest to hide. */
 static bool is_due(int64_t used, int64_t more)
 {
-    int64_t live = live_bytes, line = live + headroom(live), roomy = 3 * last_growth + ALLOWANCE;
-    return more > (line > roomy ? line : roomy) - used && !collector_is_disabled();
+    int64_t live = live_bytes;
+    return more > larger(live + headroom(live), roomy_bytes) - used && !collector_is_disabled();
 }
 
 /* Where the search does not help, it becomes ever rarer. */
@@ -166,10 +179,22 @@ void lz_rb_pace_collector(int64_t live_array)
     lz_trim_history(HISTORY);
     /* What is left is old garbage or real growth. Only a full collection can tell which, and it
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
-    if (bytes_in_use() > live + headroom(live) / 4 * 3)
+    if (bytes_in_use() > live + larger(headroom(live) / 4 * 3, (roomy_bytes - live) / 2))
         collect_old();
     last_seen = bytes_in_use();
     lz_rb_check();
+}
+
+/* The program still refers to the inputs of what it has just evaluated, and by its next call it
+ * usually does not. A run of evaluations puts off only every other collection. */
+void lz_rb_pace_after_eval(int64_t live_array)
+{
+    static atomic_bool was_put_off;
+    observe(bytes_in_use(), live_array);
+    if (was_tidied || !is_due(bytes_in_use(), 0) || atomic_exchange(&was_put_off, true)) {
+        was_put_off = false;
+        lz_rb_pace_collector(0);
+    }
 }
 
 typedef struct blocking_work {

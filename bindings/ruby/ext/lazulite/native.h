@@ -214,6 +214,7 @@ const char *lz_rb_locate(int *line);
 /* Collects garbage if device memory has grown enough since the last time. It may raise.
  * `live_array` is the size of an array that the call made or was told to store, or 0. */
 void lz_rb_pace_collector(int64_t live_array);
+void lz_rb_pace_after_eval(int64_t live_array);
 
 /* ---- holders.c ---- */
 

@@ -12,7 +12,7 @@ static VALUE core_eval(VALUE core, VALUE list)
     lz_eval(inputs.count, inputs.handles);
     lz_rb_release_inputs(&inputs);
     lz_rb_check();
-    lz_rb_pace_collector(largest);
+    lz_rb_pace_after_eval(largest);
     return Qnil;
 }
 
