@@ -1,6 +1,7 @@
 /* Memory that another library shares cannot make way for pending work, and a write to it leaves
  * that work an old version to hold beside it. Eager code met neither, so where room is tight the
  * work runs first. */
+#include "ir/rounding.h"
 #include "runtime/evaluate.h"
 #include "runtime/hooks.h"
 
@@ -8,19 +9,14 @@
  * result and operands. A sort has several lists of keys and positions. */
 enum { ROOM_FACTOR = 2, SORT_ROOM_FACTOR = 5 };
 
-static int64_t at_most(int64_t bytes, int64_t most)
-{
-    return bytes < most ? bytes : most;
-}
-
 static int64_t room_needed(const lz_node *node)
 {
     /* Far above any device, and low enough that no sum overflows. */
     const int64_t plenty = INT64_C(1) << 56;
-    int64_t bytes = at_most(lz_node_bytes(node), plenty);
+    int64_t bytes = lz_lesser(lz_node_bytes(node), plenty);
     for (int k = 0; k < node->operand_count; k++)
         if (node->operands[k].node)
-            bytes += at_most(lz_node_bytes(node->operands[k].node), plenty);
+            bytes += lz_lesser(lz_node_bytes(node->operands[k].node), plenty);
     return bytes * (node->kind == LZ_NODE_SORT ? SORT_ROOM_FACTOR : ROOM_FACTOR);
 }
 
