@@ -51,13 +51,10 @@ static reduction keeping_axes(const reduction *task)
 
 /* ---- Folds ---- */
 
-/* Folds `values`, which have the input's shape, in their own dtype. */
-static lz_array *fold(const reduction *task, lz_op op, lz_array *values)
+/* Stores the shape of the result, and gives its rank. */
+static int result_shape(const reduction *task, int64_t *shape)
 {
-    if (!values)
-        return NULL;
     const lz_view *view = lz_view_of(task->x);
-    int64_t shape[LZ_MAX_RANK];
     int rank = 0;
     for (int axis = 0; axis < view->rank; axis++) {
         if (!lz_has_axis(task->axes, axis))
@@ -65,6 +62,16 @@ static lz_array *fold(const reduction *task, lz_op op, lz_array *values)
         else if (task->keeps_axes)
             shape[rank++] = 1;
     }
+    return rank;
+}
+
+/* Folds `values`, which have the input's shape, in their own dtype. */
+static lz_array *fold(const reduction *task, lz_op op, lz_array *values)
+{
+    if (!values)
+        return NULL;
+    int64_t shape[LZ_MAX_RANK];
+    int rank = result_shape(task, shape);
     lz_dtype dtype = values->dtype;
     lz_array identity = lz_stack_scalar(dtype, lz_op_identity(op, dtype));
     if (task->length == 0)
@@ -246,11 +253,11 @@ static bool check_not_empty(const reduction *task)
     return false;
 }
 
-static lz_array *fold_extreme(const reduction *task, lz_op op)
+static lz_op extreme_op(const reduction *task, lz_op op)
 {
-    if (task->skips_nan)
-        op = op == LZ_OP_MAXIMUM ? LZ_OP_FMAX : LZ_OP_FMIN;
-    return as(fold(task, op, as(task->x, lz_register_dtype(task->dtype))), task->dtype);
+    if (!task->skips_nan)
+        return op;
+    return op == LZ_OP_MAXIMUM ? LZ_OP_FMAX : LZ_OP_FMIN;
 }
 
 static lz_array *extreme(lz_op op, lz_array *x, int count, const int *axes, unsigned flags)
@@ -258,7 +265,8 @@ static lz_array *extreme(lz_op op, lz_array *x, int count, const int *axes, unsi
     reduction task;
     if (!prepare(&task, x, count, axes, flags) || !check_not_empty(&task))
         return NULL;
-    return fold_extreme(&task, op);
+    lz_array *values = as(task.x, lz_register_dtype(task.dtype));
+    return as(fold(&task, extreme_op(&task, op), values), task.dtype);
 }
 
 lz_array *lz_max(lz_array *x, int count, const int *axes, unsigned flags)
@@ -273,47 +281,23 @@ lz_array *lz_min(lz_array *x, int count, const int *axes, unsigned flags)
     return lz_call_result(extreme(LZ_OP_MINIMUM, x, count, axes, flags));
 }
 
-/* Unsigned keys, of which the extreme has the largest. No number has the key 0 in a float dtype. */
-static lz_array *preference_keys(const reduction *task, lz_op op)
-{
-    lz_array *x = task->x;
-    /* Negating a float leaves NaN the largest key, which inverting its key would not. */
-    if (op == LZ_OP_MINIMUM)
-        x = lz_is_inexact(task->dtype) ? lz_negative(x) : lz_bitwise_invert(x);
-    return skipping_nan(task, lz_map_op(LZ_OP_ORDER_KEY, &x, 1), 0);
-}
-
-/* One pass: the key lies above the inverted position, so the first of equal keys is the largest. */
-static lz_array *locate_by_packing(const reduction *task, lz_op op, lz_array *positions)
-{
-    lz_array *high = lz_bitwise_left_shift(as(preference_keys(task, op), LZ_UINT64), lz_int(32));
-    lz_array *low = as(lz_subtract(lz_int(UINT32_MAX), positions), LZ_UINT64);
-    lz_array *best = fold(task, LZ_OP_MAXIMUM, lz_bitwise_or(high, low));
-    return as(lz_bitwise_and(lz_bitwise_invert(best), lz_uint(UINT32_MAX)), LZ_INT64);
-}
-
-/* Two passes: the extreme, then the first element that matches it. */
-static lz_array *locate_by_matching(const reduction *task, lz_op op, lz_array *positions)
-{
-    reduction kept = keeping_axes(task);
-    lz_array *matches = lz_equal(task->x, fold_extreme(&kept, op));
-    if (lz_is_inexact(task->dtype) && !task->skips_nan)
-        matches = lz_logical_or(matches, lz_isnan(task->x));
-    lz_array *nowhere = lz_int(INT64_MAX);
-    lz_array *first = fold(task, LZ_OP_MINIMUM, lz_where(matches, positions, nowhere));
-    return task->skips_nan ? lz_where(lz_equal(first, nowhere), lz_int(0), first) : first;
-}
-
 static lz_array *locate(lz_op op, lz_array *x, int count, const int *axes, unsigned flags)
 {
     reduction task;
     if (!prepare(&task, x, count, axes, flags) || !check_not_empty(&task))
         return NULL;
-    const lz_view *view = lz_view_of(task.x);
-    lz_array *positions = lz_positions_along(task.device, view->rank, view->shape, task.axes);
-    if (lz_dtypes[task.dtype].size <= sizeof(uint32_t) && task.length <= UINT32_MAX)
-        return locate_by_packing(&task, op, positions);
-    return locate_by_matching(&task, op, positions);
+    int64_t shape[LZ_MAX_RANK];
+    int rank = result_shape(&task, shape);
+    if (task.length == 1)
+        return lz_zeros(task.device, LZ_INT64, rank, shape);
+    lz_node_spec spec = {.kind = LZ_NODE_LOCATE,
+                         .op = extreme_op(&task, op),
+                         .axes = task.axes,
+                         .device = task.device,
+                         .dtype = LZ_INT64,
+                         .rank = rank,
+                         .shape = shape};
+    return lz_record_checked(&spec, 1, &task.x);
 }
 
 lz_array *lz_argmax(lz_array *x, int count, const int *axes, unsigned flags)

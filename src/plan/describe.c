@@ -61,7 +61,10 @@ void lz_draft_describe(lz_planner *planner, const lz_draft *draft, lz_kernel *ke
         kernel->form.checks |= instruction->kind == LZ_DO_CHECK;
         if (instruction->kind == LZ_DO_SCALAR) {
             kernel->scalar_dtypes[instruction->slot] = instruction->dtype;
-            step->scalars[instruction->slot].index = draft->scalars[instruction->slot];
+            lz_step_scalar *scalar = &step->scalars[instruction->slot];
+            scalar->index = draft->scalars[instruction->slot];
+            if (scalar->index < 0)
+                scalar->constant = *lz_planned_scalar(planner, scalar->index);
         } else if (lz_has_access(instruction)) {
             describe_access(draft, instruction, kernel, step);
         }

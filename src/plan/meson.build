@@ -4,6 +4,7 @@ core_sources += files(
   'cut.c',
   'describe.c',
   'draft.c',
+  'expand.c',
   'fusion.c',
   'gemm.c',
   'gemm_routine.c',

@@ -25,8 +25,9 @@ typedef struct lz_use {
 enum { LZ_NO_SLOT = -1, LZ_FAULT_SLOT = -2 };
 
 typedef struct lz_step_scalar {
-    int index;             /* in the trace */
+    int index;             /* in the trace; below 0 for a constant */
     uint16_t offset, size; /* in `packed` */
+    lz_value constant;
 } lz_step_scalar;
 
 /* For the profiler. Where a group takes several steps, the first has its figures. */

@@ -1,6 +1,7 @@
 /* What the planner's passes share. In order:
  *
  *   vertices.c   the trace in program order, repeats merged, and writes safe to run in place
+ *   expand.c     for that, the parts of composite nodes
  *   fusion.c     which vertices are stored, and which group computes each
  *   survivors.c  what lives on after the plan, and the copies that this takes
  *   draft.c      a group's instructions
@@ -20,7 +21,7 @@ typedef struct lz_group lz_group;
 typedef struct lz_edge {
     lz_vertex *source; /* NULL for a scalar */
     lz_layout *layout;
-    int scalar;
+    int scalar; /* in the trace, or from -1 down among the planner's constants */
     lz_dtype dtype;
 } lz_edge;
 
@@ -31,7 +32,7 @@ struct lz_vertex {
     uint32_t axes;
     uint8_t flags, facts;
     lz_layout *layout;
-    int node; /* in the trace; -1 for a copy that the planner added */
+    int node; /* in the trace, that it is or is part of; -1 for a copy that the planner added */
     int edge_count;
     lz_edge edges[LZ_MAX_OPERANDS];
 
@@ -40,6 +41,7 @@ struct lz_vertex {
     lz_vertex *chain;      /* the first version; NULL if it is not written, and no write */
     lz_vertex *overwriter; /* the next version */
     lz_vertex *last_user;
+    lz_vertex *twin; /* with the same value, that it has given way to */
 
     /* Of computing it from stored values, and whether that reaches a reduction. */
     int cost;
@@ -78,6 +80,8 @@ struct lz_steps {
     int vertex_count;
     lz_vertex **by_node; /* NULL for a node that was merged into another */
     bool wide;           /* some position may need 64 bits */
+    lz_value *constants; /* scalars that follow from the plan's key */
+    int constant_count;
 
     lz_group **groups; /* in the order that they run */
     int group_count;
@@ -96,6 +100,26 @@ void lz_plan_survivors(lz_planner *planner);
 void lz_plan_kernels(lz_planner *planner, const lz_group *group);
 void lz_plan_origins(lz_planner *planner);
 void lz_plan_slots(lz_planner *planner);
+
+static inline const lz_value *lz_planned_scalar(const lz_planner *planner, int scalar)
+{
+    return scalar < 0 ? &planner->constants[-1 - scalar] : &planner->trace->scalars[scalar];
+}
+
+/* ---- vertices.c ---- */
+
+/* A dense layout of this shape, which lasts as long as the planner. */
+lz_layout *lz_scratch_layout(lz_planner *planner, const lz_view *shape);
+
+/* ---- expand.c ---- */
+
+typedef struct lz_vertex_list {
+    lz_vertex **items;
+    int count;
+} lz_vertex_list;
+
+/* Appends the vertex. A composite one comes after its other parts, and becomes the last of them. */
+void lz_expand(lz_planner *planner, lz_vertex *vertex, lz_vertex_list *list);
 
 /* ---- steps.c ---- */
 

@@ -159,6 +159,11 @@ static bool walk_from(lz_trace *trace, lz_node *node, uint64_t stamp)
     return true;
 }
 
+static bool may_fault(const lz_node *node)
+{
+    return node->kind == LZ_NODE_CHECK || (node->kind == LZ_NODE_TAKE && node->op != LZ_FAULT_NONE);
+}
+
 static uint8_t facts_of(const lz_trace_entry *entry, const lz_trace_sources *sources)
 {
     const lz_node *node = entry->node;
@@ -168,7 +173,7 @@ static uint8_t facts_of(const lz_trace_entry *entry, const lz_trace_sources *sou
             facts |= sources->buffer_facts(node->contents.buffer);
         if (node->contents.saved_bytes >= lz_node_bytes(node))
             facts |= LZ_TRACE_SAVED_ENOUGH;
-    } else if (node->kind == LZ_NODE_CHECK && (node->flags & LZ_NODE_COMPUTED) &&
+    } else if (may_fault(node) && (node->flags & LZ_NODE_COMPUTED) &&
                node->serial <= sources->last_fault) {
         facts |= LZ_TRACE_DISARMED;
     }

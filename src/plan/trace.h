@@ -29,7 +29,7 @@ enum {
     LZ_TRACE_BUSY = 32,
     /* the slices saved on the way to it weigh as much as it does. */
     LZ_TRACE_SAVED_ENOUGH = 64,
-    /* Of a check: its failure has been reported. */
+    /* Of a check or a take: its failure has been reported. */
     LZ_TRACE_DISARMED = 128,
 };
 

@@ -62,7 +62,9 @@ static void read_node(lz_planner *planner, lz_vertex *all, int index, int *scala
     if (lz_is_write(vertex->kind))
         /* NOLINTNEXTLINE(*NullDereference): a write's first operand is its target, no scalar */
         vertex->edges[0].source->overwriter = vertex;
-    if (entry->facts & LZ_TRACE_DISARMED) {
+    if ((entry->facts & LZ_TRACE_DISARMED) && vertex->kind == LZ_NODE_TAKE) {
+        vertex->op = LZ_FAULT_NONE;
+    } else if (entry->facts & LZ_TRACE_DISARMED) {
         vertex->kind = LZ_NODE_MAP;
         vertex->op = LZ_OP_COPY;
         vertex->edge_count = 1;
@@ -82,7 +84,7 @@ static lz_digest identity_of(const lz_planner *planner, const lz_vertex *vertex)
         int64_t kind, op, dtype, axes, flags;
         lz_digest layout;
         struct {
-            int64_t source, offset;
+            int64_t source, offset; /* for a scalar: 0, and what tells it from others */
             union {
                 lz_digest layout;
                 lz_value scalar;
@@ -97,14 +99,14 @@ static lz_digest identity_of(const lz_planner *planner, const lz_vertex *vertex)
     for (int i = 0; i < vertex->edge_count; i++) {
         const lz_edge *edge = &vertex->edges[i];
         if (edge->source) {
-            record.edges[i].source = edge->source->node;
+            record.edges[i].source = (int64_t)(intptr_t)edge->source;
             record.edges[i].offset = edge->layout->view.offset;
             record.edges[i].layout = lz_layout_hash(edge->layout);
         } else if (planner->options->merge_equal_scalars) {
-            record.edges[i].source = -(int64_t)edge->dtype;
-            record.edges[i].scalar = planner->trace->scalars[edge->scalar];
+            record.edges[i].offset = edge->scalar < 0 ? -(int64_t)edge->dtype : edge->dtype;
+            record.edges[i].scalar = *lz_planned_scalar(planner, edge->scalar);
         } else {
-            record.edges[i].source = -(int64_t)LZ_DTYPE_END - edge->scalar;
+            record.edges[i].offset = edge->scalar;
         }
     }
     return lz_hash(&record, sizeof record, 0);
@@ -134,33 +136,28 @@ static lz_vertex *find_twin(lz_planner *planner, lz_vertex *vertex, seen *table,
 
     lz_plan *plan = planner->plan;
     for (int i = 0; i < vertex->edge_count; i++)
-        if (!vertex->edges[i].source)
+        if (!vertex->edges[i].source && vertex->edges[i].scalar >= 0)
             LZ_PUSH(&plan->arena, plan->guards, plan->guard_count,
                     (lz_guard){twin->edges[i].scalar, vertex->edges[i].scalar});
     return twin;
 }
 
-static void merge_repeats(lz_planner *planner, lz_vertex *all, const ranked *order)
+static void merge_repeats(lz_planner *planner, const lz_vertex_list *list)
 {
-    int count = planner->trace->count;
     size_t slots = 4;
-    while (slots < 2 * (size_t)count)
+    while (slots < 2 * (size_t)list->count)
         slots *= 2;
     seen *table = LZ_NEW(&planner->scratch, seen, slots);
-    lz_vertex **replacements = LZ_NEW(&planner->scratch, lz_vertex *, count);
 
-    for (int i = 0; i < count; i++) {
-        lz_vertex *vertex = &all[order[i].node];
+    for (int i = 0; i < list->count; i++) {
+        lz_vertex *vertex = list->items[i];
         for (int k = 0; k < vertex->edge_count; k++) {
             lz_edge *edge = &vertex->edges[k];
-            if (edge->source && replacements[edge->source->node])
-                edge->source = replacements[edge->source->node];
+            if (edge->source && edge->source->twin)
+                edge->source = edge->source->twin;
         }
-        replacements[vertex->node] = find_twin(planner, vertex, table, slots - 1);
-        if (replacements[vertex->node])
-            continue;
-        planner->by_node[vertex->node] = vertex;
-        for (int k = 0; k < vertex->edge_count; k++)
+        vertex->twin = find_twin(planner, vertex, table, slots - 1);
+        for (int k = 0; !vertex->twin && k < vertex->edge_count; k++)
             if (vertex->edges[k].source)
                 vertex->edges[k].source->last_user = vertex;
     }
@@ -190,13 +187,18 @@ static void append(lz_planner *planner, lz_vertex *vertex)
     LZ_PUSH(&planner->scratch, planner->vertices, planner->vertex_count, vertex);
 }
 
+lz_layout *lz_scratch_layout(lz_planner *planner, const lz_view *shape)
+{
+    lz_layout *layout = LZ_NEW(&planner->scratch, lz_layout, 1);
+    lz_view_init(&layout->view, shape->rank, shape->shape);
+    lz_layout_finish(layout);
+    return layout;
+}
+
 /* Adds a vertex that copies `layout` of `source`. */
 static lz_vertex *add_copy(lz_planner *planner, lz_vertex *source, lz_layout *layout)
 {
-    lz_layout *dense = LZ_NEW(&planner->scratch, lz_layout, 1);
-    *dense = (lz_layout){.size = layout->size, .dense = true};
-    lz_view_init(&dense->view, layout->view.rank, layout->view.shape);
-
+    lz_layout *dense = lz_scratch_layout(planner, &layout->view);
     lz_vertex *copy = LZ_NEW(&planner->scratch, lz_vertex, 1);
     *copy = (lz_vertex){LZ_NODE_MAP, LZ_OP_COPY,      source->dtype, .layout = dense,
                         .node = -1,  .edge_count = 1, .slot = -1};
@@ -253,13 +255,14 @@ void lz_plan_vertices(lz_planner *planner)
         read_node(planner, all, i, &scalar_count);
 
     const ranked *order = program_order(planner);
-    merge_repeats(planner, all, order);
-    for (int i = 0; i < trace->count; i++) {
-        lz_vertex *vertex = planner->by_node[order[i].node];
-        if (vertex && lz_is_write(vertex->kind))
-            prepare_write(planner, vertex);
-        else if (vertex)
-            append(planner, vertex);
-    }
+    lz_vertex_list list = {0};
+    for (int i = 0; i < trace->count; i++)
+        lz_expand(planner, &all[order[i].node], &list);
+    merge_repeats(planner, &list);
+    for (int i = 0; i < trace->count; i++)
+        planner->by_node[i] = all[i].twin ? NULL : &all[i];
+    for (int i = 0; i < list.count; i++)
+        if (!list.items[i]->twin)
+            (lz_is_write(list.items[i]->kind) ? prepare_write : append)(planner, list.items[i]);
     isolate_pinned_writes(planner);
 }

@@ -50,7 +50,8 @@ lz_launch lz_prepare_launch(lz_device *device, const lz_cached_plan *cached, int
         (device->backend->addressable ? move_addresses : move_offsets)(device, cached->plan, step);
     for (int i = 0; i < step->kernel->form.scalar_count; i++) {
         const lz_step_scalar *scalar = &step->scalars[i];
-        const lz_value *value = &device->trace.scalars[scalar->index];
+        const lz_value *value =
+            scalar->index < 0 ? &scalar->constant : &device->trace.scalars[scalar->index];
         if (!step->packed)
             device->scalars[i] = *value;
         else if (scalar->size == sizeof value->f32)

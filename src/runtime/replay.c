@@ -110,7 +110,7 @@ static bool scalars_changed(const lz_trace *trace, const replay *r, const lz_ste
 {
     for (int i = 0; i < step->kernel->form.scalar_count; i++) {
         int index = step->scalars[i].index;
-        if (!lz_value_same(&trace->scalars[index], &r->scalars[index]))
+        if (index >= 0 && !lz_value_same(&trace->scalars[index], &r->scalars[index]))
             return true;
     }
     return false;
