@@ -24,17 +24,24 @@ foreach folder : [
   subdir(folder)
 endforeach
 
-core_arguments = ['-DLZ_VERSION="@0@"'.format(meson.project_version())]
-core_arguments += cc.get_supported_arguments('-fno-semantic-interposition', '-fno-math-errno')
+core_arguments = cc.get_supported_arguments('-fno-semantic-interposition', '-fno-math-errno', '-fno-plt')
 # No code reads the floating-point flags, and a loop with a comparison vectorises only without them.
 core_arguments += cc.get_supported_arguments('-fno-trapping-math')
 core_arguments += cc.get_supported_arguments('-mtls-dialect=gnu2')
+
+# Python's operators and indexing take in the core's short paths when the two are linked. GCC does
+# that with no other linker than the system's, and only between files compiled alike.
+link_time_arguments = []
+if get_option('python') and cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3']
+  link_time_arguments = cc.get_supported_link_arguments('-flto=auto')
+endif
+core_arguments += link_time_arguments
 
 core = static_library(
   'lazulite_core',
   core_sources,
   objects: core_objects,
-  c_args: core_arguments,
+  c_args: [core_arguments, '-DLZ_VERSION="@0@"'.format(meson.project_version())],
   include_directories: [public_includes, private_includes],
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'hidden',

@@ -69,6 +69,16 @@ LZ_API lz_array *lz_complex(double real, double imag);
 /* Strongly typed, like NumPy's scalars: it promotes as an array of `dtype` does. */
 LZ_API lz_array *lz_scalar(lz_dtype dtype, const void *value);
 
+/* Memory of the caller's for one scalar, which spares a loop or a binding an allocation. */
+typedef struct lz_scalar_room {
+    uint64_t opaque[8];
+} lz_scalar_room;
+
+/* lz_int and lz_float, made in `room`. The handle lasts until that is reused or goes away, whatever
+ * scopes and references do, and need not be released. No operation keeps it. */
+LZ_API lz_array *lz_int_in(lz_scalar_room *room, int64_t value);
+LZ_API lz_array *lz_float_in(lz_scalar_room *room, double value);
+
 /* ---- In and out ---- */
 
 /* A new array with the values at `data`, in C order. The data is copied before the call returns,

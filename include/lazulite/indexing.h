@@ -48,6 +48,11 @@ LZ_API lz_array *lz_slice(lz_array *x, int axis, int64_t start, int64_t stop, in
  * it decides the shape. */
 LZ_API lz_array *lz_index(lz_array *x, int count, const lz_index_item *items);
 
+/* The same, except that an element which the host knows may come back as a strongly typed scalar,
+ * made in `room` as by lz_int_in. Release the result either way. `room` may be NULL. */
+LZ_API lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count,
+                             const lz_index_item *items);
+
 /* x[items] = value, as lz_assign. Of repeated indices the last wins. Assigning one value through a
  * mask does not wait for the device. */
 LZ_API lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items,

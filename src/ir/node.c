@@ -29,6 +29,15 @@ lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
     return layout;
 }
 
+LZ_APART lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape)
+{
+    lz_view view;
+    if (!lz_view_broadcast(&layout->view, shape->rank, shape->shape, &view))
+        return NULL;
+    lz_layout_release(graph, layout->stretched);
+    return layout->stretched = lz_layout_new(graph, &view);
+}
+
 void lz_layout_free(lz_graph *graph, lz_layout *layout)
 {
     do {
@@ -130,7 +139,7 @@ static void free_dead(lz_graph *graph, lz_node *dead)
     }
 }
 
-void lz_node_free(lz_graph *graph, lz_node *node)
+LZ_FLAT LZ_APART void lz_node_free(lz_graph *graph, lz_node *node)
 {
     unlist(graph, node);
     node->older = NULL;

@@ -6,6 +6,7 @@
 #include "ir/dtype.h"
 #include "ir/free_list.h"
 #include "ir/hash.h"
+#include "ir/hints.h"
 #include "ir/node_kind.h"
 #include "ir/site.h"
 #include "ir/view.h"
@@ -133,6 +134,10 @@ static inline void lz_layout_finish(lz_layout *layout)
 lz_layout *lz_layout_new(lz_graph *graph, const lz_view *view);
 lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape);
 lz_digest lz_layout_hash(lz_layout *layout);
+
+/* The layout broadcast to this shape, or NULL. It is kept as `stretched`, since a loop broadcasts
+ * its constants to the same shape each time. */
+lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape);
 
 /* These two are for the functions that release. */
 void lz_layout_free(lz_graph *graph, lz_layout *layout);

@@ -1,6 +1,6 @@
 /* The public face of the elementwise operations: by number, and one function for each. */
 #include "ops/compose.h"
-#include "ops/handle.h"
+#include "ops/plain.h"
 
 #include <string.h>
 
@@ -78,13 +78,17 @@ static lz_array *try_plain(lz_op op, lz_array *const *args, int count)
     return is_well_formed(op, args, count) ? lz_try_plain(op, args, count) : NULL;
 }
 
+/* What is left to do once the short path has given `plain`, which may be NULL. */
+LZ_APART static lz_array *finish_apply(lz_array *plain, lz_op op, lz_array *const *args, int count)
+{
+    lz_enter(name_for(op, "lz_apply"));
+    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : apply(op, args, count));
+}
+
 lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
 {
-    lz_array *result = try_plain(op, args, count);
-    if (result && lz_handle_try_adopt(result))
-        return result;
-    lz_enter(name_for(op, __func__));
-    return lz_leave_pointer(result ? lz_handle_adopt(result) : apply(op, args, count));
+    lz_array *plain = try_plain(op, args, count);
+    return plain && lz_handle_try_adopt(plain) ? plain : finish_apply(plain, op, args, count);
 }
 
 static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)

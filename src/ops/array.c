@@ -2,14 +2,15 @@
 #include "ops/handle.h"
 #include "runtime/pressure.h"
 
-void lz_handle_drop(lz_array *x)
+LZ_FLAT void lz_handle_drop(lz_array *x)
 {
     if (atomic_load_explicit(&x->references, memory_order_acquire) != 1 &&
         atomic_fetch_sub_explicit(&x->references, 1, memory_order_acq_rel) != 1)
         return;
     lz_device *device = x->device;
     if (!device) {
-        free(x);
+        if (!x->in_room)
+            free(x);
         return;
     }
     lz_device_lock(device);
@@ -89,12 +90,16 @@ int64_t lz_storage_size(const lz_array *x)
     return x->device ? x->cell->size : 1;
 }
 
+LZ_APART static void fail_not_given(const char *function)
+{
+    lz_enter(function);
+    lz_leave_status(lz_failure());
+}
+
 static bool is_given(const lz_array *x, const char *function)
 {
-    if (!x) {
-        lz_enter(function);
-        lz_leave_status(lz_failure());
-    }
+    if (!x)
+        fail_not_given(function);
     return x != NULL;
 }
 

@@ -1,5 +1,5 @@
 /* Writing through a view. */
-#include "ops/handle.h"
+#include "ops/plain.h"
 
 /* As in NumPy, the value may have extra leading axes of length 1. */
 static lz_array *fit_to(lz_array *value, const lz_view *target)
@@ -76,6 +76,8 @@ static lz_status assign(lz_array *target, lz_array *value, bool temporary)
 
 lz_status lz_assign(lz_array *target, lz_array *value)
 {
+    if (lz_try_plain_assign(target, value))
+        return LZ_OK;
     lz_call_begin(__func__);
     return lz_call_status(assign(target, value, false));
 }

@@ -45,7 +45,8 @@ static lz_array *copy_array(lz_array *x)
     if (whole)
         result = lz_handle_for(device, x->cell->node, x->layout);
     else if (known)
-        result = lz_known_element(device, x->dtype, lz_ndim(x), lz_shape(x), &element);
+        result = lz_known_element(device, x->dtype, lz_ndim(x), lz_shape(x),
+                                  lz_value_load(&element, x->dtype));
     lz_device_unlock(device);
     if (whole || known)
         return lz_handle_adopt(result);

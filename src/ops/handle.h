@@ -12,6 +12,7 @@ struct lz_array {
     _Atomic int scope_slot; /* where a scope lists it, if that thread's list agrees */
     lz_dtype dtype;
     bool read_only, weak;
+    bool in_room;      /* a scalar in memory that is not the library's to free */
     lz_device *device; /* NULL for a scalar */
     lz_layout *layout;
     union {
@@ -30,6 +31,16 @@ static inline lz_array lz_stack_scalar(lz_dtype dtype, lz_value value)
         .dtype = dtype, .read_only = true, .layout = &lz_scalar_layout, .value = value};
 }
 
+_Static_assert(sizeof(lz_array) <= sizeof(lz_scalar_room), "a scalar fits in its room");
+
+static inline lz_array *lz_room_scalar(lz_scalar_room *room, lz_dtype dtype, lz_value value,
+                                       bool weak)
+{
+    lz_array *x = (lz_array *)room;
+    *x = (lz_array){1, -1, dtype, true, weak, true, NULL, &lz_scalar_layout, .value = value};
+    return x;
+}
+
 /* Under the device's lock: a handle to a view of `cell`, and one to a new cell for all of `node`.
  * NULL when out of memory, with no error. */
 static inline lz_array *lz_handle_new(lz_device *device, lz_cell *cell, lz_layout *layout,
@@ -41,7 +52,7 @@ static inline lz_array *lz_handle_new(lz_device *device, lz_cell *cell, lz_layou
     atomic_init(&x->references, 1);
     atomic_init(&x->scope_slot, -1);
     x->dtype = dtype;
-    x->read_only = x->weak = false;
+    x->read_only = x->weak = x->in_room = false;
     x->device = device;
     x->layout = lz_layout_retain(layout);
     x->cell = cell;
@@ -55,7 +66,21 @@ static inline lz_array *lz_handle_for(lz_device *device, lz_node *node, lz_layou
     if (!cell)
         return NULL;
     lz_array *x = lz_handle_new(device, cell, layout, node->dtype);
-    lz_cell_release(&device->graph, cell);
+    if (x)
+        cell->references = 1;
+    else
+        lz_cell_release(&device->graph, cell);
+    return x;
+}
+
+/* The same in the node's own layout. It takes over a reference to the node, also if it fails. */
+static inline lz_array *lz_handle_taking(lz_device *device, lz_node *node)
+{
+    lz_array *x = lz_handle_for(device, node, node->layout);
+    if (x)
+        node->references--;
+    else
+        lz_node_release(&device->graph, node);
     return x;
 }
 
@@ -76,28 +101,6 @@ static inline bool lz_is_whole(const lz_array *x)
 
 /* lz_record, for a device, operands and dtypes that have been checked. */
 lz_array *lz_record_checked(const lz_node_spec *spec, int count, lz_array *const *operands);
-
-/* ---- plain.c ---- */
-
-/* A handle that no scope has adopted, for a public op with its right count of operands. NULL, with
- * no error, leaves the call to lz_map_op. */
-lz_array *lz_try_plain(lz_op op, lz_array *const *args, int count);
-
-/* The same into all of `target`. False leaves the call to the general path. */
-bool lz_try_plain_into(lz_array *target, lz_op op, lz_array *const *args, int count);
-
-/* ---- plain_index.c ---- */
-
-/* An unadopted handle to the view that integers, slices and new axes pick, and whether they pick
- * one element. NULL, with no error, leaves the index to lz_subscript_read. */
-lz_array *lz_try_plain_index(const lz_array *x, int count, const lz_index_item *items,
-                             bool *is_element);
-
-/* The same for an integer on each axis, where the host has the values: the snapshot of an element,
- * and the write of a scalar to one. */
-lz_array *lz_try_read_element(const lz_array *x, int count, const lz_index_item *items);
-bool lz_try_write_element(const lz_array *x, int count, const lz_index_item *items,
-                          const lz_array *value);
 
 /* ---- upload.c ---- */
 
@@ -147,7 +150,7 @@ bool lz_mirror_write(const lz_array *target, int64_t offset, lz_value value);
 
 /* A handle to a constant of one element. NULL when out of memory, with no error. */
 lz_array *lz_known_element(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
-                           const void *value);
+                           lz_value value);
 
 /* If `x` is a snapshot of an element of a stored array, the operand that picks it. */
 const lz_operand *lz_snapshot_source(const lz_array *x);

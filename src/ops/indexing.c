@@ -1,5 +1,5 @@
 /* Reading and writing through an index. */
-#include "ops/handle.h"
+#include "ops/plain.h"
 #include "ops/selection.h"
 #include "ops/subscript.h"
 
@@ -147,18 +147,26 @@ static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
     return subscript.is_element ? snapshot_of(view) : view;
 }
 
+/* What is left to do once the short path has given `plain`, which may be NULL. */
+LZ_APART static lz_array *finish_index(lz_array *plain, lz_array *x, int count,
+                                       const lz_index_item *items)
+{
+    lz_enter("lz_index");
+    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : read_index(x, count, items));
+}
+
+LZ_FLAT lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count,
+                              const lz_index_item *items)
+{
+    lz_array *plain = lz_try_plain_index(room, x, count, items);
+    if (plain && (plain == (lz_array *)room || lz_handle_try_adopt(plain)))
+        return plain;
+    return finish_index(plain, x, count, items);
+}
+
 lz_array *lz_index(lz_array *x, int count, const lz_index_item *items)
 {
-    bool is_element = false;
-    lz_array *view = lz_try_read_element(x, count, items);
-    if (!view)
-        view = lz_try_plain_index(x, count, items, &is_element);
-    if (view && !is_element && lz_handle_try_adopt(view))
-        return view;
-    lz_enter(__func__);
-    if (!view)
-        return lz_leave_pointer(read_index(x, count, items));
-    return lz_leave_pointer(is_element ? snapshot_of(view) : lz_handle_adopt(view));
+    return lz_index_in(NULL, x, count, items);
 }
 
 static lz_array *take(lz_array *x, lz_array *indices, int axis)
@@ -172,7 +180,7 @@ static lz_array *take(lz_array *x, lz_array *indices, int axis)
     for (int i = 0; i < axis; i++)
         items[i] = (lz_index_item)LZ_WHOLE;
     items[axis] = (lz_index_item)LZ_BY(indices);
-    return read_index(x, axis + 1, items);
+    return lz_index(x, axis + 1, items);
 }
 
 lz_array *lz_take(lz_array *x, lz_array *indices, int axis)
@@ -248,10 +256,6 @@ static lz_status assign_to_view(lz_array *target, lz_array *value)
 
 static lz_status assign_index(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
-    bool is_element;
-    lz_array *target = lz_try_plain_index(x, count, items, &is_element);
-    if (target)
-        return assign_to_view(target, value);
     lz_subscript subscript;
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x))
@@ -264,12 +268,18 @@ static lz_status assign_index(lz_array *x, int count, const lz_index_item *items
     return assign_to_view(lz_with_view(x, &subscript.rest, false), value);
 }
 
+LZ_APART static lz_status assign_generally(lz_array *x, int count, const lz_index_item *items,
+                                           lz_array *value)
+{
+    lz_enter("lz_index_assign");
+    return lz_leave_status(assign_index(x, count, items, value));
+}
+
 lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
-    if (lz_try_write_element(x, count, items, value))
-        return LZ_OK;
-    lz_enter(__func__);
-    return lz_leave_status(assign_index(x, count, items, value));
+    return lz_try_plain_index_assign(x, count, items, value)
+               ? LZ_OK
+               : assign_generally(x, count, items, value);
 }
 
 /* ---- Updating ---- */

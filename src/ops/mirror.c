@@ -9,22 +9,19 @@ static bool is_single_copy(const lz_node *node)
 }
 
 /* It is not fresh: there is nothing in it to run. */
-lz_array *lz_known_element(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
-                           const void *value)
+LZ_FLAT LZ_APART lz_array *lz_known_element(lz_device *device, lz_dtype dtype, int rank,
+                                            const int64_t *shape, lz_value value)
 {
     lz_graph *graph = &device->graph;
     lz_layout *layout = lz_layout_dense(graph, rank, shape);
     lz_node *node = layout ? lz_node_new(graph, LZ_NODE_MAP, dtype, layout) : NULL;
-    lz_array *result = NULL;
-    if (node) {
-        lz_node_settle(graph, node);
-        node->op = LZ_OP_COPY;
-        lz_node_add_scalar(node, dtype, lz_value_load(value, dtype));
-        result = lz_handle_for(device, node, layout);
-    }
-    lz_node_release(graph, node);
     lz_layout_release(graph, layout);
-    return result;
+    if (!node)
+        return NULL;
+    lz_node_settle(graph, node);
+    node->op = LZ_OP_COPY;
+    lz_node_add_scalar(node, dtype, value);
+    return lz_handle_taking(device, node);
 }
 
 bool lz_mirror_read(const lz_array *x, void *host)
@@ -65,21 +62,29 @@ static lz_node *split_off_mirror(lz_graph *graph, lz_cell *cell)
 
 /* A node that only this cell refers to can change. Its buffer is uploaded again when it is next
  * needed, with all the writes made by then, so giving it up has to be paid for too. */
+LZ_APART static bool leave_mirror_alone(lz_device *device, lz_cell *cell)
+{
+    lz_node *node = cell->node;
+    if (node->contents.buffer && !lz_mirror_is_paid_for(cell))
+        return false;
+    if (node->references > 1 && !(node = split_off_mirror(&device->graph, cell)))
+        return false;
+    if (node->contents.buffer)
+        lz_buffer_release(device, node->contents.buffer);
+    node->contents.buffer = NULL;
+    return true;
+}
+
 bool lz_mirror_write(const lz_array *target, int64_t offset, lz_value value)
 {
     lz_cell *cell = target->cell;
-    lz_node *node = cell->node;
-    if (node->kind != LZ_NODE_STORED || !node->contents.mirror ||
-        (node->contents.buffer && !lz_mirror_is_paid_for(cell)))
-        return false;
-    if (node->references > 1 && !(node = split_off_mirror(&target->device->graph, cell)))
+    const lz_node *node = cell->node;
+    char *mirror = node->kind == LZ_NODE_STORED ? node->contents.mirror : NULL;
+    if (!mirror || ((node->contents.buffer || node->references > 1) &&
+                    !leave_mirror_alone(target->device, cell)))
         return false;
     cell->element_reads = 0;
-    char *mirror = node->contents.mirror;
-    lz_value_store(mirror + (offset * lz_dtypes[node->dtype].size), value, node->dtype);
-    if (node->contents.buffer)
-        lz_buffer_release(target->device, node->contents.buffer);
-    node->contents.buffer = NULL;
+    lz_value_store(mirror + (offset * lz_dtypes[target->dtype].size), value, target->dtype);
     return true;
 }
 

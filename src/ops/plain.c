@@ -1,17 +1,13 @@
-/* The hot path of recording: an elementwise op on arrays of one dtype, and scalars that take it.
- *
- * It gives what elementwise.c would, which serves every other call and reports every error. */
-#include "ops/handle.h"
-#include "runtime/evaluate.h"
-#include "runtime/options.h"
-#include "runtime/profile.h"
+/* The short path of an elementwise op, for arrays of one dtype and scalars that take it;
+ * elementwise.c has the general one. */
+#include "ops/plain.h"
 
 enum { NOT_PLAIN = UINT8_MAX };
 
 /* For each op and dtype of its operands, the dtype of its result. It is 0 until first needed. */
 static _Atomic uint8_t result_dtypes[LZ_OP_COPY][LZ_DTYPE_END];
 
-static uint8_t find_result_dtype(lz_op op, lz_dtype dtype)
+LZ_APART static uint8_t find_result_dtype(lz_op op, lz_dtype dtype)
 {
     lz_signature signature;
     bool plain = op != LZ_OP_CHECKED_DIVIDE && op != LZ_OP_CHECKED_REMAINDER && op != LZ_OP_LDEXP &&
@@ -21,45 +17,14 @@ static uint8_t find_result_dtype(lz_op op, lz_dtype dtype)
     return result;
 }
 
-static bool convert_scalar(const lz_array *scalar, lz_dtype dtype, lz_value *value)
+static inline bool convert_scalar(const lz_array *scalar, lz_dtype dtype, lz_value *value)
 {
-    if (scalar->dtype == dtype) {
-        *value = scalar->value;
-    } else if (scalar->weak && scalar->dtype == LZ_FLOAT64 && dtype == LZ_FLOAT32) {
-        *value = (lz_value){0};
-        value->f32 = (float)scalar->value.f64;
-    } else if (scalar->weak && lz_promote_weak(dtype, scalar->dtype) == dtype &&
-               lz_scalar_fits(scalar, dtype)) {
-        *value = lz_value_cast(scalar->value, scalar->dtype, dtype);
-    } else {
-        return false;
-    }
-    return true;
-}
-
-static inline bool same_shape(const lz_layout *a, const lz_layout *b)
-{
-    if (a == b)
-        return true;
-    if (a->view.rank != b->view.rank)
-        return false;
-    for (int d = 0; d < a->view.rank; d++)
-        if (a->view.shape[d] != b->view.shape[d])
-            return false;
-    return true;
-}
-
-/* `layout` with the shape of `result`, or NULL. A loop broadcasts its constants to the same shape
- * each time, so the layout keeps the last one. */
-static lz_layout *stretch(lz_graph *graph, lz_layout *layout, const lz_layout *result)
-{
-    if (layout->stretched && same_shape(layout->stretched, result))
-        return layout->stretched;
-    lz_view view;
-    if (!lz_view_broadcast(&layout->view, result->view.rank, result->view.shape, &view))
-        return NULL;
-    lz_layout_release(graph, layout->stretched);
-    return layout->stretched = lz_layout_new(graph, &view);
+    bool takes_dtype =
+        scalar->dtype == dtype || (scalar->weak && lz_promote_weak(dtype, scalar->dtype) == dtype &&
+                                   lz_scalar_fits(scalar, dtype));
+    if (takes_dtype)
+        *value = lz_scalar_value(scalar, dtype);
+    return takes_dtype;
 }
 
 /* The arrays among the operands have their layouts, and the scalars their values. */
@@ -116,20 +81,16 @@ static inline lz_node *record(call *c, lz_op op, lz_array *const *args, int coun
         lz_layout *layout = args[i]->layout;
         if (!args[i]->device)
             continue;
-        c->operands[i].layout =
-            same_shape(layout, c->largest) ? layout : stretch(graph, layout, c->largest);
+        c->operands[i].layout = lz_layout_fitted(graph, layout, c->largest);
         if (!c->operands[i].layout)
             return NULL;
     }
-    lz_layout *layout = c->largest->dense
-                            ? lz_layout_retain(c->largest)
-                            : lz_layout_dense(graph, c->largest->view.rank, c->largest->view.shape);
-    lz_node *node = layout ? lz_node_new(graph, LZ_NODE_MAP, c->result_dtype, layout) : NULL;
+    lz_layout *layout = lz_layout_packed(graph, c->largest);
+    lz_node *node =
+        layout ? lz_plain_node(c->device, LZ_NODE_MAP, (int)op, c->result_dtype, layout) : NULL;
     lz_layout_release(graph, layout);
     if (!node)
         return NULL;
-    node->op = (uint8_t)op;
-    node->flags |= lz_option_number(LZ_OPTION_FAST_MATH) ? LZ_NODE_FAST_MATH : 0;
     for (int i = 0; i < count; i++) {
         if (args[i]->device)
             lz_node_add_operand(node, args[i]->cell->node, c->operands[i].layout);
@@ -139,12 +100,6 @@ static inline lz_node *record(call *c, lz_op op, lz_array *const *args, int coun
     return node;
 }
 
-/* One comparison asks whether fusion is off or a profile runs. */
-static inline bool is_watched(void)
-{
-    return lz_profile_epoch >= lz_option_number(LZ_OPTION_FUSION);
-}
-
 static inline __attribute__((always_inline)) lz_array *try_plain(lz_op op, lz_array *const *args,
                                                                  int count)
 {
@@ -152,33 +107,30 @@ static inline __attribute__((always_inline)) lz_array *try_plain(lz_op op, lz_ar
     if (!read_operands(&c, op, args, count))
         return NULL;
     lz_device_lock(c.device);
-    lz_node *node = lz_cut_is_due(c.device) ? NULL : record(&c, op, args, count);
-    lz_array *result = node ? lz_handle_for(c.device, node, node->layout) : NULL;
-    lz_node_release(&c.device->graph, node);
+    lz_node *node = lz_may_record_plainly(c.device) ? record(&c, op, args, count) : NULL;
+    lz_array *result = node ? lz_handle_taking(c.device, node) : NULL;
     lz_device_unlock(c.device);
     return result;
 }
 
 /* Each count of operands has its own copy, in which the loops are unrolled. */
-__attribute__((flatten, hot)) lz_array *lz_try_plain(lz_op op, lz_array *const *args, int count)
+LZ_FLAT LZ_APART lz_array *lz_try_plain(lz_op op, lz_array *const *args, int count)
 {
-    if (is_watched())
-        return NULL;
     if (count == 2)
         return try_plain(op, args, 2);
     return count == 1 ? try_plain(op, args, 1) : try_plain(op, args, 3);
 }
 
-__attribute__((flatten, hot)) bool lz_try_plain_into(lz_array *target, lz_op op,
-                                                     lz_array *const *args, int count)
+LZ_FLAT LZ_APART bool lz_try_plain_into(lz_array *target, lz_op op, lz_array *const *args,
+                                        int count)
 {
     call c;
-    if (is_watched() || !target || target->read_only || !read_operands(&c, op, args, count) ||
+    if (!target || target->read_only || !read_operands(&c, op, args, count) ||
         target->device != c.device || target->dtype != c.result_dtype || !lz_is_whole(target) ||
-        !same_shape(target->layout, c.largest))
+        !lz_layouts_agree(target->layout, c.largest))
         return false;
     lz_device_lock(c.device);
-    bool possible = !target->cell->shared && !lz_cut_is_due(c.device);
+    bool possible = !target->cell->shared && lz_may_record_plainly(c.device);
     lz_node *node = possible ? record(&c, op, args, count) : NULL;
     if (node)
         lz_cell_set(&c.device->graph, target->cell, node);

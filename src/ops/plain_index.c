@@ -1,27 +1,91 @@
-/* The hot path of indexing: integers, slices and new axes, written straight into a new layout.
- *
- * It gives what subscript.c would, which serves every other index and reports every error. */
-#include "ops/handle.h"
+/* The short paths of indexing, which write a view straight into a new layout; indexing.c has the
+ * general ones. */
+#include "ops/plain.h"
 #include "ops/subscript.h"
 
-static inline bool pick(const lz_view *from, int count, const lz_index_item *items, lz_view *view)
+/* ---- Reading the items ---- */
+
+/* Moves `offset` to an index along an axis, if it lies within that. */
+static inline bool step_to(const lz_view *view, int axis, int64_t index, int64_t *offset)
+{
+    int64_t position = index < 0 ? index + view->shape[axis] : index;
+    if ((uint64_t)position >= (uint64_t)view->shape[axis])
+        return false;
+    *offset += position * view->strides[axis];
+    return true;
+}
+
+/* Whether there is an integer for each axis, and nothing else. */
+static inline bool is_element(const lz_view *view, int count, const lz_index_item *items)
+{
+    for (int i = 0; i < count; i++)
+        if (items[i].kind != LZ_INDEX_INTEGER)
+            return false;
+    return count == view->rank;
+}
+
+static inline bool locate(const lz_view *view, int count, const lz_index_item *items,
+                          int64_t *offset)
+{
+    *offset = view->offset;
+    for (int axis = 0; axis < count; axis++)
+        if (!step_to(view, axis, items[axis].start, offset))
+            return false;
+    return true;
+}
+
+/* The axes that the items after an ellipsis take up; more than any array has if one is another. */
+static inline int axes_taken(int count, const lz_index_item *items)
+{
+    int taken = 0;
+    for (int i = 0; i < count; i++)
+        taken += items[i].kind == LZ_INDEX_ELLIPSIS ? LZ_MAX_RANK + 1
+                                                    : items[i].kind != LZ_INDEX_NEW_AXIS;
+    return taken;
+}
+
+/* An index's one array, and the axis of the picked view that it is left to index. */
+typedef struct taking {
+    const lz_array *indices;
+    int axis;
+} taking;
+
+/* With no `take`, an array is refused. */
+static inline bool pick(const lz_view *from, int count, const lz_index_item *items, lz_view *view,
+                        taking *take)
 {
     int axis = 0, rank = 0;
+    bool has_integer = false;
     int64_t offset = from->offset;
-    for (const lz_index_item *item = items; item < items + count; item++) {
+    for (int i = 0; i < count; i++) {
+        const lz_index_item *item = &items[i];
         int64_t length = 1, stride = 0;
+        if (item->kind == LZ_INDEX_ELLIPSIS) {
+            int end = from->rank - axes_taken(count - i - 1, item + 1);
+            if (end < axis)
+                return false;
+            for (; axis < end; axis++) {
+                view->shape[rank] = from->shape[axis];
+                view->strides[rank++] = from->strides[axis];
+            }
+            continue;
+        }
         if (item->kind != LZ_INDEX_NEW_AXIS) {
             if (axis == from->rank)
                 return false;
-            length = from->shape[axis];
-            stride = from->strides[axis++];
-            if (item->kind == LZ_INDEX_INTEGER && item->start >= -length && item->start < length) {
-                offset += (item->start < 0 ? item->start + length : item->start) * stride;
+            if (item->kind == LZ_INDEX_INTEGER && step_to(from, axis, item->start, &offset)) {
+                has_integer = true;
+                axis++;
                 continue;
             }
-            if (item->kind != LZ_INDEX_SLICE || item->step == 0)
+            length = from->shape[axis];
+            stride = from->strides[axis++];
+            if (item->kind == LZ_INDEX_SLICE && item->step != 0)
+                offset += lz_narrow(&length, &stride, item->start, item->stop, item->step);
+            else if (item->kind == LZ_INDEX_ARRAY && item->array && take && !take->indices)
+                *take = (taking){item->array, rank};
+            else
                 return false;
-            offset += lz_narrow(&length, &stride, item->start, item->stop, item->step);
         }
         view->shape[rank] = length;
         view->strides[rank++] = stride;
@@ -32,73 +96,181 @@ static inline bool pick(const lz_view *from, int count, const lz_index_item *ite
     }
     view->rank = rank;
     view->offset = offset;
-    return true;
+    /* An integer that stands apart from the array would move the array's axes to the front. */
+    return !(take && take->indices && has_integer && count > 2);
 }
 
-__attribute__((hot)) lz_array *lz_try_plain_index(const lz_array *x, int count,
-                                                  const lz_index_item *items, bool *is_element)
+/* Under the lock: a new layout, or NULL. */
+static inline lz_layout *picked_layout(const lz_array *x, int count, const lz_index_item *items,
+                                       taking *take)
 {
-    /* An item adds at most one axis, so the result has room for them all. */
-    if (!x || !x->device || !items || count < 0 || count > LZ_MAX_RANK - x->layout->view.rank)
-        return NULL;
-    lz_device *device = x->device;
-    lz_array *result = NULL;
-    lz_device_lock(device);
-    lz_layout *layout = lz_layout_begin(&device->graph);
-    if (layout && pick(&x->layout->view, count, items, &layout->view)) {
+    lz_layout *layout = lz_layout_begin(&x->device->graph);
+    if (layout && pick(&x->layout->view, count, items, &layout->view, take)) {
         lz_layout_finish(layout);
-        *is_element = layout->view.rank == 0;
-        result = lz_handle_new(device, x->cell, layout, x->dtype);
+        return layout;
     }
-    lz_layout_release(&device->graph, layout);
-    lz_device_unlock(device);
-    if (result)
-        result->read_only = x->read_only;
-    return result;
+    lz_layout_release(&x->device->graph, layout);
+    return NULL;
 }
 
-static inline bool locate(const lz_array *x, int count, const lz_index_item *items, int64_t *offset)
+/* An item adds at most one axis, so the result has room for them all. */
+static inline bool is_plain(const lz_array *x, int count, const lz_index_item *items)
 {
-    if (!x || !x->device || !items || count != x->layout->view.rank)
+    return x && x->device && items && count >= 0 && count <= LZ_MAX_RANK - x->layout->view.rank;
+}
+
+/* ---- Taking, under the lock ---- */
+
+/* Whether indices that the host knows are in range. It looks only at rows of the usual dtypes. */
+static inline bool are_in_range(const lz_array *indices, int64_t length)
+{
+    const lz_node *node = indices->cell->node;
+    const lz_layout *layout = indices->layout;
+    if (node->kind != LZ_NODE_STORED ||
+        (indices->dtype != LZ_INT64 && indices->dtype != LZ_INT32) ||
+        !(layout->dense || lz_view_is_contiguous(&layout->view)))
         return false;
-    const lz_view *view = &x->layout->view;
-    *offset = view->offset;
-    for (int axis = 0; axis < count; axis++) {
-        if (items[axis].kind != LZ_INDEX_INTEGER)
-            return false;
-        int64_t index = items[axis].start, length = view->shape[axis];
+    const int64_t *wide = node->contents.mirror;
+    const int32_t *narrow = node->contents.mirror;
+    for (int64_t i = layout->view.offset, end = i + layout->size; i < end; i++) {
+        int64_t index = indices->dtype == LZ_INT64 ? wide[i] : narrow[i];
         if (index < -length || index >= length)
             return false;
-        *offset += (index < 0 ? index + length : index) * view->strides[axis];
     }
     return true;
 }
 
-lz_array *lz_try_read_element(const lz_array *x, int count, const lz_index_item *items)
+static inline lz_layout *taken_layout(lz_graph *graph, const lz_view *from, taking take)
 {
-    int64_t offset;
-    if (!locate(x, count, items, &offset))
+    const lz_view *own = lz_view_of(take.indices);
+    if (from->rank == 1)
+        return lz_layout_packed(graph, take.indices->layout);
+    int64_t shape[LZ_MAX_RANK];
+    int rank = from->rank - 1 + own->rank;
+    if (rank > LZ_MAX_RANK)
         return NULL;
-    lz_device_lock(x->device);
+    for (int d = 0; d < rank; d++) {
+        bool is_indexed = d >= take.axis && d < take.axis + own->rank;
+        shape[d] = is_indexed ? own->shape[d - take.axis]
+                              : from->shape[d < take.axis ? d : d - own->rank + 1];
+    }
+    return lz_shape_size(rank, shape) > 0 ? lz_layout_dense(graph, rank, shape) : NULL;
+}
+
+LZ_FLAT LZ_APART static lz_array *record_take(const lz_array *x, lz_layout *from, taking take)
+{
+    lz_device *device = x->device;
+    const lz_array *indices = take.indices;
+    if (indices->device != device || !lz_is_integer(indices->dtype) || from->size == 0 ||
+        indices->layout->size == 0 || !lz_may_record_plainly(device))
+        return NULL;
+    bool is_known = lz_mirror_read(indices, NULL);
+    if (is_known && !are_in_range(indices, from->view.shape[take.axis]))
+        return NULL;
+    lz_layout *layout = taken_layout(&device->graph, &from->view, take);
+    lz_fault fault = is_known ? LZ_FAULT_NONE : LZ_FAULT_INDEX;
+    lz_node *node = layout ? lz_plain_node(device, LZ_NODE_TAKE, fault, x->dtype, layout) : NULL;
+    lz_layout_release(&device->graph, layout);
+    if (!node)
+        return NULL;
+    node->axes = (uint16_t)(1U << take.axis);
+    lz_node_add_operand(node, x->cell->node, from);
+    lz_node_add_operand(node, indices->cell->node, indices->layout);
+    return lz_handle_taking(device, node);
+}
+
+/* ---- Elements, under the lock ---- */
+
+/* Of an array whose values the host does not have. */
+LZ_FLAT LZ_APART static lz_array *record_snapshot(const lz_array *x, int64_t offset)
+{
+    lz_device *device = x->device;
+    lz_graph *graph = &device->graph;
+    if (x->cell->size == 1 || x->cell->shared || !lz_may_record_plainly(device))
+        return NULL;
+    lz_layout *place = lz_layout_dense(graph, 0, NULL);
+    if (!place)
+        return NULL;
+    place->view.offset = offset;
+    lz_layout_finish(place);
+    lz_layout *point = lz_layout_packed(graph, place);
+    lz_node *node = point ? lz_plain_node(device, LZ_NODE_MAP, LZ_OP_COPY, x->dtype, point) : NULL;
+    if (node)
+        lz_node_add_operand(node, x->cell->node, place);
+    lz_layout_release(graph, point);
+    lz_layout_release(graph, place);
+    return node ? lz_handle_taking(device, node) : NULL;
+}
+
+static inline lz_array *read_element(lz_scalar_room *room, const lz_array *x, int64_t offset)
+{
     const lz_node *node = x->cell->node;
     const char *mirror = node->kind == LZ_NODE_STORED ? node->contents.mirror : NULL;
-    lz_array *result = mirror ? lz_known_element(x->device, x->dtype, 0, NULL,
-                                                 mirror + (offset * lz_dtypes[x->dtype].size))
-                              : NULL;
-    lz_device_unlock(x->device);
+    if (!mirror)
+        return record_snapshot(x, offset);
+    lz_value value = lz_value_load(mirror + (offset * lz_dtypes[x->dtype].size), x->dtype);
+    return room ? lz_room_scalar(room, x->dtype, value, false)
+                : lz_known_element(x->device, x->dtype, 0, NULL, value);
+}
+
+/* ---- Reading and writing ---- */
+
+static inline lz_array *read_locked(lz_scalar_room *room, const lz_array *x, int count,
+                                    const lz_index_item *items)
+{
+    int64_t offset;
+    if (is_element(&x->layout->view, count, items))
+        return locate(&x->layout->view, count, items, &offset) ? read_element(room, x, offset)
+                                                               : NULL;
+    if (count == 1 && items->kind == LZ_INDEX_ARRAY && items->array && x->layout->view.rank > 0)
+        return record_take(x, x->layout, (taking){items->array, 0});
+
+    taking take = {0};
+    lz_layout *layout = picked_layout(x, count, items, &take);
+    if (!layout)
+        return NULL;
+    lz_array *result = take.indices ? record_take(x, layout, take)
+                                    : lz_handle_new(x->device, x->cell, layout, x->dtype);
+    if (result && !take.indices)
+        result->read_only = x->read_only;
+    lz_layout_release(&x->device->graph, layout);
     return result;
 }
 
-bool lz_try_write_element(const lz_array *x, int count, const lz_index_item *items,
-                          const lz_array *value)
+LZ_FLAT lz_array *lz_try_plain_index(lz_scalar_room *room, const lz_array *x, int count,
+                                     const lz_index_item *items)
+{
+    if (!is_plain(x, count, items))
+        return NULL;
+    lz_device *device = x->device;
+    lz_device_lock(device);
+    lz_array *result = read_locked(room, x, count, items);
+    lz_device_unlock(device);
+    return result;
+}
+
+static inline bool write_locked(const lz_array *x, int count, const lz_index_item *items,
+                                const lz_array *value)
 {
     int64_t offset;
-    if (!value || value->device || !locate(x, count, items, &offset) || x->read_only ||
-        !lz_scalar_fits(value, x->dtype))
+    if (!value->device && is_element(&x->layout->view, count, items) &&
+        locate(&x->layout->view, count, items, &offset) && lz_scalar_fits(value, x->dtype) &&
+        lz_mirror_write(x, offset, lz_scalar_value(value, x->dtype)))
+        return true;
+    lz_layout *layout = picked_layout(x, count, items, NULL);
+    bool written = layout && lz_try_plain_write(x, layout, value);
+    lz_layout_release(&x->device->graph, layout);
+    return written;
+}
+
+LZ_FLAT bool lz_try_plain_index_assign(const lz_array *x, int count, const lz_index_item *items,
+                                       const lz_array *value)
+{
+    if (!is_plain(x, count, items) || x->read_only || !value)
         return false;
-    lz_value converted = lz_scalar_value(value, x->dtype);
-    lz_device_lock(x->device);
-    bool written = lz_mirror_write(x, offset, converted);
-    lz_device_unlock(x->device);
+    lz_device *device = x->device;
+    lz_device_lock(device);
+    bool written = write_locked(x, count, items, value);
+    lz_device_unlock(device);
     return written;
 }

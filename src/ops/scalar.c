@@ -7,7 +7,7 @@ static lz_array *new_scalar(lz_dtype dtype, lz_value value, bool weak)
 {
     lz_array *x = malloc(sizeof *x);
     if (x)
-        *x = (lz_array){1, -1, dtype, true, weak, NULL, &lz_scalar_layout, .value = value};
+        *x = (lz_array){1, -1, dtype, true, weak, false, NULL, &lz_scalar_layout, .value = value};
     return lz_handle_adopt(x);
 }
 
@@ -51,6 +51,25 @@ lz_array *lz_float(double value)
 lz_array *lz_complex(double real, double imag)
 {
     return new_scalar(LZ_COMPLEX128, (lz_value){.c128 = {real, imag}}, true);
+}
+
+LZ_APART static lz_array *fail_no_room(const char *function)
+{
+    lz_enter(function);
+    lz_fail_null("the room");
+    return lz_leave_pointer(NULL);
+}
+
+lz_array *lz_int_in(lz_scalar_room *room, int64_t value)
+{
+    return room ? lz_room_scalar(room, LZ_INT64, lz_value_load(&value, LZ_INT64), true)
+                : fail_no_room(__func__);
+}
+
+lz_array *lz_float_in(lz_scalar_room *room, double value)
+{
+    return room ? lz_room_scalar(room, LZ_FLOAT64, lz_value_load(&value, LZ_FLOAT64), true)
+                : fail_no_room(__func__);
 }
 
 lz_array *lz_scalar(lz_dtype dtype, const void *value)

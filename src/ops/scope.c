@@ -37,7 +37,7 @@ static owned *find(scopes *s, const lz_array *x)
 }
 
 /* Closes the holes first, so that a loop that releases its handles early stays flat. */
-static __attribute__((noinline)) bool make_room(scopes *s)
+LZ_APART static bool make_room(scopes *s)
 {
     int live = 0;
     while (live < s->count && s->handles[live].array)

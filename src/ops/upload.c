@@ -96,12 +96,23 @@ lz_array *lz_from_host(lz_device *device, lz_dtype dtype, int rank, const int64_
     return lz_leave_pointer(from_host(device, dtype, rank, shape, data));
 }
 
+/* It runs nothing, and so calls no hook. */
+static lz_array *place_scalar(const lz_array *scalar, lz_device *device)
+{
+    lz_device_lock(device);
+    lz_array *result = lz_known_element(device, scalar->dtype, 0, NULL, scalar->value);
+    lz_device_unlock(device);
+    return lz_handle_adopt(result);
+}
+
 static lz_array *to_device(lz_array *x, lz_device *device)
 {
     if (!lz_check_array(x) || !lz_check_device(device) || !lz_check_dtype(device, x->dtype))
         return NULL;
-    if (!x->device || x->device == device)
-        return x->device ? lz_copy(x) : lz_on_device(x, device);
+    if (!x->device)
+        return place_scalar(x, device);
+    if (x->device == device)
+        return lz_copy(x);
     size_t bytes = (size_t)lz_size(x) * lz_dtypes[x->dtype].size;
     void *host = malloc(bytes + 1);
     lz_status status = host ? lz_read(x, host, bytes) : lz_fail_host_memory();

@@ -269,7 +269,7 @@ lz_device *lz_device_get(const char *name)
 }
 
 /* Its own frame holds the name, which is large. */
-static __attribute__((noinline)) lz_device *start_default(void)
+LZ_APART static lz_device *start_default(void)
 {
     char name[LZ_OPTION_TEXT_SIZE];
     lz_option_text(LZ_OPTION_DEVICE, name);

@@ -60,10 +60,11 @@ subdir('lib')
 python.extension_module(
   '_core',
   native_sources,
+  c_args: core_arguments,
   dependencies: [python.dependency(), embedded_dep],
   gnu_symbol_visibility: 'hidden',
   # The core's symbols stay private, so that another copy of it in the process cannot clash.
-  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  link_args: [cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'), link_time_arguments],
   subdir: 'lazulite',
   install: true,
 )

@@ -29,9 +29,10 @@ static lz_array *huge_integer(lz_op op, PyObject *integer, const lz_array *peer)
     return infinity;
 }
 
-static lz_array *convert(lz_op op, PyObject *object, const lz_array *peer)
+static lz_array *convert(lz_op op, PyObject *object, const lz_array *peer, lz_scalar_room *room)
 {
-    lz_array *handle = lz_py_operand(object, peer);
+    lz_array *handle = lz_py_plain_number(object, room);
+    handle = handle ? handle : lz_py_operand(object, peer);
     return !handle && PyLong_Check(object) ? huge_integer(op, object, peer) : handle;
 }
 
@@ -64,10 +65,12 @@ PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *o
 
     /* The handles of arrays are borrowed, which spares two atomic operations each. */
     lz_array *handles[MAX_OPERANDS];
+    lz_scalar_room rooms[MAX_OPERANDS];
     int ready = 0;
     for (; ready < count; ready++) {
         PyObject *object = objects[ready];
-        handles[ready] = lz_py_is_array(object) ? lz_py_handle(object) : convert(op, object, peer);
+        handles[ready] = lz_py_is_array(object) ? lz_py_handle(object)
+                                                : convert(op, object, peer, &rooms[ready]);
         if (!handles[ready])
             break;
     }

@@ -58,6 +58,8 @@ int lz_py_to_list(PyObject *object, void *list)
 
 static bool to_integer(PyObject *object, int64_t *value)
 {
+    if (lz_py_read_small(object, value))
+        return true;
     *value = PyNumber_AsSsize_t(object, PyExc_ValueError);
     return *value != -1 || !PyErr_Occurred();
 }
@@ -85,9 +87,12 @@ static bool tuple_to_shape(PyObject *tuple, lz_py_shape *shape)
 int lz_py_to_shape(PyObject *object, void *address)
 {
     lz_py_shape *shape = address;
+    if (PyTuple_CheckExact(object))
+        return tuple_to_shape(object, shape);
     Py_ssize_t rank = PyLong_Check(object) ? -1 : PyObject_Length(object);
     if (rank < 0) {
-        PyErr_Clear();
+        if (!PyLong_Check(object))
+            PyErr_Clear();
         shape->rank = 1;
         return to_integer(object, &shape->lengths[0]);
     }

@@ -16,20 +16,55 @@ typedef struct lz_py_former {
     struct lz_py_former *next;
 } lz_py_former;
 
+/* A spare object is blank, and keeps its type and the reference to that. */
+LZ_PY_APART static lz_py_array *allocate(void)
+{
+    lz_py_array *array = PyObject_Calloc(1, sizeof *array);
+    if (array)
+        Py_SET_TYPE(array, (PyTypeObject *)Py_NewRef(lz_py_array_type));
+    else
+        PyErr_NoMemory();
+    return array;
+}
+
+static inline lz_py_array *take_spare(void)
+{
+    return free_count ? free_list[--free_count] : allocate();
+}
+
+static inline void give_spare(lz_py_array *array)
+{
+    if (free_count < FREE_LIST_CAPACITY) {
+        free_list[free_count++] = array;
+        return;
+    }
+    PyObject_Free(array);
+    Py_DECREF(lz_py_array_type);
+}
+
+static inline PyObject *revive(lz_py_array *array, lz_array *handle, bool is_result)
+{
+    array->handle = handle;
+    array->is_result = is_result;
+#if defined(Py_REF_DEBUG) || defined(Py_TRACE_REFS) || defined(Py_GIL_DISABLED)
+    /* These builds keep more about an object than its count. */
+    PyObject_Init((PyObject *)array, lz_py_array_type);
+    Py_DECREF(lz_py_array_type);
+#else
+    Py_SET_REFCNT(array, 1);
+#endif
+    return (PyObject *)array;
+}
+
 static inline PyObject *wrap(lz_array *handle, bool is_result)
 {
     if (!handle)
         return lz_py_raise();
-    lz_py_array *array = free_count ? free_list[--free_count] : PyObject_Malloc(sizeof *array);
-    if (!array) {
-        lz_release(handle);
-        return PyErr_NoMemory();
-    }
-    array->handle = handle;
-    array->formers = NULL;
-    array->weak_references = NULL;
-    array->is_result = is_result;
-    return PyObject_Init((PyObject *)array, lz_py_array_type);
+    lz_py_array *array = take_spare();
+    if (array)
+        return revive(array, handle, is_result);
+    lz_release(handle);
+    return NULL;
 }
 
 PyObject *lz_py_wrap(lz_array *handle)
@@ -42,24 +77,52 @@ PyObject *lz_py_wrap_result(lz_array *handle)
     return wrap(handle, true);
 }
 
-static void array_dealloc(PyObject *self)
+PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items)
 {
-    lz_py_array *array = (lz_py_array *)self;
-    PyTypeObject *type = Py_TYPE(self);
+    lz_py_array *array = take_spare();
+    if (!array)
+        return NULL;
+    lz_array *handle = lz_index_in(&array->room, x, count, items);
+    if (!handle) {
+        give_spare(array);
+        return lz_py_raise();
+    }
+    array->home = lz_is_scalar(handle) ? lz_device_of(x) : NULL;
+    return revive(array, handle, true);
+}
+
+/* With no memory for it the scalar stays, and the core's error fails the next read. */
+LZ_PY_APART void lz_py_bring_home(lz_py_array *array)
+{
+    lz_array *placed = lz_to_device(array->handle, array->home);
+    if (placed) {
+        array->handle = placed;
+        array->home = NULL;
+    }
+}
+
+LZ_PY_APART static void release_extras(lz_py_array *array)
+{
     if (array->weak_references)
-        PyObject_ClearWeakRefs(self);
-    lz_release(array->handle);
+        PyObject_ClearWeakRefs((PyObject *)array);
     while (array->formers) {
         lz_py_former *former = array->formers;
         array->formers = former->next;
         lz_release(former->handle);
         PyMem_Free(former);
     }
-    if (free_count < FREE_LIST_CAPACITY)
-        free_list[free_count++] = array;
+}
+
+LZ_PY_FLAT static void array_dealloc(PyObject *self)
+{
+    lz_py_array *array = (lz_py_array *)self;
+    if (array->weak_references || array->formers)
+        release_extras(array);
+    if (array->home)
+        array->home = NULL;
     else
-        PyObject_Free(array);
-    Py_DECREF(type);
+        lz_release(array->handle);
+    give_spare(array);
 }
 
 static PyObject *array_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *keywords)

@@ -8,6 +8,10 @@
 
 #include <lazulite.h>
 
+/* All that a flat function calls is compiled into it, up to the functions that are kept apart. */
+#define LZ_PY_FLAT __attribute__((flatten, hot))
+#define LZ_PY_APART __attribute__((noinline))
+
 /* ---- Handles ---- */
 
 static inline void lz_py_release_at(lz_array **handle)
@@ -27,6 +31,10 @@ typedef struct lz_py_array {
     struct lz_py_former *formers; /* the handles that setting the shape has replaced */
     PyObject *weak_references;
     bool is_result; /* of an operation that in NumPy gives a scalar at rank 0 */
+    /* An element that the host knows starts as a scalar in `room`, with its device here. It becomes
+     * an array there when a call needs one, and then this is NULL. */
+    lz_device *home;
+    lz_scalar_room room;
 } lz_py_array;
 
 extern PyTypeObject *lz_py_array_type;
@@ -36,16 +44,27 @@ static inline bool lz_py_is_array(PyObject *object)
     return Py_IS_TYPE(object, lz_py_array_type);
 }
 
+void lz_py_bring_home(lz_py_array *array);
+
 static inline lz_array *lz_py_handle(PyObject *array)
 {
+    if (((lz_py_array *)array)->home)
+        lz_py_bring_home((lz_py_array *)array);
     return ((lz_py_array *)array)->handle;
+}
+
+/* The same for an operand beside `peer`, an array, with which a scalar does as well. */
+static inline lz_array *lz_py_handle_beside(PyObject *array, const lz_array *peer)
+{
+    const lz_py_array *self = (lz_py_array *)array;
+    return self->home && self->home == lz_device_of(peer) ? self->handle : lz_py_handle(array);
 }
 
 /* Whether the array stands for a NumPy scalar: `+=` rebinds it, it hashes, and it indexes as an
  * integer does. */
 static inline bool lz_py_is_element(PyObject *array)
 {
-    return ((lz_py_array *)array)->is_result && lz_ndim(lz_py_handle(array)) == 0;
+    return ((lz_py_array *)array)->is_result && lz_ndim(((lz_py_array *)array)->handle) == 0;
 }
 
 /* A new handle to take views of. That of an element is a copy's, so that no write reaches it. */
@@ -57,6 +76,9 @@ static inline lz_array *lz_py_viewable(PyObject *array)
 /* Both take over the handle, and raise the core's error if it is NULL. */
 PyObject *lz_py_wrap(lz_array *handle);
 PyObject *lz_py_wrap_result(lz_array *handle);
+
+/* lz_index, as a result. */
+PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items);
 
 lz_array *lz_py_reverse_axes(lz_array *x);
 
@@ -120,6 +142,23 @@ static inline bool lz_py_read_small(PyObject *object, int64_t *value)
     *value = sign ? sign * (int64_t)integer->ob_digit[0] : 0;
 #endif
     return true;
+}
+
+/* A scalar in `room` for a float or such an int; NULL for anything else. */
+static inline lz_array *lz_py_plain_number(PyObject *object, lz_scalar_room *room)
+{
+    int64_t small;
+    if (PyFloat_CheckExact(object))
+        return lz_float_in(room, PyFloat_AS_DOUBLE(object));
+    return lz_py_read_small(object, &small) ? lz_int_in(room, small) : NULL;
+}
+
+/* The same, or an array's handle, as an operand beside `peer`. It is not to be released. */
+static inline lz_array *lz_py_plain_operand(PyObject *object, const lz_array *peer,
+                                            lz_scalar_room *room)
+{
+    return lz_py_is_array(object) ? lz_py_handle_beside(object, peer)
+                                  : lz_py_plain_number(object, room);
 }
 
 /* Whether an operator should take the object, rather than leave the turn to it. -1 on failure. */

@@ -26,19 +26,17 @@ static PyObject *binary_of_any(lz_op op, PyObject *a, PyObject *b, PyObject *out
     return answer > 0 ? lz_py_apply(op, (PyObject *[]){a, b}, 2, out) : decline(answer);
 }
 
-/* Most operations are between arrays and floats, which need none of the general conversions. */
+/* Most operations are between arrays and plain numbers, which need no general conversion. Of an
+ * element and an array, it is the array that must be on its device. */
 static inline PyObject *binary(lz_op op, PyObject *a, PyObject *b, PyObject *out)
 {
-    bool is_first = lz_py_is_array(a);
-    PyObject *other = is_first ? b : a;
-    if (lz_py_is_array(other))
-        return lz_py_record(op, (lz_array *[]){lz_py_handle(a), lz_py_handle(b)}, 2, out);
-    if (!PyFloat_CheckExact(other))
+    bool is_first = lz_py_is_array(a) && !(((lz_py_array *)a)->home && lz_py_is_array(b));
+    lz_array *x = lz_py_handle(is_first ? a : b);
+    lz_scalar_room room;
+    lz_array *other = lz_py_plain_operand(is_first ? b : a, x, &room);
+    if (!other || (op == LZ_OP_POW && PyLong_CheckExact(b)))
         return binary_of_any(op, a, b, out);
-    LZ_PY_OWNED lz_array *number = lz_float(PyFloat_AS_DOUBLE(other));
-    lz_array *operands[] = {is_first ? lz_py_handle(a) : number,
-                            is_first ? number : lz_py_handle(b)};
-    return lz_py_record(op, operands, 2, out);
+    return lz_py_record(op, (lz_array *[]){is_first ? x : other, is_first ? other : x}, 2, out);
 }
 
 /* What an in-place operator writes to. On an element it rebinds the name, as on a NumPy scalar. */

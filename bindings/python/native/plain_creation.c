@@ -51,13 +51,6 @@ static PyObject *plain_ones(const lz_py_call *call)
     return constant(call, lz_ones);
 }
 
-/* For lz_py_is_real_number. A failure is left in the core, for the call that takes the result. */
-static lz_array *scalar_of(PyObject *number)
-{
-    int64_t small;
-    return lz_py_read_small(number, &small) ? lz_int(small) : lz_float(PyFloat_AS_DOUBLE(number));
-}
-
 static PyObject *plain_full(const lz_py_call *call)
 {
     PyObject *given[2];
@@ -66,7 +59,8 @@ static PyObject *plain_full(const lz_py_call *call)
     if (!LZ_PY_BIND(call, 2, given, "fill_value", "dtype") || !lz_py_is_real_number(given[0]) ||
         !lz_py_read_dtype(given[1], &dtype) || !lz_py_to_shape(call->first, &shape))
         return NULL;
-    LZ_PY_OWNED lz_array *value = scalar_of(given[0]);
+    lz_scalar_room room;
+    lz_array *value = lz_py_plain_number(given[0], &room);
     return lz_py_wrap(lz_full(lz_default_device(), dtype, shape.rank, shape.lengths, value));
 }
 
@@ -78,9 +72,10 @@ static PyObject *plain_arange(const lz_py_call *call)
         !lz_py_is_real_number(call->first) || (given[0] && !lz_py_is_real_number(given[0])) ||
         (given[1] && !lz_py_is_real_number(given[1])) || !lz_py_read_dtype(given[2], &dtype))
         return NULL;
-    LZ_PY_OWNED lz_array *start = given[0] ? scalar_of(call->first) : lz_int(0);
-    LZ_PY_OWNED lz_array *stop = scalar_of(given[0] ? given[0] : call->first);
-    LZ_PY_OWNED lz_array *step = given[1] ? scalar_of(given[1]) : lz_int(1);
+    lz_scalar_room rooms[3];
+    lz_array *start = given[0] ? lz_py_plain_number(call->first, rooms) : lz_int_in(rooms, 0);
+    lz_array *stop = lz_py_plain_number(given[0] ? given[0] : call->first, rooms + 1);
+    lz_array *step = given[1] ? lz_py_plain_number(given[1], rooms + 2) : lz_int_in(rooms + 2, 1);
     return lz_py_wrap(lz_arange(lz_default_device(), dtype, start, stop, step));
 }
 
@@ -91,8 +86,9 @@ static PyObject *plain_linspace(const lz_py_call *call)
     if (!LZ_PY_BIND(call, 2, given, "stop", "num") || !lz_py_is_real_number(call->first) ||
         !lz_py_is_real_number(given[0]) || !given[1] || !lz_py_read_small(given[1], &count))
         return NULL;
-    LZ_PY_OWNED lz_array *start = scalar_of(call->first);
-    LZ_PY_OWNED lz_array *stop = scalar_of(given[0]);
+    lz_scalar_room rooms[2];
+    lz_array *start = lz_py_plain_number(call->first, rooms);
+    lz_array *stop = lz_py_plain_number(given[0], rooms + 1);
     return lz_py_wrap(
         lz_linspace(lz_default_device(), LZ_FLOAT64, start, stop, count, LZ_ENDPOINT));
 }

@@ -28,9 +28,12 @@ static inline bool read_small_bound(PyObject *object, int64_t *bound)
     return object == Py_None || lz_py_read_small(object, bound);
 }
 
+/* An array's handle is borrowed. */
 static inline bool read_plain_item(PyObject *object, lz_index_item *item)
 {
-    item->array = NULL;
+    item->kind = LZ_INDEX_INTEGER;
+    if (lz_py_read_small(object, &item->start))
+        return true;
     if (PySlice_Check(object)) {
         const PySliceObject *slice = (PySliceObject *)object;
         item->kind = LZ_INDEX_SLICE;
@@ -38,11 +41,16 @@ static inline bool read_plain_item(PyObject *object, lz_index_item *item)
                read_small_bound(slice->stop, &item->stop) &&
                read_small_bound(slice->step, &item->step);
     }
-    item->kind = object == Py_None ? LZ_INDEX_NEW_AXIS : LZ_INDEX_INTEGER;
-    return object == Py_None || lz_py_read_small(object, &item->start);
+    if (lz_py_is_array(object) && !lz_py_is_element(object)) {
+        *item = (lz_index_item)LZ_BY(lz_py_handle(object));
+        return true;
+    }
+    item->kind = object == Py_None ? LZ_INDEX_NEW_AXIS : LZ_INDEX_ELLIPSIS;
+    return object == Py_None || object == Py_Ellipsis;
 }
 
-/* The count of items in a key of small integers, slices of those, and None; else -1. */
+/* The count of items in a key of small integers, slices of those, arrays, None and an ellipsis;
+ * else -1. */
 static inline int read_plain_key(PyObject *object, lz_index_item items[LZ_MAX_RANK])
 {
     if (!PyTuple_CheckExact(object))
@@ -193,7 +201,7 @@ static bool read_elements(parsed_key *key)
     return true;
 }
 
-static __attribute__((noinline)) PyObject *read_by_any_key(PyObject *self, PyObject *object)
+LZ_PY_APART static PyObject *read_by_any_key(PyObject *self, PyObject *object)
 {
     LZ_PY_OWNED lz_array *x = lz_py_viewable(self);
     if (!x)
@@ -208,14 +216,42 @@ static __attribute__((noinline)) PyObject *read_by_any_key(PyObject *self, PyObj
     return is_snapshot ? lz_py_wrap_result(result) : lz_py_wrap(result);
 }
 
-static PyObject *array_subscript(PyObject *self, PyObject *object)
+LZ_PY_FLAT LZ_PY_APART static PyObject *read_by_key(PyObject *self, PyObject *object)
 {
     lz_index_item items[LZ_MAX_RANK];
-    int count = lz_py_is_element(self) ? -1 : read_plain_key(object, items);
+    int count = read_plain_key(object, items);
     if (count < 0)
         return read_by_any_key(self, object);
-    /* With no ellipsis, a result of rank 0 is an element. */
-    return lz_py_wrap_result(lz_index(lz_py_handle(self), count, items));
+    lz_array *x = lz_py_handle(self);
+    PyObject *result = lz_py_wrap_index(x, count, items);
+    /* A result of rank 0 is an element, unless an ellipsis has made it a view. */
+    if (result && lz_py_is_element(result))
+        ((lz_py_array *)result)->is_result = !lz_same_storage(((lz_py_array *)result)->handle, x);
+    return result;
+}
+
+/* Each of the usual keys has its own copy of the core's short path, with its choices made. */
+#define DEFINE_READER(name, key_kind)                                                              \
+    LZ_PY_FLAT LZ_PY_APART static PyObject *name(PyObject *self, PyObject *object)                 \
+    {                                                                                              \
+        lz_index_item item;                                                                        \
+        if (!read_plain_item(object, &item) || item.kind != (key_kind))                            \
+            return read_by_any_key(self, object);                                                  \
+        return lz_py_wrap_index(lz_py_handle(self), 1, &item);                                     \
+    }
+DEFINE_READER(read_by_integer, LZ_INDEX_INTEGER)
+DEFINE_READER(read_by_slice, LZ_INDEX_SLICE)
+DEFINE_READER(read_by_array, LZ_INDEX_ARRAY)
+
+static PyObject *array_subscript(PyObject *self, PyObject *object)
+{
+    if (lz_py_is_element(self))
+        return read_by_any_key(self, object);
+    if (PyLong_CheckExact(object))
+        return read_by_integer(self, object);
+    if (PySlice_Check(object))
+        return read_by_slice(self, object);
+    return lz_py_is_array(object) ? read_by_array(self, object) : read_by_key(self, object);
 }
 
 /* A cast on the device loses these in silence, but NumPy refuses them as Python numbers. */
@@ -234,7 +270,7 @@ static bool check_number_fits(PyObject *value, lz_dtype dtype)
     return false;
 }
 
-static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *new_value)
+LZ_PY_APART static int write_by_any_key(PyObject *self, PyObject *object, PyObject *new_value)
 {
     if (!new_value) {
         PyErr_SetString(PyExc_ValueError, "the elements of an array cannot be deleted");
@@ -242,9 +278,7 @@ static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *ne
     }
     lz_array *x = lz_py_handle(self);
     OWNED_KEY(key);
-    int count = read_plain_key(object, key.items);
-    key.count = Py_MAX(count, 0);
-    if ((count < 0 && !parse_key(object, x, &key)) || !check_number_fits(new_value, lz_dtype_of(x)))
+    if (!parse_key(object, x, &key) || !check_number_fits(new_value, lz_dtype_of(x)))
         return -1;
     LZ_PY_OWNED lz_array *value = lz_py_value(new_value, x, lz_dtype_of(x));
     if (!value)
@@ -253,6 +287,37 @@ static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *ne
         return 0;
     lz_py_raise();
     return -1;
+}
+
+/* `count` is -1 if the key is not plain. A float that is not finite may be refused. */
+static inline int write_plainly(PyObject *self, PyObject *object, PyObject *new_value, int count,
+                                const lz_index_item *items)
+{
+    lz_array *x = lz_py_handle(self);
+    lz_scalar_room room;
+    bool is_plain = count >= 0 && new_value &&
+                    !(PyFloat_CheckExact(new_value) && !isfinite(PyFloat_AS_DOUBLE(new_value)));
+    lz_array *value = is_plain ? lz_py_plain_operand(new_value, x, &room) : NULL;
+    if (!value)
+        return write_by_any_key(self, object, new_value);
+    if (lz_index_assign(x, count, items, value) == LZ_OK)
+        return 0;
+    lz_py_raise();
+    return -1;
+}
+
+LZ_PY_FLAT LZ_PY_APART static int write_by_key(PyObject *self, PyObject *object, PyObject *value)
+{
+    lz_index_item items[LZ_MAX_RANK];
+    return write_plainly(self, object, value, read_plain_key(object, items), items);
+}
+
+LZ_PY_FLAT static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *value)
+{
+    int64_t index;
+    if (!lz_py_read_small(object, &index))
+        return write_by_key(self, object, value);
+    return write_plainly(self, object, value, 1, &(lz_index_item)LZ_AT(index));
 }
 
 static Py_ssize_t array_length(PyObject *self)
