@@ -58,6 +58,11 @@ LZ_API lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count,
 LZ_API lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items,
                                  lz_array *value);
 
+/* x[position] = value, with one index for each of the `rank` axes of `x`. It is lz_index_assign of
+ * lz_float or lz_int, made quick for loops. */
+LZ_API lz_status lz_write_float(lz_array *x, int rank, const int64_t *position, double value);
+LZ_API lz_status lz_write_int(lz_array *x, int rank, const int64_t *position, int64_t value);
+
 /* x[items] = op(x[items], value), once for each repeat of an index, as NumPy's `add.at`. `op` is
  * add, subtract, multiply, maximum, minimum, fmax, fmin, or a bitwise or logical and, or, xor;
  * complex arrays take the first two. Repeats apply in no fixed order, so float sums may differ in

@@ -2,6 +2,8 @@
 #ifndef LZ_IR_FREE_LIST_H
 #define LZ_IR_FREE_LIST_H
 
+#include "ir/hints.h"
+
 #include <stdlib.h>
 
 #if defined(__has_feature)
@@ -27,7 +29,7 @@ typedef struct lz_free_list {
 static inline void *lz_free_list_take(lz_free_list *list, size_t size)
 {
     void **block = list->first;
-    if (!block)
+    if (LZ_RARELY(!block))
         return malloc(size);
     list->first = *block;
     list->count--;
@@ -36,7 +38,7 @@ static inline void *lz_free_list_take(lz_free_list *list, size_t size)
 
 static inline void lz_free_list_give(lz_free_list *list, void *block)
 {
-    if (list->count >= LZ_FREE_LIST_LIMIT) {
+    if (LZ_RARELY(list->count >= LZ_FREE_LIST_LIMIT)) {
         free(block);
         return;
     }

@@ -6,5 +6,9 @@
 #define LZ_FLAT __attribute__((flatten, hot))
 /* up to the functions that are marked so. */
 #define LZ_APART __attribute__((noinline))
+/* The same, for one whose callers should be laid out as if it were never called. */
+#define LZ_COLD __attribute__((noinline, cold))
+
+#define LZ_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #endif

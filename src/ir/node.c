@@ -23,8 +23,8 @@ lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
 {
     lz_layout *layout = lz_layout_begin(graph);
     if (layout) {
-        lz_view_init(&layout->view, rank, shape);
-        lz_layout_finish(layout);
+        layout->size = lz_view_init(&layout->view, rank, shape);
+        layout->dense = true;
     }
     return layout;
 }
@@ -44,7 +44,7 @@ void lz_layout_free(lz_graph *graph, lz_layout *layout)
         lz_layout *stretched = layout->stretched;
         lz_free_list_give(&graph->layouts, layout);
         layout = stretched;
-    } while (layout && --layout->references == 0);
+    } while (LZ_RARELY(layout) && --layout->references == 0);
 }
 
 lz_digest lz_layout_hash(lz_layout *layout)
@@ -57,7 +57,9 @@ lz_digest lz_layout_hash(lz_layout *layout)
             words[count++] = view->shape[d];
             words[count++] = view->shape[d] == 1 ? 0 : view->strides[d];
         }
-        layout->digest = lz_hash(words, (size_t)count * sizeof *words, 0);
+        /* A vector's two words are their own digest. */
+        layout->digest = count == 2 ? (lz_digest){(uint64_t)words[0], (uint64_t)words[1]}
+                                    : lz_hash(words, (size_t)count * sizeof *words, 0);
         layout->hashed = true;
     }
     return layout->digest;

@@ -122,13 +122,13 @@ static inline void lz_layout_finish(lz_layout *layout)
 {
     const lz_view *view = &layout->view;
     int64_t size = 1;
-    bool in_order = true;
+    bool in_order = view->offset == 0;
     for (int d = view->rank - 1; d >= 0; d--) {
         in_order = in_order && (view->strides[d] == size || view->shape[d] == 1);
         size *= view->shape[d];
     }
     layout->size = size;
-    layout->dense = view->offset == 0 && (in_order || size == 0);
+    layout->dense = in_order || (size == 0 && view->offset == 0);
 }
 
 lz_layout *lz_layout_new(lz_graph *graph, const lz_view *view);

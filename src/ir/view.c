@@ -19,16 +19,18 @@ int64_t lz_shape_size(int rank, const int64_t *shape)
     return empty ? 0 : size;
 }
 
-void lz_view_init(lz_view *view, int rank, const int64_t *shape)
+int64_t lz_view_init(lz_view *view, int rank, const int64_t *shape)
 {
-    int64_t stride = 1;
+    int64_t stride = 1, size = 1;
     view->rank = rank;
     view->offset = 0;
     for (int d = rank - 1; d >= 0; d--) {
         view->shape[d] = shape[d];
         view->strides[d] = stride;
+        size *= shape[d];
         stride *= shape[d] ? shape[d] : 1;
     }
+    return size;
 }
 
 int64_t lz_view_size(const lz_view *view)

@@ -2,6 +2,7 @@
 #ifndef LZ_IR_VIEW_H
 #define LZ_IR_VIEW_H
 
+#include "ir/hints.h"
 #include "lazulite/base.h"
 
 /* Only the first `rank` entries of the arrays mean anything. */
@@ -18,8 +19,8 @@ typedef struct lz_view {
 /* The product of the lengths, or -1 if one is negative or those that are not 0 pass LZ_MAX_SIZE. */
 int64_t lz_shape_size(int rank, const int64_t *shape);
 
-/* Makes `view` the C-ordered one of this shape, at offset 0. */
-void lz_view_init(lz_view *view, int rank, const int64_t *shape);
+/* Makes `view` the C-ordered one of this shape, at offset 0, and gives its size. */
+int64_t lz_view_init(lz_view *view, int rank, const int64_t *shape);
 
 int64_t lz_view_size(const lz_view *view);
 bool lz_view_same_shape(const lz_view *a, const lz_view *b);
@@ -65,6 +66,6 @@ typedef struct lz_shape_string {
     char text[(LZ_MAX_RANK * 22) + 4];
 } lz_shape_string;
 
-lz_shape_string lz_shape_text(int rank, const int64_t *shape);
+LZ_COLD lz_shape_string lz_shape_text(int rank, const int64_t *shape);
 
 #endif

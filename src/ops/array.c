@@ -4,7 +4,7 @@
 
 LZ_FLAT void lz_handle_drop(lz_array *x)
 {
-    if (atomic_load_explicit(&x->references, memory_order_acquire) != 1 &&
+    if (LZ_RARELY(atomic_load_explicit(&x->references, memory_order_acquire) != 1) &&
         atomic_fetch_sub_explicit(&x->references, 1, memory_order_acq_rel) != 1)
         return;
     lz_device *device = x->device;
@@ -14,7 +14,7 @@ LZ_FLAT void lz_handle_drop(lz_array *x)
         return;
     }
     lz_device_lock(device);
-    if (x->cell->shared && x->cell->references == 1)
+    if (LZ_RARELY(x->cell->shared) && x->cell->references == 1)
         lz_unpin(device, x->cell);
     lz_layout_release(&device->graph, x->layout);
     lz_cell_release(&device->graph, x->cell);
@@ -90,7 +90,7 @@ int64_t lz_storage_size(const lz_array *x)
     return x->device ? x->cell->size : 1;
 }
 
-LZ_APART static void fail_not_given(const char *function)
+LZ_COLD static void fail_not_given(const char *function)
 {
     lz_enter(function);
     lz_leave_status(lz_failure());

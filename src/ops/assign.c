@@ -37,7 +37,7 @@ static route choose_route(lz_array *target, const lz_array *value)
     lz_device_lock(target->device);
     route chosen = UPDATE;
     if (!value->device && target->layout->size == 1 &&
-        lz_mirror_write(target, lz_offset(target), value->value))
+        lz_mirror_write(target, lz_offset(target), value))
         chosen = DONE;
     else if (!target->cell->shared && lz_is_whole(target))
         chosen = REPLACE;

@@ -60,6 +60,21 @@ static inline lz_array *lz_handle_new(lz_device *device, lz_cell *cell, lz_layou
     return x;
 }
 
+/* Another view of the storage of `x`. It takes over `layout`, which is new, or NULL. */
+static inline lz_array *lz_handle_viewing(const lz_array *x, lz_layout *layout)
+{
+    if (!layout)
+        return NULL;
+    lz_array *result = lz_handle_new(x->device, x->cell, layout, x->dtype);
+    if (!result) {
+        lz_layout_release(&x->device->graph, layout);
+        return NULL;
+    }
+    layout->references = 1;
+    result->read_only = x->read_only;
+    return result;
+}
+
 static inline lz_array *lz_handle_for(lz_device *device, lz_node *node, lz_layout *layout)
 {
     lz_cell *cell = lz_cell_new(&device->graph, node);
@@ -145,8 +160,8 @@ static inline bool lz_mirror_is_paid_for(const lz_cell *cell)
 /* Stores the values of a view that is not empty, if the host has them. `host` may be NULL. */
 bool lz_mirror_read(const lz_array *x, void *host);
 
-/* Writes the element at this offset in the target's storage, if that can be done on the host. */
-bool lz_mirror_write(const lz_array *target, int64_t offset, lz_value value);
+/* Writes a scalar that fits to this offset in the target's storage, if the host can do that. */
+bool lz_mirror_write(const lz_array *target, int64_t offset, const lz_array *scalar);
 
 /* A handle to a constant of one element. NULL when out of memory, with no error. */
 lz_array *lz_known_element(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,

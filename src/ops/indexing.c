@@ -111,14 +111,27 @@ static bool select_subscript(lz_selection *selection, const lz_subscript *subscr
 
 /* ---- Reading ---- */
 
+static lz_array *slice(lz_array *x, int axis, int64_t start, int64_t stop, int64_t step)
+{
+    if (!lz_check_array(x) || !lz_check_axis(&axis, lz_view_of(x)->rank))
+        return NULL;
+    lz_view view = *lz_view_of(x);
+    return lz_slice_axis(&view, axis, start, stop, step) ? lz_with_view(x, &view, false) : NULL;
+}
+
+/* Here and below: what is left to do once the short path has given `plain`, which may be NULL. */
+LZ_APART static lz_array *finish_slice(lz_array *plain, lz_array *x, int axis, int64_t start,
+                                       int64_t stop, int64_t step)
+{
+    lz_enter("lz_slice");
+    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : slice(x, axis, start, stop, step));
+}
+
 lz_array *lz_slice(lz_array *x, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    lz_enter(__func__);
-    if (!lz_check_array(x) || !lz_check_axis(&axis, lz_view_of(x)->rank))
-        return lz_leave_pointer(NULL);
-    lz_view view = *lz_view_of(x);
-    bool is_valid = lz_slice_axis(&view, axis, start, stop, step);
-    return lz_leave_pointer(is_valid ? lz_with_view(x, &view, false) : NULL);
+    lz_array *plain = lz_try_plain_slice(x, axis, start, stop, step);
+    return plain && lz_handle_try_adopt(plain) ? plain
+                                               : finish_slice(plain, x, axis, start, stop, step);
 }
 
 static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
@@ -147,7 +160,6 @@ static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
     return subscript.is_element ? snapshot_of(view) : view;
 }
 
-/* What is left to do once the short path has given `plain`, which may be NULL. */
 LZ_APART static lz_array *finish_index(lz_array *plain, lz_array *x, int count,
                                        const lz_index_item *items)
 {
@@ -281,6 +293,39 @@ lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz
                ? LZ_OK
                : assign_generally(x, count, items, value);
 }
+
+static lz_status assign_at(lz_array *x, int rank, const int64_t *position, lz_array *scalar)
+{
+    if (!lz_check_array(x) || !lz_check_list(rank, position, "indices"))
+        return lz_failure();
+    if (rank != lz_ndim(x))
+        return lz_fail(LZ_ERROR_INDEX, "an element of the shape %s has %d indices, not %d",
+                       lz_shape_text(lz_ndim(x), lz_shape(x)).text, lz_ndim(x), rank);
+    lz_index_item items[LZ_MAX_RANK];
+    for (int axis = 0; axis < rank; axis++)
+        items[axis] = (lz_index_item)LZ_AT(position[axis]);
+    return lz_index_assign(x, rank, items, scalar);
+}
+
+/* The number goes by value to the general path, so the short one need not put it in memory. */
+#define DEFINE_WRITE(name, type)                                                                   \
+    LZ_APART static lz_status assign_##name##_at(lz_array *x, int rank, const int64_t *position,   \
+                                                 type value)                                       \
+    {                                                                                              \
+        lz_scalar_room room;                                                                       \
+        lz_enter("lz_write_" #name);                                                               \
+        return lz_leave_status(assign_at(x, rank, position, lz_##name##_in(&room, value)));        \
+    }                                                                                              \
+                                                                                                   \
+    LZ_FLAT lz_status lz_write_##name(lz_array *x, int rank, const int64_t *position, type value)  \
+    {                                                                                              \
+        lz_scalar_room room;                                                                       \
+        return lz_try_plain_write_at(x, rank, position, lz_##name##_in(&room, value))              \
+                   ? LZ_OK                                                                         \
+                   : assign_##name##_at(x, rank, position, value);                                 \
+    }
+DEFINE_WRITE(float, double)
+DEFINE_WRITE(int, int64_t)
 
 /* ---- Updating ---- */
 

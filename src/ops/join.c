@@ -1,5 +1,6 @@
 /* Joining arrays: a blank result, and a write into it for each piece. */
 #include "ops/compose.h"
+#include "ops/plain.h"
 
 static bool check_pieces(int count, lz_array *const *arrays)
 {
@@ -34,27 +35,32 @@ static bool check_shapes_agree(int count, lz_array *const *arrays, int free_axis
     return true;
 }
 
-/* Lays the pieces out along `axis` of a result of the shape of `whole`. Pieces that lack that axis
+/* Lays the pieces out along `axis` of a result of this shape. Pieces that lack that axis
  * take up one place on it. */
-static lz_array *assemble(const lz_view *whole, int axis, int count, lz_array *const *arrays)
+static lz_array *assemble(int rank, const int64_t *shape, int axis, int count,
+                          lz_array *const *arrays)
 {
     lz_device *device = lz_common_device(count, arrays);
     if (!device)
         return NULL;
-    lz_array *result =
-        lz_record_blank(device, lz_result_type(count, arrays), whole->rank, whole->shape);
+    lz_array *result = lz_record_blank(device, lz_result_type(count, arrays), rank, shape);
     if (!result)
         return NULL;
     const int64_t *strides = lz_strides(result);
     int64_t offset = lz_offset(result);
     for (int i = 0; i < count; i++) {
-        lz_view place = *lz_view_of(arrays[i]);
-        bool has_axis = place.rank == whole->rank;
-        for (int own = 0; own < place.rank; own++)
-            place.strides[own] = strides[has_axis || own < axis ? own : own + 1];
+        const lz_view *piece = lz_view_of(arrays[i]);
+        bool has_axis = piece->rank == rank;
+        lz_view place;
+        place.rank = piece->rank;
         place.offset = offset;
-        offset += (has_axis ? place.shape[axis] : 1) * strides[axis];
-        if (lz_assign(lz_with_view(result, &place, false), arrays[i]) != LZ_OK)
+        for (int own = 0; own < place.rank; own++) {
+            place.shape[own] = piece->shape[own];
+            place.strides[own] = strides[has_axis || own < axis ? own : own + 1];
+        }
+        offset += (has_axis ? piece->shape[axis] : 1) * strides[axis];
+        if (!lz_try_plain_assign_view(result, &place, arrays[i]) &&
+            lz_assign(lz_with_view(result, &place, false), arrays[i]) != LZ_OK)
             return NULL;
     }
     return result;
@@ -65,11 +71,14 @@ static lz_array *concat(int count, lz_array *const *arrays, int axis)
     if (!check_pieces(count, arrays) || !lz_check_axis(&axis, lz_ndim(arrays[0])) ||
         !check_shapes_agree(count, arrays, axis))
         return NULL;
-    lz_view whole = *lz_view_of(arrays[0]);
+    const lz_view *first = lz_view_of(arrays[0]);
+    int64_t shape[LZ_MAX_RANK];
+    for (int d = 0; d < first->rank; d++)
+        shape[d] = first->shape[d];
     /* Stopping past the limit keeps the sum from overflowing; the shape is then refused. */
-    for (int i = 1; i < count && whole.shape[axis] <= LZ_MAX_SIZE; i++)
-        whole.shape[axis] += lz_shape(arrays[i])[axis];
-    return assemble(&whole, axis, count, arrays);
+    for (int i = 1; i < count && shape[axis] <= LZ_MAX_SIZE; i++)
+        shape[axis] += lz_shape(arrays[i])[axis];
+    return assemble(first->rank, shape, axis, count, arrays);
 }
 
 lz_array *lz_concat(int count, lz_array *const *arrays, int axis)
@@ -83,14 +92,14 @@ static lz_array *stack(int count, lz_array *const *arrays, int axis)
     if (!check_pieces(count, arrays))
         return NULL;
     const lz_view *piece = lz_view_of(arrays[0]);
-    lz_view whole = {.rank = piece->rank + 1};
-    if (!lz_check_result_rank(whole.rank) || !lz_check_axis(&axis, whole.rank) ||
+    int rank = piece->rank + 1;
+    if (!lz_check_result_rank(rank) || !lz_check_axis(&axis, rank) ||
         !check_shapes_agree(count, arrays, -1))
         return NULL;
-    whole.shape[axis] = count;
-    for (int own = 0; own < piece->rank; own++)
-        whole.shape[own < axis ? own : own + 1] = piece->shape[own];
-    return assemble(&whole, axis, count, arrays);
+    int64_t shape[LZ_MAX_RANK];
+    for (int d = 0; d < rank; d++)
+        shape[d] = d == axis ? count : piece->shape[d < axis ? d : d - 1];
+    return assemble(rank, shape, axis, count, arrays);
 }
 
 lz_array *lz_stack(int count, lz_array *const *arrays, int axis)

@@ -21,6 +21,7 @@ core_sources += files(
   'npy_header.c',
   'plain.c',
   'plain_index.c',
+  'plain_view.c',
   'plain_write.c',
   'promotion.c',
   'random.c',

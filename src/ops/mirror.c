@@ -62,7 +62,7 @@ static lz_node *split_off_mirror(lz_graph *graph, lz_cell *cell)
 
 /* A node that only this cell refers to can change. Its buffer is uploaded again when it is next
  * needed, with all the writes made by then, so giving it up has to be paid for too. */
-LZ_APART static bool leave_mirror_alone(lz_device *device, lz_cell *cell)
+LZ_COLD static bool leave_mirror_alone(lz_device *device, lz_cell *cell)
 {
     lz_node *node = cell->node;
     if (node->contents.buffer && !lz_mirror_is_paid_for(cell))
@@ -75,7 +75,13 @@ LZ_APART static bool leave_mirror_alone(lz_device *device, lz_cell *cell)
     return true;
 }
 
-bool lz_mirror_write(const lz_array *target, int64_t offset, lz_value value)
+static inline void store_element(char *mirror, int64_t offset, const lz_array *scalar,
+                                 lz_dtype dtype, int64_t size)
+{
+    lz_value_store(mirror + (offset * size), lz_scalar_value(scalar, dtype), dtype);
+}
+
+bool lz_mirror_write(const lz_array *target, int64_t offset, const lz_array *scalar)
 {
     lz_cell *cell = target->cell;
     const lz_node *node = cell->node;
@@ -84,7 +90,14 @@ bool lz_mirror_write(const lz_array *target, int64_t offset, lz_value value)
                     !leave_mirror_alone(target->device, cell)))
         return false;
     cell->element_reads = 0;
-    lz_value_store(mirror + (offset * lz_dtypes[target->dtype].size), value, target->dtype);
+    lz_dtype dtype = target->dtype;
+    /* The usual dtypes are named, so that each is converted and stored with no more choices. */
+    if (dtype == LZ_FLOAT32)
+        store_element(mirror, offset, scalar, LZ_FLOAT32, sizeof(float));
+    else if (dtype == LZ_FLOAT64)
+        store_element(mirror, offset, scalar, LZ_FLOAT64, sizeof(double));
+    else
+        store_element(mirror, offset, scalar, dtype, lz_dtypes[dtype].size);
     return true;
 }
 

@@ -17,21 +17,32 @@ bool lz_try_plain_into(lz_array *target, lz_op op, lz_array *const *args, int co
 
 /* ---- plain_index.c ---- */
 
-/* lz_index, for an index with at most one array, of integers. An element that the host knows goes
- * to `room`, unless that is NULL. */
+/* lz_index, for an index with no mask, and with one array at most or arrays alone. An element that
+ * the host knows goes to `room`, unless that is NULL. */
 lz_array *lz_try_plain_index(lz_scalar_room *room, const lz_array *x, int count,
                              const lz_index_item *items);
 
-/* lz_index_assign, for an index with no array. */
+/* lz_index_assign, for an index with no array; and for an element that the host can write. */
 bool lz_try_plain_index_assign(const lz_array *x, int count, const lz_index_item *items,
                                const lz_array *value);
+bool lz_try_plain_write_at(const lz_array *x, int rank, const int64_t *position,
+                           const lz_array *scalar);
+
+/* ---- plain_view.c ---- */
+
+lz_array *lz_try_plain_slice(const lz_array *x, int axis, int64_t start, int64_t stop,
+                             int64_t step);
+
+/* lz_reshape of a dense array that is not empty. */
+lz_array *lz_try_plain_reshape(const lz_array *x, int rank, const int64_t *shape);
 
 /* ---- plain_write.c ---- */
 
 /* lz_assign of a scalar, or of an array of the target's dtype. */
 bool lz_try_plain_assign(const lz_array *target, const lz_array *value);
 
-/* The same under the lock, to another view of the storage of `x`, which is writable. */
+/* The same to another view of the storage of `x`, which is writable; the second under the lock. */
+bool lz_try_plain_assign_view(const lz_array *x, const lz_view *view, const lz_array *value);
 bool lz_try_plain_write(const lz_array *x, lz_layout *layout, const lz_array *value);
 
 /* ---- What they share ---- */

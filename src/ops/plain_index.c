@@ -15,13 +15,17 @@ static inline bool step_to(const lz_view *view, int axis, int64_t index, int64_t
     return true;
 }
 
-/* Whether there is an integer for each axis, and nothing else. */
-static inline bool is_element(const lz_view *view, int count, const lz_index_item *items)
+static inline bool are_all(lz_index_kind kind, int count, const lz_index_item *items)
 {
     for (int i = 0; i < count; i++)
-        if (items[i].kind != LZ_INDEX_INTEGER)
+        if (items[i].kind != kind)
             return false;
-    return count == view->rank;
+    return true;
+}
+
+static inline bool is_element(const lz_view *view, int count, const lz_index_item *items)
+{
+    return count == view->rank && are_all(LZ_INDEX_INTEGER, count, items);
 }
 
 static inline bool locate(const lz_view *view, int count, const lz_index_item *items,
@@ -44,13 +48,13 @@ static inline int axes_taken(int count, const lz_index_item *items)
     return taken;
 }
 
-/* An index's one array, and the axis of the picked view that it is left to index. */
+/* Neighbouring items that are arrays, and the first axis of the picked view that they index. */
 typedef struct taking {
-    const lz_array *indices;
-    int axis;
+    const lz_index_item *items;
+    int count, axis;
 } taking;
 
-/* With no `take`, an array is refused. */
+/* It takes one array, unless `take` is NULL. */
 static inline bool pick(const lz_view *from, int count, const lz_index_item *items, lz_view *view,
                         taking *take)
 {
@@ -82,8 +86,8 @@ static inline bool pick(const lz_view *from, int count, const lz_index_item *ite
             stride = from->strides[axis++];
             if (item->kind == LZ_INDEX_SLICE && item->step != 0)
                 offset += lz_narrow(&length, &stride, item->start, item->stop, item->step);
-            else if (item->kind == LZ_INDEX_ARRAY && item->array && take && !take->indices)
-                *take = (taking){item->array, rank};
+            else if (item->kind == LZ_INDEX_ARRAY && take && take->count == 0)
+                *take = (taking){item, 1, rank};
             else
                 return false;
         }
@@ -97,7 +101,7 @@ static inline bool pick(const lz_view *from, int count, const lz_index_item *ite
     view->rank = rank;
     view->offset = offset;
     /* An integer that stands apart from the array would move the array's axes to the front. */
-    return !(take && take->indices && has_integer && count > 2);
+    return !(take && take->count > 0 && has_integer && count > 2);
 }
 
 /* Under the lock: a new layout, or NULL. */
@@ -142,41 +146,68 @@ static inline bool are_in_range(const lz_array *indices, int64_t length)
 
 static inline lz_layout *taken_layout(lz_graph *graph, const lz_view *from, taking take)
 {
-    const lz_view *own = lz_view_of(take.indices);
-    if (from->rank == 1)
-        return lz_layout_packed(graph, take.indices->layout);
+    lz_layout *indexed = take.items->array->layout;
+    const lz_view *own = &indexed->view;
+    if (from->rank == take.count)
+        return lz_layout_packed(graph, indexed);
     int64_t shape[LZ_MAX_RANK];
-    int rank = from->rank - 1 + own->rank;
+    int added = own->rank - take.count, rank = from->rank + added;
     if (rank > LZ_MAX_RANK)
         return NULL;
     for (int d = 0; d < rank; d++) {
         bool is_indexed = d >= take.axis && d < take.axis + own->rank;
-        shape[d] = is_indexed ? own->shape[d - take.axis]
-                              : from->shape[d < take.axis ? d : d - own->rank + 1];
+        shape[d] =
+            is_indexed ? own->shape[d - take.axis] : from->shape[d < take.axis ? d : d - added];
     }
     return lz_shape_size(rank, shape) > 0 ? lz_layout_dense(graph, rank, shape) : NULL;
 }
 
-LZ_FLAT LZ_APART static lz_array *record_take(const lz_array *x, lz_layout *from, taking take)
+/* Whether the arrays are integers of one shape, with none known to be out of range. */
+static inline bool can_take(const lz_array *x, const lz_view *from, taking take, lz_fault *fault)
+{
+    *fault = LZ_FAULT_NONE;
+    for (int i = 0; i < take.count; i++) {
+        const lz_array *indices = take.items[i].array;
+        if (!indices || indices->device != x->device || !lz_is_integer(indices->dtype) ||
+            indices->layout->size == 0 ||
+            !lz_layouts_agree(indices->layout, take.items->array->layout))
+            return false;
+        if (!lz_mirror_read(indices, NULL))
+            *fault = LZ_FAULT_INDEX;
+        else if (!are_in_range(indices, from->shape[take.axis + i]))
+            return false;
+    }
+    return true;
+}
+
+static inline lz_array *record_take(const lz_array *x, lz_layout *from, taking take)
 {
     lz_device *device = x->device;
-    const lz_array *indices = take.indices;
-    if (indices->device != device || !lz_is_integer(indices->dtype) || from->size == 0 ||
-        indices->layout->size == 0 || !lz_may_record_plainly(device))
-        return NULL;
-    bool is_known = lz_mirror_read(indices, NULL);
-    if (is_known && !are_in_range(indices, from->view.shape[take.axis]))
+    lz_fault fault;
+    if (from->size == 0 || !lz_may_record_plainly(device) ||
+        !can_take(x, &from->view, take, &fault))
         return NULL;
     lz_layout *layout = taken_layout(&device->graph, &from->view, take);
-    lz_fault fault = is_known ? LZ_FAULT_NONE : LZ_FAULT_INDEX;
     lz_node *node = layout ? lz_plain_node(device, LZ_NODE_TAKE, fault, x->dtype, layout) : NULL;
     lz_layout_release(&device->graph, layout);
     if (!node)
         return NULL;
-    node->axes = (uint16_t)(1U << take.axis);
+    node->axes = (uint16_t)(((1U << take.count) - 1) << take.axis);
     lz_node_add_operand(node, x->cell->node, from);
-    lz_node_add_operand(node, indices->cell->node, indices->layout);
+    for (int i = 0; i < take.count; i++)
+        lz_node_add_operand(node, take.items[i].array->cell->node, take.items[i].array->layout);
     return lz_handle_taking(device, node);
+}
+
+LZ_FLAT LZ_APART static lz_array *take_by_one(const lz_array *x, lz_layout *from,
+                                              const lz_index_item *item, int axis)
+{
+    return record_take(x, from, (taking){item, 1, axis});
+}
+
+LZ_APART static lz_array *take_by_several(const lz_array *x, int count, const lz_index_item *items)
+{
+    return count < LZ_MAX_OPERANDS ? record_take(x, x->layout, (taking){items, count, 0}) : NULL;
 }
 
 /* ---- Elements, under the lock ---- */
@@ -215,52 +246,84 @@ static inline lz_array *read_element(lz_scalar_room *room, const lz_array *x, in
 
 /* ---- Reading and writing ---- */
 
-static inline lz_array *read_locked(lz_scalar_room *room, const lz_array *x, int count,
-                                    const lz_index_item *items)
+static inline lz_array *read_view(const lz_array *x, int count, const lz_index_item *items)
 {
-    int64_t offset;
-    if (is_element(&x->layout->view, count, items))
-        return locate(&x->layout->view, count, items, &offset) ? read_element(room, x, offset)
-                                                               : NULL;
-    if (count == 1 && items->kind == LZ_INDEX_ARRAY && items->array && x->layout->view.rank > 0)
-        return record_take(x, x->layout, (taking){items->array, 0});
-
     taking take = {0};
     lz_layout *layout = picked_layout(x, count, items, &take);
-    if (!layout)
-        return NULL;
-    lz_array *result = take.indices ? record_take(x, layout, take)
-                                    : lz_handle_new(x->device, x->cell, layout, x->dtype);
-    if (result && !take.indices)
-        result->read_only = x->read_only;
+    if (take.count == 0)
+        return lz_handle_viewing(x, layout);
+    lz_array *result = layout ? take_by_one(x, layout, take.items, take.axis) : NULL;
     lz_layout_release(&x->device->graph, layout);
     return result;
 }
 
+/* Here and below the arguments are read before the lock is taken, since the compiler forgets there
+ * what it knew of them. */
 LZ_FLAT lz_array *lz_try_plain_index(lz_scalar_room *room, const lz_array *x, int count,
                                      const lz_index_item *items)
 {
     if (!is_plain(x, count, items))
         return NULL;
+    int64_t offset;
+    bool is_one = is_element(&x->layout->view, count, items);
+    if (is_one && !locate(&x->layout->view, count, items, &offset))
+        return NULL;
+    bool takes_rows =
+        count > 0 && count <= x->layout->view.rank && are_all(LZ_INDEX_ARRAY, count, items);
+
     lz_device *device = x->device;
     lz_device_lock(device);
-    lz_array *result = read_locked(room, x, count, items);
+    lz_array *result;
+    if (is_one)
+        result = read_element(room, x, offset);
+    else if (takes_rows)
+        result =
+            count == 1 ? take_by_one(x, x->layout, items, 0) : take_by_several(x, count, items);
+    else
+        result = read_view(x, count, items);
     lz_device_unlock(device);
     return result;
 }
 
-static inline bool write_locked(const lz_array *x, int count, const lz_index_item *items,
-                                const lz_array *value)
+static inline bool write_element(const lz_array *x, int64_t offset, const lz_array *scalar)
 {
-    int64_t offset;
-    if (!value->device && is_element(&x->layout->view, count, items) &&
-        locate(&x->layout->view, count, items, &offset) && lz_scalar_fits(value, x->dtype) &&
-        lz_mirror_write(x, offset, lz_scalar_value(value, x->dtype)))
-        return true;
+    if (!lz_scalar_fits(scalar, x->dtype))
+        return false;
+    lz_device *device = x->device;
+    lz_device_lock(device);
+    bool written = lz_mirror_write(x, offset, scalar);
+    lz_device_unlock(device);
+    return written;
+}
+
+LZ_FLAT bool lz_try_plain_write_at(const lz_array *x, int rank, const int64_t *position,
+                                   const lz_array *scalar)
+{
+    if (!x || x->read_only || rank != x->layout->view.rank || !position)
+        return false;
+    int64_t offset = x->layout->view.offset;
+    for (int axis = 0; axis < rank; axis++)
+        if (!step_to(&x->layout->view, axis, position[axis], &offset))
+            return false;
+    return write_element(x, offset, scalar);
+}
+
+static inline bool write_view(const lz_array *x, int count, const lz_index_item *items,
+                              const lz_array *value)
+{
+    lz_device *device = x->device;
+    lz_device_lock(device);
     lz_layout *layout = picked_layout(x, count, items, NULL);
     bool written = layout && lz_try_plain_write(x, layout, value);
-    lz_layout_release(&x->device->graph, layout);
+    lz_layout_release(&device->graph, layout);
+    lz_device_unlock(device);
     return written;
+}
+
+LZ_FLAT LZ_APART static bool write_any_view(const lz_array *x, int count,
+                                            const lz_index_item *items, const lz_array *value)
+{
+    return write_view(x, count, items, value);
 }
 
 LZ_FLAT bool lz_try_plain_index_assign(const lz_array *x, int count, const lz_index_item *items,
@@ -268,9 +331,12 @@ LZ_FLAT bool lz_try_plain_index_assign(const lz_array *x, int count, const lz_in
 {
     if (!is_plain(x, count, items) || x->read_only || !value)
         return false;
-    lz_device *device = x->device;
-    lz_device_lock(device);
-    bool written = write_locked(x, count, items, value);
-    lz_device_unlock(device);
-    return written;
+    int64_t offset;
+    if (!value->device && is_element(&x->layout->view, count, items) &&
+        locate(&x->layout->view, count, items, &offset) && write_element(x, offset, value))
+        return true;
+    if (count != 1 || items->kind != LZ_INDEX_SLICE)
+        return write_any_view(x, count, items, value);
+    const lz_index_item slice = LZ_STEP(items->start, items->stop, items->step);
+    return write_view(x, 1, &slice, value);
 }

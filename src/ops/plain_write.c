@@ -41,8 +41,7 @@ LZ_FLAT LZ_APART bool lz_try_plain_write(const lz_array *x, lz_layout *layout,
     if (!value->device) {
         if (!lz_scalar_fits(value, x->dtype))
             return false;
-        if (layout->size == 1 &&
-            lz_mirror_write(x, layout->view.offset, lz_scalar_value(value, x->dtype)))
+        if (layout->size == 1 && lz_mirror_write(x, layout->view.offset, value))
             return true;
     } else if (value->cell == x->cell && lz_view_equal(&layout->view, &value->layout->view)) {
         return true;
@@ -63,5 +62,15 @@ bool lz_try_plain_assign(const lz_array *target, const lz_array *value)
     lz_device_lock(target->device);
     bool written = lz_try_plain_write(target, target->layout, value);
     lz_device_unlock(target->device);
+    return written;
+}
+
+bool lz_try_plain_assign_view(const lz_array *x, const lz_view *view, const lz_array *value)
+{
+    lz_device_lock(x->device);
+    lz_layout *layout = lz_layout_new(&x->device->graph, view);
+    bool written = layout && lz_try_plain_write(x, layout, value);
+    lz_layout_release(&x->device->graph, layout);
+    lz_device_unlock(x->device);
     return written;
 }

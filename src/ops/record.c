@@ -64,15 +64,15 @@ static lz_array *new_result(const lz_node_spec *spec, lz_layout *layout, int cou
         return NULL;
     lz_node *node = layout->size > 0 ? new_node(graph, spec, spec->dtype, layout, count, operands)
                                      : lz_node_new(graph, LZ_NODE_STORED, spec->dtype, layout);
-    lz_array *result = node ? lz_handle_for(spec->device, node, layout) : NULL;
+    lz_layout_release(graph, layout);
+    lz_array *result = node ? lz_handle_taking(spec->device, node) : NULL;
     if (result)
         result->cell->joining = spec->kind == LZ_NODE_BLANK;
-    lz_node_release(graph, node);
-    lz_layout_release(graph, layout);
     return result;
 }
 
-lz_array *lz_record_checked(const lz_node_spec *spec, int count, lz_array *const *operands)
+LZ_FLAT LZ_APART lz_array *lz_record_checked(const lz_node_spec *spec, int count,
+                                             lz_array *const *operands)
 {
     lz_device *device = spec->device;
     lz_layout *layout = shared_layout(spec, count, operands);

@@ -53,7 +53,7 @@ lz_array *lz_complex(double real, double imag)
     return new_scalar(LZ_COMPLEX128, (lz_value){.c128 = {real, imag}}, true);
 }
 
-LZ_APART static lz_array *fail_no_room(const char *function)
+LZ_COLD static lz_array *fail_no_room(const char *function)
 {
     lz_enter(function);
     lz_fail_null("the room");

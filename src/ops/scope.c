@@ -1,8 +1,7 @@
 /* Who owns a handle: scopes, references, and the frames of composite functions. */
 #include "ops/handle.h"
 #include "runtime/hooks.h"
-
-#include <string.h>
+#include "runtime/thread_exit.h"
 
 typedef struct owned {
     lz_array *array; /* NULL once it has been released early, or kept by the caller */
@@ -10,15 +9,14 @@ typedef struct owned {
     int owner;       /* the depth of the scope that releases it */
 } owned;
 
-/* Enough for most composite functions, which then need no memory for their frame. */
-enum { INLINE_HANDLES = 32 };
+/* A list of this length serves most composite functions, and outlasts its scopes. */
+enum { USUAL_CAPACITY = 32 };
 
 typedef struct scopes {
     int depth, count, capacity;
     int floor;     /* the scopes up to this depth are hidden from the callback that is running */
     bool any_kept; /* for a scope that is still open */
     owned *handles;
-    owned first[INLINE_HANDLES];
 } scopes;
 
 static _Thread_local scopes here;
@@ -36,8 +34,15 @@ static owned *find(scopes *s, const lz_array *x)
     return slot >= 0 && slot < s->count && s->handles[slot].array == x ? &s->handles[slot] : NULL;
 }
 
+static void free_list(void)
+{
+    free(here.handles);
+    here.handles = NULL;
+    here.count = here.capacity = 0;
+}
+
 /* Closes the holes first, so that a loop that releases its handles early stays flat. */
-LZ_APART static bool make_room(scopes *s)
+LZ_COLD static bool make_room(scopes *s)
 {
     int live = 0;
     while (live < s->count && s->handles[live].array)
@@ -46,17 +51,15 @@ LZ_APART static bool make_room(scopes *s)
         if (s->handles[i].array)
             put(s, live++, s->handles[i]);
     s->count = live;
-    if (live <= s->capacity / 2)
+    if (s->capacity > 0 && live <= s->capacity / 2)
         return true;
-    owned *larger =
-        s->capacity < INT32_MAX / 2 ? malloc(2 * (size_t)s->capacity * sizeof *larger) : NULL;
+    size_t capacity = s->capacity > 0 ? 2 * (size_t)s->capacity : USUAL_CAPACITY;
+    owned *larger = capacity <= INT32_MAX ? realloc(s->handles, capacity * sizeof *larger) : NULL;
     if (!larger)
         return live < s->capacity;
-    memcpy(larger, s->handles, (size_t)live * sizeof *larger);
-    if (s->handles != s->first)
-        free(s->handles);
     s->handles = larger;
-    s->capacity *= 2;
+    s->capacity = (int)capacity;
+    lz_at_thread_exit(LZ_EXIT_SCOPES, free_list);
     return true;
 }
 
@@ -83,11 +86,7 @@ lz_array *lz_handle_adopt(lz_array *x)
 
 void lz_scope_begin(void)
 {
-    scopes *s = &here;
-    if (s->depth++ == 0) {
-        s->handles = s->first;
-        s->capacity = INLINE_HANDLES;
-    }
+    here.depth++;
 }
 
 /* Moves the handles that were kept to the bottom of the scope's stretch, and out of it. */
@@ -125,8 +124,8 @@ void lz_scope_end(void)
     if (--s->depth > 0)
         return;
     s->any_kept = false;
-    if (s->handles != s->first)
-        free(s->handles);
+    if (s->capacity > USUAL_CAPACITY)
+        free_list();
 }
 
 lz_array *lz_keep(lz_array *x)

@@ -34,10 +34,8 @@ static inline int64_t lz_clamp_bound(int64_t bound, int64_t length, bool is_back
 {
     int64_t lowest = is_backward ? -1 : 0;
     int64_t highest = lowest + length;
-    if (bound < 0)
-        bound += length;
-    if (bound < lowest)
-        return lowest;
+    bound += bound < 0 ? length : 0;
+    bound = bound < lowest ? lowest : bound;
     return bound > highest ? highest : bound;
 }
 
@@ -49,19 +47,19 @@ static inline int64_t lz_narrow(int64_t *length, int64_t *stride, int64_t start,
     int64_t count;
     /* LZ_NONE as it stands is before everything: where a forward slice starts, and a backward one
      * stops. */
-    if (step == LZ_NONE || step > 0) {
+    if (!LZ_RARELY(step != LZ_NONE && step < 0)) {
         start = lz_clamp_bound(start, *length, false);
         count = (stop == LZ_NONE ? *length : lz_clamp_bound(stop, *length, false)) - start;
     } else {
         start = start == LZ_NONE ? *length - 1 : lz_clamp_bound(start, *length, true);
         count = start - lz_clamp_bound(stop, *length, true);
     }
-    if (count <= 0) {
+    if (LZ_RARELY(count <= 0)) {
         *length = 0;
         return 0;
     }
     int64_t moved = start * *stride;
-    if (step != LZ_NONE && step != 1) {
+    if (LZ_RARELY(step != LZ_NONE && step != 1)) {
         count = ((count - 1) / (step < 0 ? -step : step)) + 1;
         /* A step that is never taken may be large enough to overflow the stride. */
         if (count > 1)

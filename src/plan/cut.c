@@ -41,14 +41,16 @@ static bool reaches(load held, int64_t bytes, int buffers)
 
 /* How many of the oldest fresh nodes to run for the memory that they hold, or 0. What was there
  * before any of them is the program's working set, and does not count. A collector orphans many
- * buffers at once, so all of those go. */
-static int pinning_prefix(lz_graph *graph, int64_t limit)
+ * buffers at once, so all of those go. It may give 0 in place of an answer above `most`. */
+static int pinning_prefix(lz_graph *graph, int64_t limit, int most)
 {
     uint64_t stamp = ++graph->visit;
     load all = {0}, orphans = {0};
     int position = 1, quarter = 0, last_orphan = 0;
     for (const lz_node *node = graph->oldest; node; node = node->newer, position++) {
-        for (int i = 0; i < node->operand_count; i++) {
+        if (position > most && all.bytes < limit / 4)
+            return 0;
+        for (int i = 0, count = node->operand_count; i < count; i++) {
             lz_node *source = node->operands[i].node;
             if (!source || (source->flags & LZ_NODE_FRESH) || source->visit == stamp ||
                 source->serial < graph->oldest->serial)
@@ -61,9 +63,9 @@ static int pinning_prefix(lz_graph *graph, int64_t limit)
                 add_to(&orphans, source);
                 last_orphan = position;
             }
+            if (quarter == 0 && reaches(all, limit / 4, LZ_CUT_PINNED_BUFFERS / 4))
+                quarter = position;
         }
-        if (quarter == 0 && reaches(all, limit / 4, LZ_CUT_PINNED_BUFFERS / 4))
-            quarter = position;
     }
     if (reaches(all, limit, LZ_CUT_PINNED_BUFFERS))
         return quarter;
@@ -92,26 +94,37 @@ static lz_node *choose_boundary(const lz_graph *graph, int least)
     return boundary;
 }
 
+/* Leaves in the `index` of each fresh node before `end` how many of its consumers are too. */
+static void count_early_consumers(const lz_graph *graph, const lz_node *end)
+{
+    for (lz_node *node = graph->oldest; node != end; node = node->newer) {
+        node->index = 0;
+        for (int i = 0, count = node->operand_count; i < count; i++) {
+            lz_node *source = node->operands[i].node;
+            if (source && (source->flags & LZ_NODE_FRESH))
+                source->index++;
+        }
+    }
+}
+
 bool lz_cut_older(lz_graph *graph, int64_t pinned_limit, lz_trace *trace)
 {
-    int least = pinning_prefix(graph, pinned_limit);
-    if (graph->fresh_count >= LZ_CUT_FRESH_NODES && (least == 0 || least > LZ_CUT_FRESH_NODES / 4))
-        least = LZ_CUT_FRESH_NODES / 4;
+    bool is_full = graph->fresh_count >= LZ_CUT_FRESH_NODES;
+    int most = is_full ? LZ_CUT_FRESH_NODES / 4 : graph->fresh_count;
+    int least = pinning_prefix(graph, pinned_limit, most);
+    if (is_full && (least == 0 || least > most))
+        least = most;
     if (least == 0)
         return true;
     const lz_node *end = choose_boundary(graph, least)->newer;
 
-    uint64_t needed_later = ++graph->visit;
-    for (const lz_node *node = end; node; node = node->newer)
-        for (int i = 0; i < node->operand_count; i++)
-            if (node->operands[i].node)
-                node->operands[i].node->visit = needed_later;
+    count_early_consumers(graph, end);
     for (lz_node *node = graph->oldest, *next; node != end; node = next) {
         next = node->newer;
         /* A constant holds no memory and no history, so there is no gain in storing it early. */
         if (node->consumers == 0 && lz_is_fill(node))
             lz_node_settle(graph, node);
-        else if ((node->consumers == 0 || node->visit == needed_later) &&
+        else if ((node->consumers == 0 || node->index < node->consumers) &&
                  !lz_trace_add_root(trace, node))
             return false;
     }

@@ -94,16 +94,35 @@ static lz_edge fold(const expansion *e, int op, lz_edge x, const lz_view *shape)
 
 /* ---- Taking ---- */
 
-static lz_edge offsets_of(const expansion *e, lz_edge indices, int64_t length, int64_t stride)
+/* `offsets`, moved along an axis of the source. */
+static lz_edge displace(const expansion *e, lz_edge offsets, lz_edge indices, int axis)
 {
-    lz_view distinct = indices.layout->view;
-    lz_view_unbroadcast(&distinct);
-    indices = viewed(e, indices, &distinct);
+    const lz_view *from = &e->whole->edges[0].layout->view;
     if (indices.dtype == LZ_UINT64)
         indices = MAP(e, MINIMUM, indices, integer(e, LZ_UINT64, INT64_MAX));
-    lz_edge wrapped = MAP(e, WRAP_INDEX, cast(e, indices, LZ_INT64), integer(e, LZ_INT64, length));
-    lz_edge offsets =
-        MAP(e, ADD_OFFSET, integer(e, LZ_INT64, 0), wrapped, integer(e, LZ_INT64, stride));
+    lz_edge wrapped =
+        MAP(e, WRAP_INDEX, cast(e, indices, LZ_INT64), integer(e, LZ_INT64, from->shape[axis]));
+    return MAP(e, ADD_OFFSET, offsets, wrapped, integer(e, LZ_INT64, from->strides[axis]));
+}
+
+/* They have length 1 along the axes where all the indices are broadcast. */
+static lz_edge offsets_of(const expansion *e, int first_axis)
+{
+    const lz_edge *indices = e->whole->edges + 1;
+    int count = e->whole->edge_count - 1;
+    lz_view distinct = indices->layout->view;
+    for (int d = 0; d < distinct.rank; d++) {
+        bool varies = false;
+        for (int i = 0; i < count; i++)
+            varies = varies || indices[i].layout->view.strides[d] != 0;
+        distinct.shape[d] = varies ? distinct.shape[d] : 1;
+    }
+    lz_edge offsets = integer(e, LZ_INT64, 0);
+    for (int i = 0; i < count; i++) {
+        lz_view view = indices[i].layout->view;
+        memcpy(view.shape, distinct.shape, sizeof view.shape);
+        offsets = displace(e, offsets, viewed(e, indices[i], &view), first_axis + i);
+    }
     if (e->whole->op == LZ_FAULT_NONE)
         return offsets;
     lz_edge failed = MAP(e, EQUAL, offsets, integer(e, LZ_INT64, LZ_NO_OFFSET));
@@ -115,15 +134,16 @@ static void take(const expansion *e)
     lz_edge x = e->whole->edges[0];
     const lz_view *from = &x.layout->view;
     int axis = __builtin_ctz(e->whole->axes);
-    lz_edge offsets = offsets_of(e, e->whole->edges[1], from->shape[axis], from->strides[axis]);
+    lz_edge offsets = offsets_of(e, axis);
 
     /* The source stands still along the indices' axes, and the offsets along the others. */
     const lz_view *own = &offsets.layout->view;
     lz_view source = e->whole->layout->view, spread = source;
+    int added = source.rank - from->rank;
     source.offset = from->offset;
     for (int d = 0; d < source.rank; d++) {
         bool is_indexed = d >= axis && d < axis + own->rank;
-        source.strides[d] = is_indexed ? 0 : from->strides[d < axis ? d : d - own->rank + 1];
+        source.strides[d] = is_indexed ? 0 : from->strides[d < axis ? d : d - added];
         spread.strides[d] = is_indexed && own->shape[d - axis] > 1 ? own->strides[d - axis] : 0;
     }
     pair(e, LZ_NODE_GATHER, 0, viewed(e, x, &source), viewed(e, offsets, &spread));

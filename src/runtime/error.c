@@ -1,28 +1,13 @@
 #include "runtime/error.h"
 
 #include "runtime/profile.h"
+#include "runtime/thread_exit.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* `message` is NULL if there is no error, or no memory to describe it. */
 static _Thread_local lz_attempt current;
-
-static pthread_key_t exit_key;
-static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
-static bool has_exit_key;
-
-static void clear_at_thread_exit(void *unused)
-{
-    (void)unused;
-    lz_error_clear();
-}
-
-static void create_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, clear_at_thread_exit) == 0;
-}
 
 lz_status lz_fail(lz_status status, const char *format, ...)
 {
@@ -38,10 +23,7 @@ lz_status lz_fail(lz_status status, const char *format, ...)
     va_end(arguments);
     current.status = status;
     current.message = lz_text_finish(&text);
-
-    pthread_once(&exit_key_once, create_exit_key);
-    if (has_exit_key)
-        pthread_setspecific(exit_key, &current);
+    lz_at_thread_exit(LZ_EXIT_ERROR, lz_error_clear);
     return status;
 }
 

@@ -3,11 +3,12 @@
 #define LZ_RUNTIME_ERROR_H
 
 #include "codegen/text.h"
+#include "ir/hints.h"
 #include "lazulite/error.h"
 
 /* Records the error unless the thread has one already, and returns `status`. The message is put
  * after the name of the outermost public function that is running. */
-lz_status lz_fail(lz_status status, const char *format, ...) LZ_PRINTF(2);
+LZ_COLD lz_status lz_fail(lz_status status, const char *format, ...) LZ_PRINTF(2);
 
 static inline lz_status lz_fail_host_memory(void)
 {
@@ -16,7 +17,7 @@ static inline lz_status lz_fail_host_memory(void)
 }
 
 /* For a NULL argument: the status of the error that caused it, or a new one that names `what`. */
-lz_status lz_fail_null(const char *what);
+LZ_COLD lz_status lz_fail_null(const char *what);
 
 /* For a name that is none of those that `known` gives by position. It lists them. */
 lz_status lz_fail_unknown(const char *what, const char *name, const char *(*known)(int));

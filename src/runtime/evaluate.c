@@ -265,7 +265,8 @@ lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells,
     return evaluate_spilling(&e, false, rule);
 }
 
-lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells, bool interruptible)
+LZ_APART lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells,
+                               bool interruptible)
 {
     return evaluate(&(evaluation){device, ROOTS_CELLS, cells, count}, interruptible);
 }
@@ -282,7 +283,7 @@ void lz_evaluate_held(lz_device *device)
     lz_attempt_end(&attempt, NULL, 0);
 }
 
-void lz_cut(lz_device *device)
+LZ_APART void lz_cut(lz_device *device)
 {
     lz_attempt attempt = lz_attempt_begin();
     lz_status status = evaluate(&(evaluation){device, ROOTS_OLDER}, false);

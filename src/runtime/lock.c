@@ -1,7 +1,5 @@
 #include "runtime/lock.h"
 
-#include "ir/hints.h"
-
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -39,7 +37,7 @@ static void depose_owner(lz_lock *lock)
         pause_for(POLL_NS);
 }
 
-LZ_APART void lz_lock_take_mutex(lz_lock *lock)
+void lz_lock_take_mutex(lz_lock *lock)
 {
     pthread_mutex_lock(&lock->mutex);
     if (lock->may_be_owned) {

@@ -8,6 +8,8 @@
 #ifndef LZ_RUNTIME_LOCK_H
 #define LZ_RUNTIME_LOCK_H
 
+#include "ir/hints.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -22,7 +24,7 @@ typedef struct lz_lock {
 } lz_lock;
 
 void lz_lock_init(lz_lock *lock);
-void lz_lock_take_mutex(lz_lock *lock);
+LZ_COLD void lz_lock_take_mutex(lz_lock *lock);
 
 static inline uintptr_t lz_this_thread(void)
 {
@@ -48,7 +50,7 @@ static inline void lz_lock_take(lz_lock *lock)
 
 static inline void lz_lock_give(lz_lock *lock)
 {
-    if (lock->by_mutex)
+    if (LZ_RARELY(lock->by_mutex))
         pthread_mutex_unlock(&lock->mutex);
     else
         atomic_store_explicit(&lock->owner_inside, false, memory_order_release);

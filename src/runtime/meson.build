@@ -27,5 +27,6 @@ core_sources += files(
   'staging.c',
   'stats.c',
   'table.c',
+  'thread_exit.c',
 )
 subdir('profile')

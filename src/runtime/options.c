@@ -1,6 +1,7 @@
 #include "runtime/options.h"
 
 #include "runtime/error.h"
+#include "runtime/thread_exit.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -223,15 +224,33 @@ lz_status lz_set_option(const char *name, const char *value)
     return lz_leave_status(set_option(name, value));
 }
 
-const char *lz_option(const char *name)
+static _Thread_local char *answer;
+
+static void free_answer(void)
 {
-    static _Thread_local char text[LZ_OPTION_TEXT_SIZE];
-    lz_enter(__func__);
+    free(answer);
+    answer = NULL;
+}
+
+static const char *option_text(const char *name)
+{
     int option = find(name);
-    lz_leave();
     if (option < 0)
         return NULL;
-    lz_option_text(option, text);
+    if (!answer && !(answer = malloc(LZ_OPTION_TEXT_SIZE))) {
+        lz_fail_host_memory();
+        return NULL;
+    }
+    lz_at_thread_exit(LZ_EXIT_OPTION_TEXT, free_answer);
+    lz_option_text(option, answer);
+    return answer;
+}
+
+const char *lz_option(const char *name)
+{
+    lz_enter(__func__);
+    const char *text = option_text(name);
+    lz_leave();
     return text;
 }
 

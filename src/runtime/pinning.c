@@ -73,7 +73,7 @@ void lz_pin(lz_device *device, lz_cell *cell)
 }
 
 /* A write that failed may still be pending, and the memory is then its target's. */
-LZ_APART void lz_unpin(lz_device *device, const lz_cell *cell)
+LZ_COLD void lz_unpin(lz_device *device, const lz_cell *cell)
 {
     const lz_node *node = cell->node;
     while (lz_is_write(node->kind))

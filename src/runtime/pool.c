@@ -228,7 +228,7 @@ void lz_buffer_release(lz_device *device, lz_buffer *buffer)
     count_unused(pool, buffer->bytes);
 }
 
-LZ_APART lz_buffer *lz_pool_take_retired(lz_device *device)
+lz_buffer *lz_pool_take_retired(lz_device *device)
 {
     lz_buffer *finished = NULL;
     for (lz_buffer **link = &device->pool.retired; *link;) {
@@ -245,7 +245,7 @@ LZ_APART lz_buffer *lz_pool_take_retired(lz_device *device)
     return finished;
 }
 
-LZ_APART void lz_delete_retired(lz_device *device, lz_buffer *buffers)
+void lz_delete_retired(lz_device *device, lz_buffer *buffers)
 {
     lz_callback callback = lz_callback_begin();
     while (buffers) {

@@ -65,7 +65,7 @@ void lz_pool_trim(lz_device *device);
 
 /* Takes the retired buffers that the device has finished with. They are then to be deleted with the
  * lock released, since that waits or calls a deleter. */
-lz_buffer *lz_pool_take_retired(lz_device *device);
-void lz_delete_retired(lz_device *device, lz_buffer *buffers);
+LZ_COLD lz_buffer *lz_pool_take_retired(lz_device *device);
+LZ_COLD void lz_delete_retired(lz_device *device, lz_buffer *buffers);
 
 #endif

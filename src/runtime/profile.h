@@ -3,6 +3,7 @@
 #ifndef LZ_RUNTIME_PROFILE_H
 #define LZ_RUNTIME_PROFILE_H
 
+#include "ir/hints.h"
 #include "ir/site.h"
 #include "lazulite/profile.h"
 #include "runtime/backend.h"
@@ -28,11 +29,11 @@ void lz_profile_device_started(void);
 /* ---- Calls. These three are for use while profiling. ---- */
 
 /* Bracket the outermost public function. The first may call the `locate` hook. */
-void lz_profile_enter(const char *function);
-void lz_profile_leave(void);
+LZ_COLD void lz_profile_enter(const char *function);
+LZ_COLD void lz_profile_leave(void);
 
 /* Where the thread's current call was made. */
-lz_site lz_profile_site(void);
+LZ_COLD lz_site lz_profile_site(void);
 
 /* ---- Phases: stretches of a thread's time that belong to one part. They nest. ---- */
 

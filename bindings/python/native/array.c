@@ -17,7 +17,7 @@ typedef struct lz_py_former {
 } lz_py_former;
 
 /* A spare object is blank, and keeps its type and the reference to that. */
-LZ_PY_APART static lz_py_array *allocate(void)
+LZ_PY_COLD static lz_py_array *allocate(void)
 {
     lz_py_array *array = PyObject_Calloc(1, sizeof *array);
     if (array)
@@ -34,7 +34,7 @@ static inline lz_py_array *take_spare(void)
 
 static inline void give_spare(lz_py_array *array)
 {
-    if (free_count < FREE_LIST_CAPACITY) {
+    if (LZ_PY_USUALLY(free_count < FREE_LIST_CAPACITY)) {
         free_list[free_count++] = array;
         return;
     }
@@ -92,7 +92,7 @@ PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items)
 }
 
 /* With no memory for it the scalar stays, and the core's error fails the next read. */
-LZ_PY_APART void lz_py_bring_home(lz_py_array *array)
+void lz_py_bring_home(lz_py_array *array)
 {
     lz_array *placed = lz_to_device(array->handle, array->home);
     if (placed) {
@@ -101,7 +101,7 @@ LZ_PY_APART void lz_py_bring_home(lz_py_array *array)
     }
 }
 
-LZ_PY_APART static void release_extras(lz_py_array *array)
+LZ_PY_COLD static void release_extras(lz_py_array *array)
 {
     if (array->weak_references)
         PyObject_ClearWeakRefs((PyObject *)array);
@@ -118,10 +118,10 @@ LZ_PY_FLAT static void array_dealloc(PyObject *self)
     lz_py_array *array = (lz_py_array *)self;
     if (array->weak_references || array->formers)
         release_extras(array);
-    if (array->home)
-        array->home = NULL;
-    else
+    if (LZ_PY_USUALLY(!array->home))
         lz_release(array->handle);
+    else
+        array->home = NULL;
     give_spare(array);
 }
 

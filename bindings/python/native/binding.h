@@ -11,6 +11,8 @@
 /* All that a flat function calls is compiled into it, up to the functions that are kept apart. */
 #define LZ_PY_FLAT __attribute__((flatten, hot))
 #define LZ_PY_APART __attribute__((noinline))
+#define LZ_PY_COLD __attribute__((noinline, cold))
+#define LZ_PY_USUALLY(condition) __builtin_expect(!!(condition), 1)
 
 /* ---- Handles ---- */
 
@@ -44,7 +46,7 @@ static inline bool lz_py_is_array(PyObject *object)
     return Py_IS_TYPE(object, lz_py_array_type);
 }
 
-void lz_py_bring_home(lz_py_array *array);
+LZ_PY_COLD void lz_py_bring_home(lz_py_array *array);
 
 static inline lz_array *lz_py_handle(PyObject *array)
 {
@@ -128,7 +130,7 @@ static inline bool lz_py_is_list_or_tuple(PyObject *object)
 /* Reads an int of one digit, as nearly every index is, with no call. */
 static inline bool lz_py_read_small(PyObject *object, int64_t *value)
 {
-    if (!PyLong_CheckExact(object))
+    if (!LZ_PY_USUALLY(PyLong_CheckExact(object)))
         return false;
     PyLongObject *integer = (PyLongObject *)object;
 #if PY_VERSION_HEX >= 0x030C0000
@@ -160,6 +162,10 @@ static inline lz_array *lz_py_plain_operand(PyObject *object, const lz_array *pe
     return lz_py_is_array(object) ? lz_py_handle_beside(object, peer)
                                   : lz_py_plain_number(object, room);
 }
+
+/* False unless the object is a short list or tuple of such numbers. Then it stores their vector, on
+ * the device of `peer` or the default one, or NULL with the core's error. */
+bool lz_py_upload_numbers(PyObject *object, const lz_array *peer, lz_array **handle);
 
 /* Whether an operator should take the object, rather than leave the turn to it. -1 on failure. */
 int lz_py_is_operand(PyObject *object);
@@ -249,7 +255,7 @@ typedef struct lz_py_plain_call {
     const char *name;
     /* Serves the usual forms. NULL with no exception leaves the call to the Python function. */
     PyObject *(*serve)(const lz_py_call *call);
-    bool takes_array;
+    bool takes_array, takes_other; /* as its first argument */
 } lz_py_plain_call;
 
 /* NULL if the function of this name has none. */

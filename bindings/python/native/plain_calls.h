@@ -10,8 +10,9 @@ extern const lz_py_plain_call lz_py_plain_creation[], lz_py_plain_manipulation[]
     lz_py_plain_numerics[];
 
 /* clang-format off */
-#define LZ_PY_OF_ARRAY(name) {#name, plain_##name, true}
-#define LZ_PY_OF_OTHER(name) {#name, plain_##name, false}
+#define LZ_PY_OF_ARRAY(name) {#name, plain_##name, true, false}
+#define LZ_PY_OF_OTHER(name) {#name, plain_##name, false, true}
+#define LZ_PY_OF_EITHER(name) {#name, plain_##name, true, true}
 /* clang-format on */
 
 static inline bool lz_py_has_arguments(const lz_py_call *call, Py_ssize_t count)

@@ -1,9 +1,24 @@
 /* The plain calls that make or convert an array. */
 #include "plain_calls.h"
 
+static PyObject *of_numbers(PyObject *object)
+{
+    lz_array *handle;
+    return lz_py_upload_numbers(object, NULL, &handle) ? lz_py_wrap(handle) : NULL;
+}
+
 static PyObject *plain_asarray(const lz_py_call *call)
 {
-    return lz_py_has_arguments(call, 0) ? Py_NewRef(call->first) : NULL;
+    if (!lz_py_has_arguments(call, 0))
+        return NULL;
+    return call->x ? Py_NewRef(call->first) : of_numbers(call->first);
+}
+
+static PyObject *plain_array(const lz_py_call *call)
+{
+    if (!lz_py_has_arguments(call, 0))
+        return NULL;
+    return call->x ? lz_py_wrap(lz_copy(call->x)) : of_numbers(call->first);
 }
 
 static PyObject *plain_copy(const lz_py_call *call)
@@ -94,8 +109,8 @@ static PyObject *plain_linspace(const lz_py_call *call)
 }
 
 const lz_py_plain_call lz_py_plain_creation[] = {
-    {"array", plain_copy, true}, LZ_PY_OF_ARRAY(asarray),   LZ_PY_OF_ARRAY(astype),
-    LZ_PY_OF_ARRAY(copy),        LZ_PY_OF_ARRAY(ones_like), LZ_PY_OF_ARRAY(zeros_like),
-    LZ_PY_OF_OTHER(arange),      LZ_PY_OF_OTHER(full),      LZ_PY_OF_OTHER(linspace),
-    LZ_PY_OF_OTHER(ones),        LZ_PY_OF_OTHER(zeros),     {NULL},
+    LZ_PY_OF_EITHER(array), LZ_PY_OF_EITHER(asarray),  LZ_PY_OF_ARRAY(astype),
+    LZ_PY_OF_ARRAY(copy),   LZ_PY_OF_ARRAY(ones_like), LZ_PY_OF_ARRAY(zeros_like),
+    LZ_PY_OF_OTHER(arange), LZ_PY_OF_OTHER(full),      LZ_PY_OF_OTHER(linspace),
+    LZ_PY_OF_OTHER(ones),   LZ_PY_OF_OTHER(zeros),     {NULL},
 };

@@ -96,15 +96,44 @@ static PyObject *plain_take(const lz_py_call *call)
     return lz_py_wrap_result(lz_take(x, lz_py_handle(given[0]), axis));
 }
 
-static PyObject *join(const lz_py_call *call, __typeof__(lz_concat) *function)
+static PyObject *join_any(PyObject *sequence, int axis, __typeof__(lz_concat) *function)
 {
-    PyObject *given[1];
-    int axis = 0;
     LZ_PY_OWNED_LIST lz_py_list arrays = {0};
-    if (!LZ_PY_BIND(call, 1, given, "axis") || (given[0] && !lz_py_read_axis(given[0], &axis)) ||
-        !lz_py_is_list_or_tuple(call->first) || !lz_py_to_list(call->first, &arrays))
+    if (!lz_py_to_list(sequence, &arrays))
         return NULL;
     return lz_py_wrap(function(arrays.count, arrays.handles, axis));
+}
+
+static bool are_arrays(PyObject *sequence)
+{
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(sequence); i++)
+        if (!lz_py_is_array(PySequence_Fast_GET_ITEM(sequence, i)))
+            return false;
+    return true;
+}
+
+/* A few arrays need no conversion and no allocation. They are held, as a hook may change a list. */
+static PyObject *join(const lz_py_call *call, __typeof__(lz_concat) *function)
+{
+    enum { MOST_PIECES = 16 };
+    PyObject *given[1];
+    int axis = 0;
+    if (!LZ_PY_BIND(call, 1, given, "axis") || (given[0] && !lz_py_read_axis(given[0], &axis)) ||
+        !(PyList_CheckExact(call->first) || PyTuple_CheckExact(call->first)))
+        return NULL;
+    PyObject *pieces[MOST_PIECES];
+    lz_array *handles[MOST_PIECES];
+    Py_ssize_t count = PySequence_Fast_GET_SIZE(call->first);
+    if (count > MOST_PIECES || !are_arrays(call->first))
+        return join_any(call->first, axis, function);
+    for (int i = 0; i < count; i++) {
+        pieces[i] = Py_NewRef(PySequence_Fast_GET_ITEM(call->first, i));
+        handles[i] = lz_py_handle(pieces[i]);
+    }
+    PyObject *result = lz_py_wrap(function((int)count, handles, axis));
+    for (int i = 0; i < count; i++)
+        Py_DECREF(pieces[i]);
+    return result;
 }
 
 static PyObject *plain_concat(const lz_py_call *call)

@@ -18,7 +18,7 @@ static PyObject *shortcut_call(PyObject *object, PyObject *const *args, size_t f
     const shortcut *self = (const shortcut *)object;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
     bool has_array = count > 0 && lz_py_is_array(args[0]) && !lz_py_is_element(args[0]);
-    if (count > 0 && has_array == self->plain_call->takes_array) {
+    if (has_array ? self->plain_call->takes_array : count > 0 && self->plain_call->takes_other) {
         lz_py_call call = {args[0], has_array ? lz_py_handle(args[0]) : NULL, args + 1, count - 1,
                            names};
         PyObject *result = self->plain_call->serve(&call);

@@ -25,7 +25,22 @@ static void release_key(parsed_key *key)
 static inline bool read_small_bound(PyObject *object, int64_t *bound)
 {
     *bound = LZ_NONE;
-    return object == Py_None || lz_py_read_small(object, bound);
+    return LZ_PY_USUALLY(object == Py_None) || lz_py_read_small(object, bound);
+}
+
+static inline bool read_small_slice(PyObject *object, lz_index_item *item)
+{
+    const PySliceObject *slice = (PySliceObject *)object;
+    item->kind = LZ_INDEX_SLICE;
+    return read_small_bound(slice->start, &item->start) &&
+           read_small_bound(slice->stop, &item->stop) && read_small_bound(slice->step, &item->step);
+}
+
+/* An element that the host knows, and that int64 holds. */
+LZ_PY_APART static bool read_known_integer(const lz_py_array *element, int64_t *value)
+{
+    return element->home && lz_dtype_kind(lz_dtype_of(element->handle)) == LZ_KIND_SIGNED &&
+           lz_read_int(element->handle, value) == LZ_OK;
 }
 
 /* An array's handle is borrowed. */
@@ -34,14 +49,11 @@ static inline bool read_plain_item(PyObject *object, lz_index_item *item)
     item->kind = LZ_INDEX_INTEGER;
     if (lz_py_read_small(object, &item->start))
         return true;
-    if (PySlice_Check(object)) {
-        const PySliceObject *slice = (PySliceObject *)object;
-        item->kind = LZ_INDEX_SLICE;
-        return read_small_bound(slice->start, &item->start) &&
-               read_small_bound(slice->stop, &item->stop) &&
-               read_small_bound(slice->step, &item->step);
-    }
-    if (lz_py_is_array(object) && !lz_py_is_element(object)) {
+    if (PySlice_Check(object))
+        return read_small_slice(object, item);
+    if (lz_py_is_array(object)) {
+        if (lz_py_is_element(object))
+            return read_known_integer((lz_py_array *)object, &item->start);
         *item = (lz_index_item)LZ_BY(lz_py_handle(object));
         return true;
     }
@@ -240,18 +252,27 @@ LZ_PY_FLAT LZ_PY_APART static PyObject *read_by_key(PyObject *self, PyObject *ob
         return lz_py_wrap_index(lz_py_handle(self), 1, &item);                                     \
     }
 DEFINE_READER(read_by_integer, LZ_INDEX_INTEGER)
-DEFINE_READER(read_by_slice, LZ_INDEX_SLICE)
 DEFINE_READER(read_by_array, LZ_INDEX_ARRAY)
+
+LZ_PY_FLAT LZ_PY_APART static PyObject *read_by_slice(PyObject *self, PyObject *object)
+{
+    lz_array *x = ((lz_py_array *)self)->handle;
+    lz_index_item item;
+    if (!read_small_slice(object, &item) || lz_ndim(x) == 0)
+        return read_by_any_key(self, object);
+    return lz_py_wrap(lz_slice(x, 0, item.start, item.stop, item.step));
+}
 
 static PyObject *array_subscript(PyObject *self, PyObject *object)
 {
+    if (PySlice_Check(object))
+        return read_by_slice(self, object);
     if (lz_py_is_element(self))
         return read_by_any_key(self, object);
     if (PyLong_CheckExact(object))
         return read_by_integer(self, object);
-    if (PySlice_Check(object))
-        return read_by_slice(self, object);
-    return lz_py_is_array(object) ? read_by_array(self, object) : read_by_key(self, object);
+    bool is_array = lz_py_is_array(object) && !lz_py_is_element(object);
+    return is_array ? read_by_array(self, object) : read_by_key(self, object);
 }
 
 /* A cast on the device loses these in silence, but NumPy refuses them as Python numbers. */
@@ -270,6 +291,14 @@ static bool check_number_fits(PyObject *value, lz_dtype dtype)
     return false;
 }
 
+static inline int status_of(lz_status status)
+{
+    if (status == LZ_OK)
+        return 0;
+    lz_py_raise();
+    return -1;
+}
+
 LZ_PY_APART static int write_by_any_key(PyObject *self, PyObject *object, PyObject *new_value)
 {
     if (!new_value) {
@@ -281,43 +310,70 @@ LZ_PY_APART static int write_by_any_key(PyObject *self, PyObject *object, PyObje
     if (!parse_key(object, x, &key) || !check_number_fits(new_value, lz_dtype_of(x)))
         return -1;
     LZ_PY_OWNED lz_array *value = lz_py_value(new_value, x, lz_dtype_of(x));
-    if (!value)
-        return -1;
-    if (lz_index_assign(x, key.count, key.items, value) == LZ_OK)
-        return 0;
-    lz_py_raise();
-    return -1;
+    return value ? status_of(lz_index_assign(x, key.count, key.items, value)) : -1;
 }
 
-/* `count` is -1 if the key is not plain. A float that is not finite may be refused. */
-static inline int write_plainly(PyObject *self, PyObject *object, PyObject *new_value, int count,
-                                const lz_index_item *items)
+/* A float that is not finite may be refused. */
+static inline bool is_finite_float(PyObject *value)
 {
-    lz_array *x = lz_py_handle(self);
-    lz_scalar_room room;
-    bool is_plain = count >= 0 && new_value &&
-                    !(PyFloat_CheckExact(new_value) && !isfinite(PyFloat_AS_DOUBLE(new_value)));
-    lz_array *value = is_plain ? lz_py_plain_operand(new_value, x, &room) : NULL;
-    if (!value)
-        return write_by_any_key(self, object, new_value);
-    if (lz_index_assign(x, count, items, value) == LZ_OK)
-        return 0;
-    lz_py_raise();
-    return -1;
+    return value && PyFloat_CheckExact(value) && isfinite(PyFloat_AS_DOUBLE(value));
 }
 
 LZ_PY_FLAT LZ_PY_APART static int write_by_key(PyObject *self, PyObject *object, PyObject *value)
 {
+    lz_array *x = lz_py_handle(self);
     lz_index_item items[LZ_MAX_RANK];
-    return write_plainly(self, object, value, read_plain_key(object, items), items);
+    lz_scalar_room room;
+    int count = read_plain_key(object, items);
+    bool is_plain = count >= 0 && value && (!PyFloat_CheckExact(value) || is_finite_float(value));
+    lz_array *operand = is_plain ? lz_py_plain_operand(value, x, &room) : NULL;
+    return operand ? status_of(lz_index_assign(x, count, items, operand))
+                   : write_by_any_key(self, object, value);
+}
+
+LZ_PY_FLAT LZ_PY_APART static int fill_slice(PyObject *self, PyObject *object, PyObject *value)
+{
+    lz_index_item item;
+    lz_scalar_room room;
+    if (!is_finite_float(value) || !read_small_slice(object, &item))
+        return write_by_key(self, object, value);
+    return status_of(lz_index_assign(lz_py_handle(self), 1, &item,
+                                     lz_float_in(&room, PyFloat_AS_DOUBLE(value))));
+}
+
+/* `position` has an index for each axis. */
+static inline int write_at(PyObject *self, PyObject *object, PyObject *value, int rank,
+                           const int64_t *position)
+{
+    lz_array *x = ((lz_py_array *)self)->handle;
+    int64_t integer;
+    if (is_finite_float(value))
+        return status_of(lz_write_float(x, rank, position, PyFloat_AS_DOUBLE(value)));
+    if (value && lz_py_read_small(value, &integer))
+        return status_of(lz_write_int(x, rank, position, integer));
+    return write_by_key(self, object, value);
+}
+
+LZ_PY_FLAT LZ_PY_APART static int write_by_tuple(PyObject *self, PyObject *object, PyObject *value)
+{
+    int64_t position[LZ_MAX_RANK];
+    int rank = lz_ndim(lz_py_handle(self));
+    if (PyTuple_GET_SIZE(object) != rank)
+        return write_by_key(self, object, value);
+    for (int axis = 0; axis < rank; axis++)
+        if (!lz_py_read_small(PyTuple_GET_ITEM(object, axis), &position[axis]))
+            return write_by_key(self, object, value);
+    return write_at(self, object, value, rank, position);
 }
 
 LZ_PY_FLAT static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *value)
 {
     int64_t index;
-    if (!lz_py_read_small(object, &index))
-        return write_by_key(self, object, value);
-    return write_plainly(self, object, value, 1, &(lz_index_item)LZ_AT(index));
+    if (lz_py_read_small(object, &index) && lz_ndim(((lz_py_array *)self)->handle) == 1)
+        return write_at(self, object, value, 1, &index);
+    if (PySlice_Check(object))
+        return fill_slice(self, object, value);
+    return (PyTuple_CheckExact(object) ? write_by_tuple : write_by_key)(self, object, value);
 }
 
 static Py_ssize_t array_length(PyObject *self)

@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/library.h"
 #include "runtime/profile/profiler.h"
+#include "runtime/thread_exit.h"
 
 #include <string.h>
 
@@ -101,12 +102,8 @@ static void close_innermost(void)
     free(r);
 }
 
-static pthread_key_t exit_key;
-static bool has_exit_key;
-
-static void close_at_thread_exit(void *unused)
+static void close_at_thread_exit(void)
 {
-    (void)unused;
     while (innermost)
         close_innermost();
 }
@@ -114,7 +111,6 @@ static void close_at_thread_exit(void *unused)
 static void prepare(void)
 {
     lz_profiler_watch_forks();
-    has_exit_key = pthread_key_create(&exit_key, close_at_thread_exit) == 0;
     load_nvtx();
 }
 
@@ -122,8 +118,7 @@ static void open_region(region *r)
 {
     for (const region *outer = r->outer; outer && !r->reenters; outer = outer->outer)
         r->reenters = strcmp(outer->name, r->name) == 0;
-    if (has_exit_key && !r->outer)
-        pthread_setspecific(exit_key, &exit_key);
+    lz_at_thread_exit(LZ_EXIT_REGIONS, close_at_thread_exit);
     lz_profiler_lock();
     lz_host_thread *thread = lz_host_self();
     thread->may_join = false;
