@@ -61,3 +61,95 @@ DEVICE_TEST(a_bool_reads_as_0_or_1_whether_or_not_a_kernel_has_copied_it)
     ck_assert_mem_eq(read_all(lz_copy(lz_slice(x, 0, 1, 4, 1))), canonical + 1, 3);
     ck_assert_mem_eq(read_all(lz_bitcast(x, LZ_UINT8)), canonical, 4);
 }
+
+/* ---- Single numbers, with no handle made for them ---- */
+
+DEVICE_TEST(numbers_are_written_in_every_dtype_with_no_launch)
+{
+    FOR_EACH_DEVICE_DTYPE(dtype)
+    {
+        lz_array *x = counting_array(dtype, SHAPE(2, 3));
+        assert_ok(lz_write_float(lz_matrix_transpose(x), SHAPE(-1, 0), 7.5));
+        assert_ok(lz_write_int(x, SHAPE(1, 0), 0));
+        const double *values = read_doubles(x);
+        size_t parts = (size_t)parts_of(dtype);
+        double truncated = dtype == LZ_BOOL ? 1 : 7;
+        ck_assert_double_eq(values[parts], 1);
+        ck_assert_double_eq(values[2 * parts],
+                            lz_dtype_kind(dtype) >= LZ_KIND_FLOAT ? 7.5 : truncated);
+        ck_assert_double_eq(values[3 * parts], 0);
+    }
+    assert_counted("launches", 0);
+}
+
+DEVICE_TEST(a_written_number_reaches_no_earlier_copy_or_pending_reader)
+{
+    lz_array *x = counting_array(LZ_FLOAT32, SHAPE(2)), *y = counting_array(LZ_FLOAT32, SHAPE(2));
+    lz_array *copy = lz_copy(x), *negated = lz_negative(y);
+    assert_ok(lz_write_float(x, SHAPE(1), 5));
+    assert_ok(lz_write_float(y, SHAPE(1), 6));
+    assert_values(lz_concat(ARRAYS(copy, negated, x, y), 0), VALUES(0, 1, 0, -1, 0, 5, 0, 6));
+}
+
+DEVICE_TEST(numbers_are_written_to_pending_arrays_and_to_those_of_rank_0)
+{
+    lz_array *x = lz_add(counting_array(LZ_INT32, SHAPE(3)), lz_int(1));
+    assert_ok(lz_write_float(x, SHAPE(0), -2.75));
+    assert_ok(lz_write_int(lz_index(x, ITEMS(LZ_AT(2), LZ_ELLIPSIS)), NO_SHAPE, 9));
+    assert_values(x, VALUES(-2, 2, 9));
+}
+
+DEVICE_TEST(a_bad_write_of_a_number_changes_nothing)
+{
+    lz_array *x = counting_array(LZ_INT8, SHAPE(2, 2));
+    assert_failed(lz_write_float(x, SHAPE(0, 2), 1), LZ_ERROR_INDEX, "lz_write_float", "index 2");
+    assert_failed(lz_write_int(x, SHAPE(INT64_MIN, 0), 1), LZ_ERROR_INDEX, "lz_write_int");
+    assert_failed(lz_write_int(x, SHAPE(0), 1), LZ_ERROR_INDEX, "has 2 indices, not 1");
+    assert_failed(lz_write_int(x, SHAPE(0, 0), 128), LZ_ERROR_OVERFLOW, "128", "int8");
+    assert_failed(lz_write_int(x, 2, NULL, 1), LZ_ERROR_VALUE, "NULL");
+    assert_failed(lz_write_int(NULL, SHAPE(0, 0), 1), LZ_ERROR_VALUE, "NULL");
+    assert_failed(lz_write_int(lz_broadcast_to(x, SHAPE(2, 2)), SHAPE(0, 0), 1), LZ_ERROR_VALUE,
+                  "read-only");
+    assert_failed(lz_write_float(lz_float(1), NO_SHAPE, 2), LZ_ERROR_VALUE, "scalar");
+    assert_values(x, VALUES(0, 1, 2, 3));
+}
+
+DEVICE_TEST(a_scalar_in_a_room_is_weak_and_no_operation_keeps_it)
+{
+    lz_scalar_room room;
+    lz_array *x = counting_array(LZ_INT16, SHAPE(2));
+    lz_scope_begin();
+    lz_array *three = lz_int_in(&room, 3);
+    lz_release(lz_retain(three));
+    lz_release(three);
+    lz_scope_end();
+    lz_array *sum = lz_add(x, three), *copy = lz_copy(three);
+    lz_array *product = lz_multiply(lz_astype(x, LZ_FLOAT32), lz_float_in(&room, 0.5));
+    lz_int_in(&room, 100);
+    assert_dtype(sum, LZ_INT16);
+    assert_values(sum, VALUES(3, 4));
+    assert_dtype(product, LZ_FLOAT32);
+    assert_values(product, VALUES(0, 0.5));
+    ck_assert_int_eq(read_int(copy), 3);
+    assert_refused(lz_int_in(NULL, 1), LZ_ERROR_VALUE, "lz_int_in", "NULL");
+    assert_refused(lz_float_in(NULL, 1), LZ_ERROR_VALUE, "lz_float_in", "NULL");
+}
+
+DEVICE_TEST(only_an_element_that_the_host_knows_goes_to_a_room)
+{
+    lz_scalar_room room;
+    lz_array *x = counting_array(LZ_INT16, SHAPE(2, 3));
+    lz_array *known = lz_index_in(&room, x, ITEMS(LZ_AT(1), LZ_AT(-1)));
+    assert_ok(lz_write_int(x, SHAPE(1, 2), 50));
+    ck_assert(lz_is_scalar(known));
+    ck_assert_int_eq(read_int(known), 5);
+    assert_dtype(lz_add(counting_array(LZ_INT8, SHAPE(1)), known), LZ_INT16);
+    lz_release(known);
+
+    ck_assert(lz_same_storage(lz_index_in(&room, x, ITEMS(LZ_AT(1))), x));
+    lz_array *pending = lz_index_in(&room, computed(x), ITEMS(LZ_AT(1), LZ_AT(2)));
+    ck_assert(!lz_is_scalar(pending));
+    ck_assert_int_eq(read_int(pending), 50);
+    ck_assert(!lz_is_scalar(lz_index_in(NULL, x, ITEMS(LZ_AT(0), LZ_AT(0)))));
+    assert_refused(lz_index_in(&room, x, ITEMS(LZ_AT(2), LZ_AT(0))), LZ_ERROR_INDEX, "index 2");
+}

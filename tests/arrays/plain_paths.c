@@ -1,5 +1,6 @@
 /* The short paths of recording give what the general ones do. */
 #include "arrays/common.h"
+#include "ops/subscript.h"
 
 #include <string.h>
 
@@ -11,9 +12,9 @@ static int64_t random_bound(test_rng *rng)
 
 static lz_index_item random_item(test_rng *rng)
 {
-    static const lz_index_kind kinds[] = {LZ_INDEX_INTEGER, LZ_INDEX_SLICE, LZ_INDEX_SLICE,
-                                          LZ_INDEX_NEW_AXIS};
-    lz_index_item item = {kinds[rng_between(rng, 0, 3)]};
+    static const lz_index_kind kinds[] = {LZ_INDEX_INTEGER, LZ_INDEX_SLICE,    LZ_INDEX_SLICE,
+                                          LZ_INDEX_INTEGER, LZ_INDEX_NEW_AXIS, LZ_INDEX_ELLIPSIS};
+    lz_index_item item = {kinds[rng_between(rng, 0, COUNT_OF(kinds) - 1)]};
     item.start = item.kind == LZ_INDEX_INTEGER ? rng_between(rng, -4, 3) : random_bound(rng);
     item.stop = random_bound(rng);
     item.step = random_bound(rng);
@@ -29,41 +30,232 @@ static bool is_same_view(const lz_array *a, const lz_array *b)
            memcmp(lz_strides(a), lz_strides(b), bytes) == 0;
 }
 
-/* An ellipsis at the end picks nothing more, but takes the general path. */
-DEVICE_TEST(a_plain_index_gives_the_view_that_one_with_an_ellipsis_does)
+/* Views of a block of 24 numbers: dense, turned, broadcast, empty, a row and a column. */
+static lz_array *base(lz_array *block, int which)
+{
+    switch (which % 6) {
+    case 0:
+        return block;
+    case 1:
+        return lz_flip(lz_matrix_transpose(block), AXES(0));
+    case 2:
+        return lz_broadcast_to(block, SHAPE(2, 3, 4, 2));
+    case 3:
+        return lz_slice(block, 1, 2, 2, 1);
+    case 4:
+        return lz_reshape(block, SHAPE(24));
+    default:
+        return lz_index(block, ITEMS(LZ_AT(1), LZ_WHOLE, LZ_AT(1)));
+    }
+}
+
+static void require(bool condition, int round, const char *what)
+{
+    if (!condition)
+        ck_abort_msg("round %d: %s", round, what);
+}
+
+DEVICE_TEST(a_plain_index_gives_the_view_that_the_general_reading_does)
 {
     lz_array *block = counting_array(LZ_INT32, SHAPE(3, 4, 2));
-    lz_array *bases[] = {block, lz_flip(lz_matrix_transpose(block), AXES(0)),
-                         lz_broadcast_to(block, SHAPE(2, 3, 4, 2)), lz_slice(block, 1, 2, 2, 1)};
     test_rng rng = {11};
     int views = 0, elements = 0, refusals = 0;
     for (int round = 0; round < 20000; round++) {
-        lz_array *x = bases[round % COUNT_OF(bases)];
-        lz_index_item items[6];
+        lz_scope_begin();
+        lz_array *x = base(block, round);
+        lz_index_item items[5];
         int count = (int)rng_between(&rng, 0, 5);
         for (int i = 0; i < count; i++)
             items[i] = random_item(&rng);
-        items[count] = (lz_index_item){LZ_INDEX_ELLIPSIS};
-        lz_array *plain = lz_index(x, count, items), *general = lz_index(x, count + 1, items);
+        lz_array *plain = lz_index(x, count, items);
+        lz_subscript general;
+        bool is_valid = lz_subscript_read(&general, x, count, items);
         lz_error_clear();
-        if (!plain || !general) {
-            if (plain || general)
-                ck_abort_msg("round %d: one path alone refused the index", round);
+        require(is_valid == (plain != NULL), round, "one path alone refused the index");
+        if (!is_valid) {
             refusals++;
-        } else if (lz_ndim(general) == 0) {
-            ck_assert(!lz_same_storage(plain, x));
-            assert_same(plain, general);
+        } else if (general.is_element) {
+            require(!lz_same_storage(plain, x) && lz_ndim(plain) == 0 &&
+                        read_int(plain) == general.rest.offset,
+                    round, "the elements differ");
             elements++;
         } else {
-            if (!is_same_view(plain, general))
-                ck_abort_msg("round %d: the views differ", round);
+            require(is_same_view(plain, lz_with_view(x, &general.rest, false)), round,
+                    "the views differ");
             views++;
         }
-        lz_release(plain);
-        lz_release(general);
+        lz_scope_end();
     }
-    ck_assert(views > 1000 && elements > 0 && refusals > 1000);
+    ck_assert(views > 1000 && elements > 100 && refusals > 1000);
 }
+
+DEVICE_TEST(a_slice_is_the_same_whether_its_axis_counts_from_the_start_or_the_end)
+{
+    lz_array *block = counting_array(LZ_INT32, SHAPE(3, 4, 2));
+    test_rng rng = {12};
+    int views = 0;
+    for (int round = 0; round < 5000; round++) {
+        lz_scope_begin();
+        lz_array *x = base(block, round);
+        int axis = (int)rng_between(&rng, 0, lz_ndim(x) - 1);
+        int64_t start = random_bound(&rng), stop = random_bound(&rng), step = random_bound(&rng);
+        lz_array *plain = lz_slice(x, axis, start, stop, step);
+        lz_array *general = lz_slice(x, axis - lz_ndim(x), start, stop, step);
+        lz_error_clear();
+        require(plain && general ? is_same_view(plain, general) : plain == general, round,
+                "the slices differ");
+        views += plain != NULL;
+        lz_scope_end();
+    }
+    ck_assert(views > 4000 && views < 5000);
+}
+
+/* A view at an offset takes the general path. */
+DEVICE_TEST(a_reshape_is_the_same_at_an_offset)
+{
+    static const int64_t lengths[] = {-1, -1, 1, 2,  3,         4,
+                                      6,  12, 0, -2, INT64_MAX, INT64_C(1) << 32};
+    lz_array *dense = counting_array(LZ_INT32, SHAPE(3, 4));
+    lz_array *shifted = lz_index(counting_array(LZ_INT32, SHAPE(2, 3, 4)), ITEMS(LZ_AT(1)));
+    test_rng rng = {13};
+    int views = 0;
+    for (int round = 0; round < 20000; round++) {
+        lz_scope_begin();
+        int64_t shape[4];
+        int rank = (int)rng_between(&rng, 0, 4);
+        for (int d = 0; d < rank; d++)
+            shape[d] = lengths[rng_between(&rng, 0, COUNT_OF(lengths) - 1)];
+        lz_array *plain = lz_reshape(dense, rank, shape),
+                 *general = lz_reshape(shifted, rank, shape);
+        lz_error_clear();
+        require(!plain == !general, round, "one path alone refused the shape");
+        if (plain) {
+            lz_view view = *lz_view_of(general);
+            view.offset = 0;
+            require(is_same_view(plain, lz_with_view(dense, &view, false)), round,
+                    "the views differ");
+            views++;
+        }
+        lz_scope_end();
+    }
+    ck_assert(views > 1000 && views < 19000);
+}
+
+/* ---- With fusion off, nodes are recorded by the general paths alone ---- */
+
+/* Indices from -2 to 1, which fit every axis of the block, in any layout. */
+static lz_array *random_indices(test_rng *rng, int form)
+{
+    static const lz_dtype dtypes[] = {LZ_INT64, LZ_INT32, LZ_INT8, LZ_UINT16, LZ_UINT64};
+    lz_dtype dtype = dtypes[rng_between(rng, 0, COUNT_OF(dtypes) - 1)];
+    double values[6];
+    for (int i = 0; i < COUNT_OF(values); i++)
+        values[i] = (double)rng_between(rng, lz_dtype_kind(dtype) == LZ_KIND_SIGNED ? -2 : 0, 1);
+    lz_array *all = array_of(dtype, SHAPE(2, 3), COUNT_OF(values), values);
+    all = rng_between(rng, 0, 1) ? computed(all) : all;
+    lz_array *row = lz_index(all, ITEMS(LZ_AT(1)));
+    if (form == 0)
+        return lz_index(all, ITEMS(LZ_AT(1), LZ_AT(2), LZ_ELLIPSIS));
+    if (form == 1)
+        return rng_between(rng, 0, 1) ? row : lz_flip(row, AXES(0));
+    return rng_between(rng, 0, 1) ? all : lz_broadcast_to(row, SHAPE(2, 3));
+}
+
+SWEEP_TEST(taking_as_one_node_gives_what_a_gather_does)
+{
+    lz_array *block = counting_array(LZ_FLOAT32, SHAPE(3, 4, 2));
+    test_rng rng = {14};
+    int taken = 0;
+    for (int round = 0; round < (on_backend("cpu") ? 3000 : 150); round++) {
+        lz_scope_begin();
+        lz_array *x = base(block, round);
+        lz_index_item items[4];
+        int count = (int)rng_between(&rng, 1, 4), form = (int)rng_between(&rng, 0, 2);
+        int array_at = rng_between(&rng, 0, 2) ? (int)rng_between(&rng, 0, count - 1) : -1;
+        for (int i = 0; i < count; i++)
+            items[i] = array_at < 0 || i == array_at
+                           ? (lz_index_item)LZ_BY(random_indices(&rng, form))
+                           : random_item(&rng);
+        lz_array *plain = lz_index(x, count, items);
+        lz_error_clear();
+        assert_ok(lz_set_option("fusion", "0"));
+        lz_array *general = lz_index(x, count, items);
+        lz_error_clear();
+        assert_ok(lz_set_option("fusion", "1"));
+        require(!plain == !general, round, "one path alone refused the index");
+        if (plain)
+            assert_same(plain, general);
+        taken += plain != NULL;
+        lz_scope_end();
+    }
+    ck_assert_int_gt(taken, 50);
+}
+
+DEVICE_TEST(one_bad_index_among_several_arrays_reads_0_and_is_reported_once)
+{
+    lz_array *x = lz_add(counting_array(LZ_FLOAT32, SHAPE(2, 3)), lz_int(1));
+    assert_refused(lz_index(x, ITEMS(LZ_BY(INTEGERS(0, 1)), LZ_BY(INTEGERS(0, 3)))), LZ_ERROR_INDEX,
+                   "index 3", "axis 1");
+    lz_array *taken =
+        lz_index(x, ITEMS(LZ_BY(computed(INTEGERS(1, 2, -1))), LZ_BY(INTEGERS(0, 0, -1))));
+    float sum;
+    assert_failed(lz_read(lz_sum(taken, ALL_AXES, LZ_AUTO, 0), &sum, sizeof sum), LZ_ERROR_INDEX,
+                  "out of range");
+    assert_values(taken, VALUES(4, 0, 6));
+}
+
+/* The value that the next write brings: a number, a part of the array itself, or another's. */
+static lz_array *random_value(test_rng *rng, lz_array *x, lz_array *target)
+{
+    switch (rng_between(rng, 0, 4)) {
+    case 0:
+        return lz_float(rng_uniform(rng, -50, 50));
+    case 1:
+        return lz_int(rng_between(rng, -200, 200));
+    case 2:
+        return lz_flip(target, ALL_AXES);
+    case 3:
+        return lz_index(x, ITEMS(LZ_AT(2), LZ_AT(1), LZ_RANGE(0, 1)));
+    default:
+        return lz_add(target, lz_int(1));
+    }
+}
+
+/* Gives the array after the writes, joined to a copy from half way. */
+static lz_array *write_at_random(uint64_t seed, lz_dtype dtype, int *refusals)
+{
+    test_rng rng = {seed};
+    lz_array *x = counting_array(dtype, SHAPE(3, 4, 2)), *earlier = NULL;
+    for (int step = 0; step < 12; step++) {
+        lz_index_item items[3];
+        int count = (int)rng_between(&rng, 0, 3);
+        for (int i = 0; i < count; i++)
+            items[i] = random_item(&rng);
+        lz_array *target = lz_index(x, count, items);
+        *refusals += lz_index_assign(x, count, items, random_value(&rng, x, target)) != LZ_OK;
+        lz_error_clear();
+        earlier = step == 5 ? lz_copy(x) : earlier;
+    }
+    return lz_stack(ARRAYS(x, earlier), 0);
+}
+
+SWEEP_TEST(plain_writes_leave_what_general_ones_do)
+{
+    int plain_refusals = 0, general_refusals = 0, rounds = on_backend("cpu") ? 600 : 12;
+    for (int round = 0; round < rounds; round++) {
+        lz_scope_begin();
+        lz_dtype dtype = round % 2 ? LZ_INT8 : LZ_FLOAT32;
+        lz_array *plain = stored(write_at_random((uint64_t)round, dtype, &plain_refusals));
+        assert_ok(lz_set_option("fusion", "0"));
+        assert_same(plain, write_at_random((uint64_t)round, dtype, &general_refusals));
+        assert_ok(lz_set_option("fusion", "1"));
+        lz_scope_end();
+    }
+    ck_assert_int_eq(plain_refusals, general_refusals);
+    ck_assert(plain_refusals > 0 && plain_refusals < 8 * rounds);
+}
+
+/* ---- Edges ---- */
 
 DEVICE_TEST(new_axes_fill_the_rank_and_no_more)
 {

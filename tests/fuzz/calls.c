@@ -268,6 +268,9 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
     X(tile, "as", LAZY, lz_tile(A, SHAPE)) \
     X(repeat, "aak", RUNS, lz_repeat(A, B, K(0))) \
     X(slice, "annn", LAZY, lz_slice(A, -1, N(0), N(1), N(2))) \
+    X(slice_axis, "annn", LAZY, lz_slice(A, 0, N(0), N(1), N(2))) \
+    X(write_float, "asn", RUNS, DONE(lz_write_float(A, SHAPE, (double)N(0) / 2))) \
+    X(write_int, "asn", RUNS, DONE(lz_write_int(A, SHAPE, N(0)))) \
     X(index, "ai", RUNS, lz_index(A, ITEMS)) \
     X(index_assign, "aai", RUNS, DONE(lz_index_assign(A, ITEMS, B))) \
     X(index_update, "aaio", RUNS | SUMS, DONE(lz_index_update(A, ITEMS, s->op, B))) \

@@ -1,12 +1,13 @@
 """An element or a full reduction keeps its value, as NumPy's scalars do."""
 
 import copy
+import weakref
 
 import numpy as np
 import pytest
 
 import lazulite as lz
-from support import lines
+from support import assert_same, counting, lines, run_line
 
 STAYS_AN_ELEMENT = """
     s.astype(int)
@@ -33,10 +34,85 @@ GIVES_ANOTHER_ARRAY = """
 """
 
 
+# An element of an upload is known on the host, and starts as no array on the device.
+KNOWN_ELEMENTS = """
+    f[0, 1] * m
+    k - f[0, 1]
+    k[2, 3] + k.astype("int8")
+    v[0] - u[2]
+    v[0] < 3
+    xp.where(b, v[0], k[0, 0])
+    xp.maximum(v[1], 0)
+    xp.stack([v[0], v[3]])
+    s = v[0]; v[0] = 9; s
+    s = v[0]; v += s; v[1] = s; v
+    s = v[0]; s += v; s
+    k[0] = v[0]; k[1, 1] = v[4]; k
+    v[i[0]]
+    v[k[0, 1]]
+    v[i.astype("uint8")[0]]
+    m[i[2]][1] = 5; m
+    m[i[2], i[0]] = i[4]; m
+    t[i[1], :, i]
+    v[i[1] : i[0]]
+    v[b[0, 0]]
+"""
+
+
+@pytest.mark.parametrize("line", lines(KNOWN_ELEMENTS))
+def test_a_known_element_acts_as_numpys(line, every_device):
+    got = run_line(line, lz)
+    assert got.device is every_device
+    assert_same(got, run_line(line, np))
+
+
+def test_a_known_element_belongs_to_the_device_of_its_array(opencl):
+    there, here = lz.array([1.0, 2.0], device=opencl), lz.array([1.0, 2.0])
+    assert there[0].device is (there[0] * 2).device is (there[0] + there[1]).device is opencl
+    assert lz.sqrt(there[0]).device is opencl
+    for mix in "here + there[0]", "there[0] + here", "here[0] + there[0]", "here[0] = there[0]":
+        with pytest.raises(ValueError, match="device"):
+            exec(mix, {"here": here, "there": there})
+
+
+def test_a_loop_over_known_elements_launches_nothing(every_device):
+    x, order = lz.array([0.5, 1.5, 2.5]), lz.array([2, 0, 1])
+    with counting() as moved:
+        for position in range(3):
+            x[position] = float(x[order[position]]) + 1
+        assert x.tolist() == [3.5, 4.5, 5.5]
+    assert moved["launches"] == moved["uploads"] == 0
+
+
+def test_an_object_that_held_an_element_is_reused_with_nothing_left_of_it():
+    x = lz.array([1.0, 2.0])
+    element = x[0]
+    reference = weakref.ref(element)
+    del element
+    reused = x[1:]
+    assert reference() is None
+    assert weakref.getweakrefcount(reused) == 0
+    assert reused.tolist() == [2.0]
+
+
+@pytest.mark.parametrize("key", [1, (1,), slice(1, 2), Ellipsis])
+@pytest.mark.parametrize(
+    ("value", "error"), [(np.nan, ValueError), (np.inf, OverflowError), (300, OverflowError)]
+)
+def test_a_number_that_does_not_fit_is_refused_by_every_key(key, value, error):
+    x = lz.array([1, 2], "int8")
+    with pytest.raises(error):
+        x[key] = value
+    with pytest.raises(ValueError, match="deleted"):
+        del x[key]
+    assert x.tolist() == [1, 2]
+
+
 @pytest.mark.parametrize("xp", [np, lz])
 @pytest.mark.parametrize("line", lines(STAYS_AN_ELEMENT + GIVES_ANOTHER_ARRAY))
-def test_adding_to_what_is_made_of_an_element_leaves_it(line, xp):
-    s = xp.array([3.0, 4.0]).sum()
+@pytest.mark.parametrize("element", ["xp.array([3.0, 4.0]).sum()", "xp.array([3.0, 7.0])[1]"])
+def test_adding_to_what_is_made_of_an_element_leaves_it(element, line, xp):
+    s = eval(element, {"xp": xp})
     made = other_name = eval(line, {"s": s, "xp": xp, "copy": copy})
     made += 1
     assert (s.item(), made.item()) == (7, 8)

@@ -54,7 +54,8 @@ def test_a_shortcut_gives_what_its_function_does(name):
     shortcut, scope = SHORTCUTS[name], samples(lz)
     arrays = [*(scope[each] for each in "mkbez"), scope["t"].T, scope["v"][2], lz.array(3)]
     arrays += [lz.array(2.5), scope["m"].astype("float16")]
-    lists = [[scope["m"], scope["k"]], (scope["v"], [1.5]), []]
+    lists = [[scope["m"], scope["k"]], (scope["v"], [1.5]), [], [scope["u"]] * 17]
+    lists += [[3, -1], (2, 0.5), [True, 1], [1, 2**40], [0.5, None], [1] * 64, [0.5] * 65]
     for x in [*arrays, *lists, 3, (2, 0), -1, 1.5]:
         for form in FORMS:
             wanted = outcome(shortcut.__wrapped__, x, form, scope)
@@ -86,6 +87,11 @@ def test_a_shortcut_gives_what_its_function_does(name):
         "x.clip(0, 0.5)",
         "xp.linalg.norm(x, axis=1)",
         "xp.outer(x, x)",
+        "xp.array([1, 2.5])",
+        "x + [1, 2, 3, 4]",
+        "x[[2, 0], (1, 3)]",
+        "x[..., None, 1:][x[0].argmax(keepdims=True)]",
+        "x.__setitem__((1, slice(2)), 0.5)",
     ],
 )
 def test_a_usual_call_runs_no_python(call):
