@@ -1,7 +1,8 @@
 """What one operation on a tiny array costs, against NumPy: `python op_cost.py [--instructions]`.
 
 A result is dropped at once, so Lazulite's figure is that of recording the operation and freeing it.
-Time is the best of many short runs. On a busy machine, have valgrind count instructions.
+A write cannot be dropped, so its figure includes running it. Time is the best of many short runs.
+On a busy machine, have valgrind count instructions.
 """
 
 import argparse
@@ -13,10 +14,12 @@ import sys
 import timeit
 
 STATEMENTS = (
-    *("x + y", "x * 0.5", "xp.tanh(x)", "x < y", "xp.where(m, x, y)", "x.astype(float)"),
-    *("x.sum()", "x.max(axis=0)", "x.mean()", "x @ y", "x.cumsum()", "xp.outer(x, y)"),
-    *("x[1:]", "x.reshape(2, 4)", "x[1]", "x[1] = 0.5", "x[1:] = 0.5", "xp.zeros(8)"),
-    *("xp.concatenate([x, y])", "x.argmax()", "x[i]"),
+    *("x + y", "x * 0.5", "x < y", "z += y", "x @ y", "xp.tanh(x)", "xp.where(m, x, y)"),
+    *("x.astype(float)", "x.sum()", "x.mean()", "x.argmax()", "x.cumsum()", "xp.outer(x, y)"),
+    *("x.reshape(2, 4)", "xp.concatenate([x, y])"),
+    *("x[1]", "A[1, 2]", "A[1]", "x[i]", "A[i, i]", "x[[3, 1, 2]]", "x[1] = 0.5", "x[1:] = 0.5"),
+    *("x[1:]", "A[1:, 1:]", "x[1:] = y[1:]", "c[1]", "c[1] = 0.5", "x[m]", "x[i] = 0.5"),
+    *("s + s", "xp.zeros(8)"),
 )
 MODULES = ("lazulite", "numpy")
 CALLS, RUNS = 2000, 200
@@ -28,9 +31,10 @@ UNROLLED = 10
 def timer(module: str, statement: str) -> timeit.Timer:
     xp = importlib.import_module(module)
     x, y = xp.asarray([0.5] * 8, dtype="float32"), xp.asarray([2.0] * 8, dtype="float32")
-    scope = {"xp": xp, "x": x, "y": y, "m": xp.asarray([True, False] * 4)}
-    scope["i"] = xp.asarray([3, 1, 2])
-    return timeit.Timer("; ".join([statement] * UNROLLED), globals=scope)
+    scope = {"xp": xp, "x": x, "y": y, "z": y + y, "c": y * y, "s": x[1]}
+    scope["A"] = xp.asarray([[0.5] * 4] * 4, dtype="float32")
+    scope["m"], scope["i"] = xp.asarray([True, False] * 4), xp.asarray([3, 1, 2])
+    return timeit.Timer("; ".join([statement] * UNROLLED), "global z", globals=scope)
 
 
 def nanoseconds(statement: str) -> list[float]:
