@@ -288,8 +288,9 @@ static lz_array *locate(lz_op op, lz_array *x, int count, const int *axes, unsig
         return NULL;
     int64_t shape[LZ_MAX_RANK];
     int rank = result_shape(&task, shape);
+    /* These zeros read the input, so that a fault in it is still reported. */
     if (task.length == 1)
-        return lz_zeros(task.device, LZ_INT64, rank, shape);
+        return lz_reshape(lz_where(lz_equal(task.x, task.x), lz_int(0), lz_int(0)), rank, shape);
     lz_node_spec spec = {.kind = LZ_NODE_LOCATE,
                          .op = extreme_op(&task, op),
                          .axes = task.axes,

@@ -92,7 +92,7 @@ static lz_edge fold(const expansion *e, int op, lz_edge x, const lz_view *shape)
     return add_vertex(e, vertex, shape);
 }
 
-/* ---- Taking ---- */
+/* ---- Taking: the graph that ops/selection.c records for any other gather ---- */
 
 /* `offsets`, moved along an axis of the source. */
 static lz_edge displace(const expansion *e, lz_edge offsets, lz_edge indices, int axis)

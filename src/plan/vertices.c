@@ -71,6 +71,22 @@ static void read_node(lz_planner *planner, lz_vertex *all, int index, int *scala
     }
 }
 
+/* The fold inside a LOCATE has no node to be kept as. So one that pending work may go on needing is
+ * stored, or it would hold its whole input. */
+static void want_lasting_positions(lz_planner *planner, lz_vertex *all)
+{
+    bool *may_live = LZ_NEW(&planner->scratch, bool, planner->trace->count);
+    for (int i = planner->trace->count - 1; i >= 0; i--) {
+        lz_vertex *vertex = &all[i];
+        if (vertex->wanted || !(may_live[i] || (vertex->facts & LZ_TRACE_HELD)))
+            continue;
+        vertex->wanted = vertex->kind == LZ_NODE_LOCATE;
+        for (int k = 0; !vertex->wanted && k < vertex->edge_count; k++)
+            if (vertex->edges[k].source)
+                may_live[vertex->edges[k].source->node] = true;
+    }
+}
+
 /* ---- Merging repeated subexpressions ---- */
 
 typedef struct seen {
@@ -253,6 +269,7 @@ void lz_plan_vertices(lz_planner *planner)
     int scalar_count = 0;
     for (int i = 0; i < trace->count; i++)
         read_node(planner, all, i, &scalar_count);
+    want_lasting_positions(planner, all);
 
     const ranked *order = program_order(planner);
     lz_vertex_list list = {0};

@@ -336,3 +336,47 @@ DEVICE_TEST(long_rows_are_centred_in_one_launch)
             assert_counted("launches", 1);
     }
 }
+
+/* ---- What a position holds ---- */
+
+DEVICE_TEST(a_position_that_was_used_no_longer_holds_its_input)
+{
+    enum { LINES = 4, LENGTH = 1 << 12 };
+    for (int is_direct = 0; is_direct < 2; is_direct++) {
+        lz_scope_begin();
+        lz_array *x = stored(computed(counting_array(LZ_FLOAT32, SHAPE(LINES, LENGTH))));
+        lz_array *positions = lz_argmax(x, AXES(1), 0);
+        lz_array *held = is_direct ? lz_retain(positions) : lz_negative(positions);
+        lz_release(positions);
+        lz_release(x);
+        mark_counters();
+        ck_assert_int_eq(read_int(lz_sum(lz_abs(held), ALL_AXES, LZ_AUTO, 0)),
+                         LINES * (LENGTH - 1));
+        ck_assert_int_le(counted("bytes_in_use"), -LINES * LENGTH * 3);
+        double last = is_direct ? LENGTH - 1 : 1 - LENGTH;
+        assert_values(held, VALUES(last, last, last, last));
+        lz_scope_end();
+    }
+}
+
+DEVICE_TEST(keeping_the_positions_that_a_loop_clears_copies_nothing)
+{
+    lz_array *x = stored(computed(counting_array(LZ_FLOAT32, SHAPE(1000)))), *positions[3];
+    mark_counters();
+    for (int i = 0; i < COUNT_OF(positions); i++) {
+        positions[i] = lz_argmax(x, ALL_AXES, 0);
+        assert_ok(lz_index_assign(x, ITEMS(LZ_BY(positions[i])), lz_int(0)));
+        assert_ok(lz_eval(1, &x));
+    }
+    assert_counted("device_copies", 0);
+    assert_values(lz_stack(COUNT_OF(positions), positions, 0), VALUES(999, 998, 997));
+}
+
+DEVICE_TEST(the_position_in_an_axis_of_one_reports_a_fault_in_its_input)
+{
+    lz_array *taken = lz_take(counting_array(LZ_FLOAT32, SHAPE(3, 1)), computed(INTEGERS(0, 9)), 0);
+    lz_array *positions = lz_argmax(taken, AXES(1), 0);
+    int64_t host[2];
+    assert_failed(lz_read(positions, host, sizeof host), LZ_ERROR_INDEX, "out of range");
+    assert_values(positions, VALUES(0, 0));
+}

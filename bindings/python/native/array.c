@@ -184,6 +184,7 @@ static int replace_handle(lz_py_array *array, lz_array *view)
     lz_array *next = former->handle;
     former->handle = array->handle;
     array->handle = next;
+    array->is_result = false;
     return 0;
 }
 

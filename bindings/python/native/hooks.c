@@ -1,6 +1,9 @@
 /* How the core gets along with the interpreter: the GIL, signals, the collector and frames. */
 #include "binding.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #if PY_VERSION_HEX < 0x030D0000
 #define Py_IsFinalizing _Py_IsFinalizing
 #endif
@@ -57,16 +60,35 @@ static bool holds_gil(void)
     return !has_released_gil && Py_IsInitialized() && PyGILState_Check();
 }
 
+static atomic_int threads_at_work;
+
+static void forget_other_threads(void)
+{
+    threads_at_work = 0;
+}
+
+/* A daemon thread may be inside a compiler or a driver, whose exit handlers would free what it is
+ * using. It can start no more work by now. The wait has a limit, since work may be a read from a
+ * pipe. */
+static void wait_for_daemons(void)
+{
+    enum { MOST_MILLISECONDS = 10000 };
+    for (int waited = 0; threads_at_work > 0 && waited < MOST_MILLISECONDS; waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
 static void run_without_gil(void (*work)(void *argument), void *argument)
 {
     if (!holds_gil()) {
         work(argument);
         return;
     }
+    threads_at_work++;
     PyThreadState *thread = PyEval_SaveThread();
     has_released_gil = true;
     work(argument);
     has_released_gil = false;
+    threads_at_work--;
     PyEval_RestoreThread(thread);
 }
 
@@ -147,6 +169,8 @@ bool lz_py_install_hooks(void)
         .interrupted = is_interrupted,
         .locate = locate,
     };
+    (void)pthread_atfork(NULL, NULL, forget_other_threads);
+    (void)Py_AtExit(wait_for_daemons);
     if (lz_set_hooks(&hooks) == LZ_OK)
         return true;
     lz_py_raise();

@@ -4,6 +4,8 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 import lazulite as lz
 from support import run_program
 
@@ -67,6 +69,24 @@ def test_the_interpreter_may_exit_while_a_daemon_computes(quick_device):
         print(has_started.wait())
     """
     assert run_program(program, LAZULITE_DEVICE=quick_device.name) == "True\n"
+
+
+def test_exit_waits_for_a_daemon_that_is_compiling(every_device, tmp_path):
+    if every_device.backend == "cpu":
+        pytest.skip("it compiles nothing")
+    program = """
+        import sys, threading
+        import lazulite as lz
+
+        x = lz.zeros(8)
+        lz.eval(x)
+        y = lz.tanh(x) * lz.sin(x)
+        sys.setswitchinterval(60)  # this thread goes on only when the other starts to compile
+        threading.Thread(target=lz.eval, args=(y,), daemon=True).start()
+    """
+    caches = dict.fromkeys(("LAZULITE_CACHE_DIR", "POCL_CACHE_DIR"), str(tmp_path))
+    run_program(program, LAZULITE_DEVICE=every_device.name, **caches)
+    assert len(list(tmp_path.rglob("*.kernel"))) == 2
 
 
 def test_a_signal_handler_may_use_arrays_and_raise_in_the_middle_of_a_call():

@@ -124,3 +124,12 @@ def test_adding_to_what_is_made_of_an_element_leaves_it(element, line, xp):
 
 def test_bytes_are_those_of_the_values():
     assert bytes(lz.array([1, 2], "int32")) == bytes(np.array([1, 2], "int32"))
+
+
+@pytest.mark.parametrize("key", [slice(1, 2), (slice(1, 2),), (..., slice(1, 2)), (None, 1)])
+def test_a_view_that_is_given_rank_0_stays_a_view(key):
+    x = lz.array([1.0, 2.0, 3.0])
+    view = x[key]
+    view.shape = ()
+    view += 10
+    assert x.tolist() == [1, 12, 3]

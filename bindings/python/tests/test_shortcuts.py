@@ -55,7 +55,7 @@ def test_a_shortcut_gives_what_its_function_does(name):
     arrays = [*(scope[each] for each in "mkbez"), scope["t"].T, scope["v"][2], lz.array(3)]
     arrays += [lz.array(2.5), scope["m"].astype("float16")]
     lists = [[scope["m"], scope["k"]], (scope["v"], [1.5]), [], [scope["u"]] * 17]
-    lists += [[3, -1], (2, 0.5), [True, 1], [1, 2**40], [0.5, None], [1] * 64, [0.5] * 65]
+    lists += [[3, -1], (2, 0.5), [True, 1], [0, 2**40], [0.5, None], [1] * 64, [0.5] * 65]
     for x in [*arrays, *lists, 3, (2, 0), -1, 1.5]:
         for form in FORMS:
             wanted = outcome(shortcut.__wrapped__, x, form, scope)
