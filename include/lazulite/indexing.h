@@ -5,6 +5,7 @@
 #ifndef LAZULITE_INDEXING_H
 #define LAZULITE_INDEXING_H
 
+#include "array.h"
 #include "elementwise.h"
 
 LZ_BEGIN_DECLS

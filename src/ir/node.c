@@ -31,11 +31,15 @@ lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
 
 LZ_APART lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape)
 {
-    lz_view view;
-    if (!lz_view_broadcast(&layout->view, shape->rank, shape->shape, &view))
+    lz_layout *stretched = lz_layout_begin(graph);
+    if (!stretched ||
+        !lz_view_broadcast(&layout->view, shape->rank, shape->shape, &stretched->view)) {
+        lz_layout_release(graph, stretched);
         return NULL;
+    }
+    lz_layout_finish(stretched);
     lz_layout_release(graph, layout->stretched);
-    return layout->stretched = lz_layout_new(graph, &view);
+    return layout->stretched = stretched;
 }
 
 void lz_layout_free(lz_graph *graph, lz_layout *layout)
