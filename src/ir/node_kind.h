@@ -26,8 +26,8 @@ typedef enum lz_node_kind {
 
     /* Composites, which the planner makes of the kinds above. */
     /* (source, integer indices of one shape for each of `axes`, which are neighbours): in place of
-       those axes of the source, the indices' axes. An index may count from the end. One that is out
-       of range gives 0, and the lz_fault in `op` */
+     * those axes of the source, the indices' axes. An index may count from the end. One that is out
+     * of range gives 0, and the lz_fault in `op` */
     LZ_NODE_TAKE,
     /* (input): as REDUCE with `op`, which is a maximum or a minimum, but gives the int64 position
      * among `axes` of the first extreme; 0 if FMAX or FMIN finds only NaN */

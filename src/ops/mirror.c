@@ -62,7 +62,7 @@ static lz_node *split_off_mirror(lz_graph *graph, lz_cell *cell)
 
 /* A node that only this cell refers to can change. Its buffer is uploaded again when it is next
  * needed, with all the writes made by then, so giving it up has to be paid for too. */
-LZ_COLD static bool leave_mirror_alone(lz_device *device, lz_cell *cell)
+LZ_COLD static bool make_mirror_sole_copy(lz_device *device, lz_cell *cell)
 {
     lz_node *node = cell->node;
     if (node->contents.buffer && !lz_mirror_is_paid_for(cell))
@@ -87,7 +87,7 @@ bool lz_mirror_write(const lz_array *target, int64_t offset, const lz_array *sca
     const lz_node *node = cell->node;
     char *mirror = node->kind == LZ_NODE_STORED ? node->contents.mirror : NULL;
     if (!mirror || ((node->contents.buffer || node->references > 1) &&
-                    !leave_mirror_alone(target->device, cell)))
+                    !make_mirror_sole_copy(target->device, cell)))
         return false;
     cell->element_reads = 0;
     lz_dtype dtype = target->dtype;
