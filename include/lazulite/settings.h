@@ -23,6 +23,8 @@ LZ_API const char *lz_version(void);
  *   threads         for the "cpu" device, read when it starts; 0 is one for each core
  *   opencl_loops    "auto", or "gpu" or "cpu" to force a loop shape; read when a device starts
  *   cuda_graphs     1; with 0, an evaluation that repeats is never replayed as a CUDA graph
+ *   fallback        when a host library stands in for the device: "warn" (a binding says so once
+ *                   for a function, after it has moved 16 MB), "allow" or "error"
  *   profile         0; 1 prints a report at exit, and a file name also writes the trace; read when
  *                   a device, a region or a profile is first used
  *   profile_spans   the most spans that a profile keeps for its trace */
@@ -44,6 +46,7 @@ LZ_API const char *lz_option(const char *name);
  *   plan_hits      evaluations that found their plan ready
  *   plan_misses    evaluations that had to plan
  *   replays        evaluations whose steps were queued by one call, as a CUDA graph
+ *   fallbacks      calls in which a host library, such as NumPy, stood in for the device
  *   bytes_in_use   device memory that arrays hold now
  *   peak_bytes     the most that it has been
  *   bytes_pooled   device memory kept for reuse */
@@ -51,6 +54,10 @@ LZ_API int64_t lz_stat(const char *name);
 
 /* Starts "peak_bytes" again from "bytes_in_use". */
 LZ_API void lz_reset_peak(void);
+
+/* A binding calls this before it hands the function `name` to a host library. It adds one to
+ * "fallbacks", or fails with LZ_ERROR_UNSUPPORTED if the option "fallback" is "error". */
+LZ_API lz_status lz_count_fallback(const char *name);
 
 /* The names, by position; NULL past the last, with no error. */
 LZ_API const char *lz_option_name(int position);

@@ -35,6 +35,11 @@ static int64_t parse_loops(const char *text)
     return parse_choice(text, (const char *[]){"auto", "gpu", "cpu", NULL});
 }
 
+static int64_t parse_fallback(const char *text)
+{
+    return parse_choice(text, (const char *[]){"warn", "allow", "error", NULL});
+}
+
 static int64_t parse_digits(const char *text, char **rest)
 {
     errno = 0;
@@ -91,6 +96,8 @@ static const struct {
                                 "auto, gpu or cpu"},
     [LZ_OPTION_CUDA_GRAPHS] = {"cuda_graphs", "LAZULITE_CUDA_GRAPHS", "1", parse_switch,
                                switch_values},
+    [LZ_OPTION_FALLBACK] = {"fallback", "LAZULITE_FALLBACK", "warn", parse_fallback,
+                            "warn, allow or error"},
     [LZ_OPTION_PROFILE] = {"profile", "LAZULITE_PROFILE", "0", parse_text,
                            "0, 1, or a path of at most 1023 bytes"},
     /* Some 14 MB while it is kept, and a file that Perfetto opens in seconds. */

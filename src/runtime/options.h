@@ -15,6 +15,7 @@ typedef enum lz_option_id {
     LZ_OPTION_THREADS,
     LZ_OPTION_OPENCL_LOOPS,
     LZ_OPTION_CUDA_GRAPHS,
+    LZ_OPTION_FALLBACK,
     LZ_OPTION_PROFILE,
     LZ_OPTION_PROFILE_SPANS,
     LZ_OPTION_COUNT
@@ -22,6 +23,9 @@ typedef enum lz_option_id {
 
 /* The values of LZ_OPTION_OPENCL_LOOPS. */
 enum { LZ_LOOPS_AUTO, LZ_LOOPS_GPU, LZ_LOOPS_CPU };
+
+/* The values of LZ_OPTION_FALLBACK. */
+enum { LZ_FALLBACK_WARN, LZ_FALLBACK_ALLOW, LZ_FALLBACK_ERROR };
 
 enum { LZ_OPTION_TEXT_SIZE = 1024 };
 

@@ -2,6 +2,7 @@
 
 #include "lazulite/settings.h"
 #include "runtime/error.h"
+#include "runtime/options.h"
 
 #include <string.h>
 
@@ -22,6 +23,26 @@ void lz_count_bytes_in_use(int64_t amount)
 void lz_reset_peak(void)
 {
     lz_stats[LZ_STAT_PEAK_BYTES] = lz_stats[LZ_STAT_BYTES_IN_USE];
+}
+
+static lz_status count_fallback(const char *name)
+{
+    if (!name)
+        return lz_fail_null("the name");
+    lz_status status = lz_options_load();
+    if (status != LZ_OK)
+        return status;
+    if (lz_option_number(LZ_OPTION_FALLBACK) == LZ_FALLBACK_ERROR)
+        return lz_fail(LZ_ERROR_UNSUPPORTED,
+                       "%.100s would run on the host, and the option fallback is \"error\"", name);
+    lz_count(LZ_STAT_FALLBACKS, 1);
+    return LZ_OK;
+}
+
+lz_status lz_count_fallback(const char *name)
+{
+    lz_enter(__func__);
+    return lz_leave_status(count_fallback(name));
 }
 
 const char *lz_stat_name(int position)

@@ -28,7 +28,7 @@ HOST_TEST(a_bad_value_lists_the_valid_ones_and_changes_nothing)
         {"memory_limit", "1.5G", "512M"},       {"memory_limit", "-1", "512M"},
         {"memory_limit", "8388608T", "512M"},   {"cache_limit", "99999999999999999999", "512M"},
         {"threads", " 2", "a whole number"},    {"compile_budget", "2147483648", "a whole number"},
-        {"opencl_loops", "fast", "gpu or cpu"},
+        {"opencl_loops", "fast", "gpu or cpu"}, {"fallback", "never", "allow or error"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         char before[LZ_OPTION_TEXT_SIZE];
@@ -49,6 +49,18 @@ HOST_TEST(an_unknown_name_lists_the_known_ones)
     ck_assert_int_eq(lz_stat("launch"), -1);
     assert_error(LZ_ERROR_VALUE, "lz_stat", "launches", "peak_bytes");
     ck_assert(!lz_option_name(-1) && !lz_stat_name(-1));
+}
+
+FRESH_HOST_TEST(a_fallback_is_counted_or_refused)
+{
+    unsetenv("LAZULITE_FALLBACK");
+    assert_ok(lz_count_fallback("polyfit"));
+    assert_ok(lz_set_option("fallback", "allow"));
+    assert_ok(lz_count_fallback("polyfit"));
+    assert_failed(lz_count_fallback(NULL), LZ_ERROR_VALUE, "the name");
+    assert_ok(lz_set_option("fallback", "error"));
+    assert_failed(lz_count_fallback("polyfit"), LZ_ERROR_UNSUPPORTED, "polyfit", "host");
+    ck_assert_int_eq(lz_stat("fallbacks"), 2);
 }
 
 FRESH_HOST_TEST(options_start_from_the_environment)

@@ -80,6 +80,12 @@ def dtype_of(given: DTypeLike | ndarray) -> np.dtype[Any]:
     return _core.promote_types(given, given)
 
 
+@functools.lru_cache
+def is_device_dtype(dtype: np.dtype[Any]) -> bool:
+    """Whether an array of ours can have just this dtype."""
+    return dtype.isnative and _core.has_dtype(_name_of(dtype))
+
+
 def kind_of(given: DTypeLike | ndarray) -> str:
     """NumPy's letter for the kind, with bfloat16 among the floats."""
     kind = (given.dtype if isinstance(given, ndarray) else dtype_of(given)).kind

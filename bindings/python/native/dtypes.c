@@ -34,10 +34,16 @@ LZ_PY_FUNCTION(promote_with_number)
     return lz_py_from_dtype(lz_result_type(2, (lz_array *[]){typed, number}));
 }
 
+LZ_PY_FUNCTION(has_dtype)
+{
+    const char *name;
+    if (!PyArg_ParseTuple(args, "s:has_dtype", &name))
+        return NULL;
+    return PyBool_FromLong(lz_dtype_from_name(name) != LZ_AUTO);
+}
+
 PyMethodDef lz_py_dtype_functions[] = {
-    LZ_PY_ENTRY(astype),
-    LZ_PY_ENTRY(bitcast),
-    LZ_PY_ENTRY(promote_types),
-    LZ_PY_ENTRY(promote_with_number),
-    {NULL},
+    LZ_PY_ENTRY(astype),        LZ_PY_ENTRY(bitcast),
+    LZ_PY_ENTRY(promote_types), LZ_PY_ENTRY(promote_with_number),
+    LZ_PY_ENTRY(has_dtype),     {NULL},
 };

@@ -100,13 +100,14 @@ LZ_PY_FUNCTION(as_strided)
     LZ_PY_OWNED lz_array *x = NULL;
     lz_py_shape shape, strides;
     int is_writable;
-    if (!PyArg_ParseTuple(args, "O&O&O&p:as_strided", lz_py_to_array, &x, lz_py_to_shape, &shape,
-                          lz_py_to_shape, &strides, &is_writable))
+    long long offset = 0;
+    if (!PyArg_ParseTuple(args, "O&O&O&p|L:as_strided", lz_py_to_array, &x, lz_py_to_shape, &shape,
+                          lz_py_to_shape, &strides, &is_writable, &offset))
         return NULL;
     if (shape.rank != strides.rank)
         return PyErr_Format(PyExc_ValueError, "as_strided: each axis needs one stride");
     unsigned flags = is_writable ? 0 : LZ_READ_ONLY;
-    return lz_py_wrap(lz_as_strided(x, shape.rank, shape.lengths, strides.lengths, 0, flags));
+    return lz_py_wrap(lz_as_strided(x, shape.rank, shape.lengths, strides.lengths, offset, flags));
 }
 
 LZ_PY_FUNCTION(roll)

@@ -93,6 +93,12 @@ static PyObject *stat_value(const char *name)
     return PyLong_FromLongLong(lz_stat(name));
 }
 
+LZ_PY_FUNCTION(option)
+{
+    const char *name;
+    return PyArg_ParseTuple(args, "s:option", &name) ? option_value(name) : NULL;
+}
+
 LZ_PY_FUNCTION(options)
 {
     return PyArg_ParseTuple(args, ":options") ? dictionary_of(lz_option_name, option_value) : NULL;
@@ -101,6 +107,14 @@ LZ_PY_FUNCTION(options)
 LZ_PY_FUNCTION(stats)
 {
     return PyArg_ParseTuple(args, ":stats") ? dictionary_of(lz_stat_name, stat_value) : NULL;
+}
+
+LZ_PY_FUNCTION(count_fallback)
+{
+    const char *name;
+    if (!PyArg_ParseTuple(args, "s:count_fallback", &name))
+        return NULL;
+    return lz_py_none_or_raise(lz_count_fallback(name));
 }
 
 LZ_PY_FUNCTION(setup_report)
@@ -130,8 +144,10 @@ PyMethodDef lz_py_runtime_functions[] = {
     LZ_PY_ENTRY(sync),
     LZ_PY_ENTRY(reset_peak),
     LZ_PY_ENTRY(set_option),
+    LZ_PY_ENTRY(option),
     LZ_PY_ENTRY(options),
     LZ_PY_ENTRY(stats),
+    LZ_PY_ENTRY(count_fallback),
     LZ_PY_ENTRY(setup_report),
     LZ_PY_ENTRY(clear_cache),
     {NULL},

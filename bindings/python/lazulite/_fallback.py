@@ -1,0 +1,163 @@
+"""The one path that hands a call to NumPy, on the host.
+
+A caller chooses it before any work is done, never by catching an error.
+"""
+
+import collections
+import functools
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._conversion import asarray, to_numpy
+from ._core import Device, ndarray
+from ._dtypes import is_device_dtype
+from ._host_copies import host_copy, source_of
+
+# Moving less than this, over all the calls of a function, costs a program nothing that it notices.
+_QUIET_BYTES = 16 << 20
+
+_bytes_moved: collections.Counter[str] = collections.Counter()
+
+
+def _map_nested(convert: Callable[[Any], Any], value: Any) -> Any:
+    """Converts the leaves of lists, tuples and dicts. What has none to change stays itself."""
+    if isinstance(value, dict):
+        items = _map_nested(convert, old := list(value.values()))
+        return value if items is old else dict(zip(value, items, strict=True))
+    if not isinstance(value, list | tuple):
+        return convert(value)
+    items = [_map_nested(convert, each) for each in value]
+    if all(new is old for new, old in zip(items, value, strict=True)):
+        return value
+    return items if isinstance(value, list) else getattr(value, "_make", tuple)(items)
+
+
+def _address(host: NDArray[Any]) -> int:
+    return int(host.__array_interface__["data"][0])
+
+
+class _Transfers:
+    """The arrays of one call, on their way to the host and back."""
+
+    def __init__(self, device: Device | None) -> None:
+        self.device = device
+        self.bytes_moved = 0
+        self._copies: dict[int, tuple[ndarray, NDArray[Any]]] = {}  # by the id of the array
+        self._before: dict[int, bytes] = {}  # of those that can be written
+        self._callers: list[NDArray[Any]] = []  # what the caller had on the host already
+
+    def download(self, value: Any) -> Any:
+        """The argument as NumPy is to get it."""
+        if isinstance(value, np.ndarray):
+            self._callers.append(value)
+        if not isinstance(value, ndarray):
+            return value
+        self.device = self.device or value.device
+        if value._is_element:
+            return to_numpy(value)[()]
+        if id(value) not in self._copies:
+            host = host_copy(value, writable=value._is_writable)
+            self._copies[id(value)] = value, host
+            self.bytes_moved += value.nbytes
+            if value._is_writable:
+                self._before[id(value)] = host.tobytes()
+        return self._copies[id(value)][1]
+
+    def write_back(self) -> None:
+        """Gives each array what was written to its copy."""
+        for key, before in self._before.items():
+            x, host = self._copies[key]
+            if host.tobytes() != before:
+                x[...] = asarray(host, None, x.device)
+                self.bytes_moved += x.nbytes
+
+    def upload(self, value: Any) -> Any:
+        """The result as the caller is to get it."""
+        if not isinstance(value, np.ndarray | np.generic):
+            return value
+        if isinstance(value, np.ndarray):
+            if id(source_of(value)) in self._copies:
+                return self._view_on_device(value)
+            if any(value is each or np.may_share_memory(value, each) for each in self._callers):
+                return value
+        if not self._fits(value):
+            return value
+        self.bytes_moved += value.nbytes
+        x = asarray(value, None, self.device)
+        return x[()] if isinstance(value, np.generic) else x
+
+    def _fits(self, value: NDArray[Any] | np.generic) -> bool:
+        return (
+            (type(value) is np.ndarray or isinstance(value, np.generic))
+            and value.ndim <= _core.MAX_RANK
+            and is_device_dtype(value.dtype)
+            and Device(self.device).supports(value.dtype)
+        )
+
+    def _view_on_device(self, view: NDArray[Any]) -> Any:
+        x, host = self._copies[id(source_of(view))]
+        if view is host:
+            return x
+        distances = (_address(view) - _address(host), *view.strides)
+        if self._fits(view) and view.dtype == x.dtype and not np.any(np.mod(distances, x.itemsize)):
+            offset, *strides = (each // x.itemsize for each in distances)
+            return _core.as_strided(x, view.shape, strides, view.flags.writeable, offset)
+        view.setflags(write=False)  # a write to it would never reach the array
+        return view
+
+
+def _warn_once(name: str, moved: int) -> None:
+    before = _bytes_moved[name]
+    _bytes_moved[name] += moved
+    if before >= _QUIET_BYTES or before + moved < _QUIET_BYTES:
+        return
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("lazulite."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(
+        f"{name} runs in NumPy on the host, and has moved {(before + moved) >> 20} MB to and from"
+        " the device. set_options(fallback='allow') accepts that",
+        RuntimeWarning,
+        stacklevel=level,
+    )
+
+
+def on_host(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Calls one of NumPy's functions with copies of our arrays, and writes back what it wrote.
+
+    A numeric result goes to `device=`, else to the operands' device. One that is an operand, or a
+    view of one, stays that. One that no device can hold stays as NumPy made it.
+    """
+    name = getattr(function, "__name__", type(function).__name__)
+    if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
+        name = f"{owner.__name__}.{name}"
+    _core.count_fallback(name)
+    device = kwargs.pop("device", None)
+    transfers = _Transfers(None if device is None else Device(device))
+    args, kwargs = _map_nested(transfers.download, (args, kwargs))
+    try:
+        result = function(*args, **kwargs)
+    finally:
+        transfers.write_back()
+    result = _map_nested(transfers.upload, result)
+    if _core.option("fallback").lower() == "warn":
+        _warn_once(name, transfers.bytes_moved)
+    return result
+
+
+def from_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A public function that always runs this one of NumPy's."""
+
+    @functools.wraps(function, assigned=("__name__", "__qualname__"), updated=())
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return on_host(function, *args, **kwargs)
+
+    call.__module__ = "lazulite"  # where a pickle looks for it
+    call.__doc__ = f"NumPy's {function.__name__}, which runs on the host."
+    return call
