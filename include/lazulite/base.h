@@ -39,6 +39,7 @@ enum {
     LZ_ENDPOINT = 32,
     LZ_READ_ONLY = 64,
     LZ_EQUAL_NAN = 128,
+    LZ_ALLOW_ALL_NAN = 256,
 };
 
 #endif

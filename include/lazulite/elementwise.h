@@ -70,7 +70,7 @@ typedef enum lz_op {
     LZ_OP_FMOD = 107,              /* C's %: with the dividend's sign */
     LZ_OP_CHECKED_DIVIDE = 108,    /* TRUNC_DIVIDE, but integers by zero are an error */
     LZ_OP_CHECKED_REMAINDER = 109, /* FMOD, but integers by zero are an error */
-    LZ_OP_POW = 110,               /* integers to a negative power truncate toward zero */
+    LZ_OP_POW = 110,               /* integers to a negative power are an error */
     LZ_OP_MAXIMUM = 111,           /* NaN wins */
     LZ_OP_MINIMUM = 112,           /* NaN wins */
     LZ_OP_FMAX = 113,              /* NaN loses */
@@ -96,6 +96,7 @@ typedef enum lz_op {
     LZ_OP_BITWISE_LEFT_SHIFT = 133,
     LZ_OP_BITWISE_RIGHT_SHIFT = 134,
     LZ_OP_MAKE_COMPLEX = 135, /* from a real and an imaginary part */
+    LZ_OP_TRUNC_POW = 136,    /* POW, but integers to a negative power round toward zero */
     /* Three operands */
     LZ_OP_WHERE = 180, /* condition, value if true, value if false */
     LZ_OP_CLIP = 181,  /* value, lowest, highest */
@@ -173,6 +174,7 @@ LZ_API lz_array *lz_fmod(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_checked_divide(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_checked_remainder(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_pow(lz_array *a, lz_array *b);
+LZ_API lz_array *lz_trunc_pow(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_maximum(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_minimum(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_fmax(lz_array *a, lz_array *b);
@@ -201,6 +203,12 @@ LZ_API lz_array *lz_make_complex(lz_array *a, lz_array *b);
 
 LZ_API lz_array *lz_where(lz_array *condition, lz_array *if_true, lz_array *if_false);
 LZ_API lz_array *lz_clip(lz_array *x, lz_array *lowest, lz_array *highest);
+
+/* A copy of `x` that has an error in data (see error.h) wherever `condition`, which broadcasts to
+ * it, is zero; or the error at once, if the host has the condition. It does not wait. `status` is
+ * from LZ_ERROR_VALUE to LZ_ERROR_ZERO_DIVISION, and `message` must last as long as the process. */
+LZ_API lz_array *lz_require(lz_array *x, lz_array *condition, lz_status status,
+                            const char *message);
 
 LZ_END_DECLS
 

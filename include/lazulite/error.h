@@ -4,8 +4,10 @@
  * stays until lz_error_clear. Until then reads, lz_eval, lz_sync and lz_export fail with it too, so
  * a failed write cannot pass unseen.
  *
- * An error that depends on values on the device, such as an index out of range, touches no memory
- * outside the array. The next read or lz_sync on that device reports it, once. */
+ * An error in data that is on the device, such as an index out of range, touches no memory outside
+ * the array, and stays with the values that are made from that data: every read, save or export of
+ * one fails, and no other does. A scatter skips its bad indices, and the next read of its target
+ * fails, once. lz_sync also reports such an error, unless one has been reported since. */
 #ifndef LAZULITE_ERROR_H
 #define LAZULITE_ERROR_H
 
@@ -21,7 +23,7 @@ typedef enum lz_status {
     LZ_ERROR_TYPE = 4,     /* a dtype that the operation does not take */
     LZ_ERROR_INDEX = 5,    /* an index out of range, or malformed */
     LZ_ERROR_OVERFLOW = 6, /* a scalar that does not fit the array's dtype */
-    LZ_ERROR_ZERO_DIVISION = 7, /* from the checked integer divisions alone */
+    LZ_ERROR_ZERO_DIVISION = 7, /* from the checked integer divisions, or lz_require */
     LZ_ERROR_MEMORY = 8,        /* out of host or device memory */
     LZ_ERROR_DEVICE = 9,        /* a missing device or library, or a driver's failure */
     LZ_ERROR_COMPILE = 10,      /* a kernel did not compile; the message has the log */

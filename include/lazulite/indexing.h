@@ -1,7 +1,7 @@
 /* Indexing, by the rules of NumPy.
  *
  * Indices that the host knows are checked at the call. Those computed on the device are checked
- * there: one out of range reads 0 or writes nothing, and the next read or lz_sync reports it. */
+ * there, and one out of range is an error in data; see error.h. */
 #ifndef LAZULITE_INDEXING_H
 #define LAZULITE_INDEXING_H
 

@@ -26,7 +26,8 @@ LZ_API lz_array *lz_max(lz_array *x, int count, const int *axes, unsigned flags)
 LZ_API lz_array *lz_min(lz_array *x, int count, const int *axes, unsigned flags);
 
 /* The int64 position of the first extreme, counted in C order over the reduced axes. NaN is the
- * extreme unless it is skipped; nothing but NaN gives 0. */
+ * extreme unless it is skipped. Nothing but NaN is then an error in data (see error.h), or with
+ * LZ_ALLOW_ALL_NAN gives 0. */
 LZ_API lz_array *lz_argmax(lz_array *x, int count, const int *axes, unsigned flags);
 LZ_API lz_array *lz_argmin(lz_array *x, int count, const int *axes, unsigned flags);
 

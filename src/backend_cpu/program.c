@@ -140,8 +140,9 @@ static uint32_t lower(builder *build, const lz_instruction *instruction)
         step.operands[1] = values[0];
         return add_unpack(build, dtype, add_step(build, step));
     case LZ_DO_CHECK:
-        add_step(build,
-                 (lz_cpu_step){LZ_CPU_CHECK, 1, .slot = instruction->op, .operands = {values[1]}});
+        step = (lz_cpu_step){LZ_CPU_CHECK, 1, .operands = {values[1]}};
+        step.slot = build->kernel->instructions[instruction->operands[2]].slot;
+        add_step(build, step);
         return values[0];
     case LZ_DO_STORE:
         step.kind = LZ_CPU_STORE;

@@ -10,7 +10,7 @@ typedef enum lz_cpu_step_kind {
     LZ_CPU_INDEX,   /* the positions of access `slot` */
     LZ_CPU_GATHER,  /* (positions, offsets) */
     LZ_CPU_MAP,     /* (up to three) */
-    LZ_CPU_CHECK,   /* (failed): raises the fault `slot` */
+    LZ_CPU_CHECK,   /* (failed): sets the fault word that the scalar `slot` numbers */
     LZ_CPU_SPREAD,  /* (a value for each row): that value at each inner point */
     LZ_CPU_FOLD,    /* (totals, values): updates the totals */
     LZ_CPU_STORE,   /* (elements as they are in memory) */

@@ -135,8 +135,8 @@ static void run_check(const worker *self, const lz_cpu_step *step, lz_run failed
 {
     if (!memchr(failed.data, 1, failed.step ? self->block.count : 1))
         return;
-    int32_t *fault = self->launch->buffers[self->launch->kernel->form.buffer_count - 1];
-    __atomic_store_n(fault, step->slot, __ATOMIC_RELAXED);
+    int32_t *words = self->launch->buffers[self->launch->kernel->form.buffer_count - 1];
+    __atomic_store_n(&words[self->launch->scalars[step->slot].i32], 1, __ATOMIC_RELAXED);
 }
 
 static bool rows_run_along_lines(const worker *self)

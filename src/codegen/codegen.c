@@ -50,6 +50,14 @@ static void emit_signature(lz_emitter *e, const char *name)
     lz_line(source, "    const Arguments p)");
 }
 
+static void emit_fault(lz_emitter *e, int check)
+{
+    const char *word = lz_format(e->source, "&%s[%s]", lz_buffer_name(e, e->form->buffer_count - 1),
+                                 e->names[e->kernel->instructions[check].operands[2]]);
+    lz_line(e->source, "if (failed%d) { %s }", check,
+            lz_atomic_statement(e->source, LZ_OP_MAXIMUM, LZ_INT32, word, "1"));
+}
+
 static void emit_body(lz_emitter *e)
 {
     lz_source *source = e->source;
@@ -57,16 +65,16 @@ static void emit_body(lz_emitter *e)
         if (e->kernel->instructions[i].kind == LZ_DO_SCALAR)
             e->names[i] = lz_format(source, "p.scalar%d", e->kernel->instructions[i].slot);
     lz_open_kernel(source);
-    if (e->form->checks)
-        lz_line(source, "int fault = 0;");
+    for (int i = 0; i < e->form->instruction_count; i++)
+        if (e->kernel->instructions[i].kind == LZ_DO_CHECK)
+            lz_line(source, "int failed%d = 0;", i);
     if (e->form->inner_rank > 0)
         lz_emit_reduce(e);
     else
         lz_emit_map(e);
-    if (e->form->checks)
-        lz_line(source, "if (fault) { %s }",
-                lz_atomic_statement(source, LZ_OP_MAXIMUM, LZ_INT32,
-                                    lz_buffer_name(e, e->form->buffer_count - 1), "fault"));
+    for (int i = 0; i < e->form->instruction_count; i++)
+        if (e->kernel->instructions[i].kind == LZ_DO_CHECK)
+            emit_fault(e, i);
     lz_line(source, "}");
 }
 

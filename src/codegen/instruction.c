@@ -138,8 +138,7 @@ void lz_emit_instruction(lz_emitter *e, int index, const char *guard)
     case LZ_DO_SCALAR:
         break;
     case LZ_DO_CHECK:
-        emit_guarded(e, both(e, guard, operands[1]),
-                     lz_format(e->source, "fault = %d;", instruction->op));
+        emit_guarded(e, both(e, guard, operands[1]), lz_format(e->source, "failed%d = 1;", index));
         e->names[index] = operands[0];
         break;
     case LZ_DO_REDUCE:

@@ -27,7 +27,7 @@ typedef enum lz_instruction_kind {
     LZ_DO_INDEX,  /* the position of access `slot`, which has no buffer, as int64 */
     LZ_DO_GATHER, /* (offset): the element of access `slot`, displaced; 0 at LZ_NO_OFFSET */
     LZ_DO_OP,     /* (operands) */
-    LZ_DO_CHECK,  /* (value, failed): the value; where failed, stores `op` in the fault word */
+    LZ_DO_CHECK,  /* (value, failed, scalar): the value; where failed, sets that fault word */
     LZ_DO_REDUCE, /* (value, identity): folds the inner axes with `op` */
     LZ_DO_STORE,  /* (value) to access `slot` */
     /* (value, offset): stores (op COPY) or combines atomically, as GATHER addresses */
@@ -97,7 +97,7 @@ typedef struct lz_kernel_form {
     /* Outer axis 0 counts shares of the inner axes. Each row reduces only its share: any fixed ones
      * that cover the inner axes once will do. Inner stores are made within the share. */
     uint8_t split;
-    uint8_t checks; /* the last buffer is the device's fault word, an int32 */
+    uint8_t checks; /* the last buffer is the device's fault words, of int32 */
 
     /* These shape generated code alone. */
     uint8_t width;    /* elements of the last axis that a thread takes at a time */

@@ -119,6 +119,7 @@ static inline void drop_definition(lz_graph *graph, lz_node *node, lz_node **dea
             graph->release_buffer(graph, node->contents.buffer);
         if (node->contents.mirror)
             free(node->contents.mirror);
+        lz_taints_release(node->contents.taints);
     } else if ((node->flags & LZ_NODE_UNDO) && node->operand_count > 0 &&
                node->operands[0].node->kind == LZ_NODE_STORED) {
         node->operands[0].node->contents.saved_bytes = 0;

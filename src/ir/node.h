@@ -9,6 +9,7 @@
 #include "ir/hints.h"
 #include "ir/node_kind.h"
 #include "ir/site.h"
+#include "ir/taint.h"
 #include "ir/view.h"
 
 typedef struct lz_buffer lz_buffer;
@@ -39,6 +40,7 @@ typedef struct lz_contents {
     void *mirror; /* its values on the host */
     /* What the slices weigh from which older values are made of this one; see plan/survivors.c. */
     int64_t saved_bytes;
+    lz_taints taints;
 } lz_contents;
 
 enum {
@@ -229,6 +231,23 @@ static inline int64_t lz_node_bytes(const lz_node *node)
 static inline bool lz_node_has_handle(const lz_node *node)
 {
     return node->references > node->consumers;
+}
+
+/* Its values, if the host has them and can use them with no check; else NULL. */
+static inline void *lz_node_mirror(const lz_node *node)
+{
+    bool is_usable = node->kind == LZ_NODE_STORED && !lz_has_taints(node->contents.taints);
+    return is_usable ? node->contents.mirror : NULL;
+}
+
+static inline bool lz_is_check(const lz_node *node)
+{
+    return node->kind == LZ_NODE_CHECK || (node->kind == LZ_NODE_TAKE && node->op != LZ_OK);
+}
+
+static inline bool lz_may_taint(const lz_node *node)
+{
+    return node->kind == LZ_NODE_STORED ? lz_has_taints(node->contents.taints) : lz_is_check(node);
 }
 
 static inline bool lz_is_write(lz_node_kind kind)

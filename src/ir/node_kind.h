@@ -17,7 +17,8 @@ typedef enum lz_node_kind {
     LZ_NODE_IOTA,
     /* (source, int64 offsets): the source's element, displaced in its storage by the offset */
     LZ_NODE_GATHER,
-    /* (value, bool failed): the value. Where `failed` holds, raises the lz_fault in `op` */
+    /* (value, bool failed, the address of a message): the value. If `failed` holds anywhere, it is
+     * tainted with the lz_status in `op`. `axes` is 0 or LZ_CHECK_GUARDS_WRITE */
     LZ_NODE_CHECK,
 
     /* (input of the node's dtype, identity scalar): folds the input's `axes` with `op`. The node's
@@ -27,7 +28,7 @@ typedef enum lz_node_kind {
     /* Composites, which the planner makes of the kinds above. */
     /* (source, integer indices of one shape for each of `axes`, which are neighbours): in place of
      * those axes of the source, the indices' axes. An index may count from the end. One that is out
-     * of range gives 0, and the lz_fault in `op` */
+     * of range gives 0, and fails as a CHECK does unless `op` is LZ_OK */
     LZ_NODE_TAKE,
     /* (input): as REDUCE with `op`, which is a maximum or a minimum, but gives the int64 position
      * among `axes` of the first extreme; 0 if FMAX or FMIN finds only NaN */
@@ -53,11 +54,10 @@ typedef enum lz_node_kind {
 
 enum { LZ_MAX_OPERANDS = 5 };
 
-/* What a kernel leaves in the device's fault word. */
-typedef enum lz_fault {
-    LZ_FAULT_NONE,
-    LZ_FAULT_INDEX,
-    LZ_FAULT_ZERO_DIVISION,
-} lz_fault;
+/* The value is a scatter's offsets, so a failure is that of a write, which leaves its target whole
+ * and is reported once. */
+enum { LZ_CHECK_GUARDS_WRITE = 1 };
+
+#define LZ_BAD_INDEX_MESSAGE "an index that was computed on the device is out of range"
 
 #endif

@@ -38,6 +38,8 @@ typedef enum lz_rule {
     X(NAME, name, 2, 4, SAME, AS(INT8), ON(FN(trunc_divide)(a, b)), ON(a / b), ON(FN(divide)(a, b)))
 #define LZ_FMOD(X, NAME, name) \
     X(NAME, name, 2, 10, EXACT, AS(INT8), ON(FN(fmod)(a, b)), ON(M(fmod)(a, b)), NO)
+#define LZ_POW(X, NAME, name) \
+    X(NAME, name, 2, 30, SAME, AS(INT8), ON(FN(pow)(a, b)), ON(FN(pow)(a, b)), ON(FN(pow)(a, b)))
 
 #define LZ_OPS(X) \
     X(ABS, "abs", 1, 1, PART, ON(a), ON(FN(abs)(a)), ON(M(fabs)(a)), ON(M(hypot)(a.re, a.im))) \
@@ -111,7 +113,8 @@ typedef enum lz_rule {
     LZ_FMOD(X, FMOD, "fmod") \
     LZ_TRUNC_DIVIDE(X, CHECKED_DIVIDE, "checked_divide") \
     LZ_FMOD(X, CHECKED_REMAINDER, "checked_remainder") \
-    X(POW, "pow", 2, 30, SAME, AS(INT8), ON(FN(pow)(a, b)), ON(FN(pow)(a, b)), ON(FN(pow)(a, b))) \
+    LZ_POW(X, POW, "pow") \
+    LZ_POW(X, TRUNC_POW, "trunc_pow") \
     X(MAXIMUM, "maximum", 2, 1, EXACT, ON(a | b), ON(a > b ? a : b), ON(FN(maximum)(a, b)), \
       ON(FN(maximum)(a, b))) \
     X(MINIMUM, "minimum", 2, 1, EXACT, ON(a & b), ON(a < b ? a : b), ON(FN(minimum)(a, b)), \

@@ -35,7 +35,8 @@
     X(less_equal, LESS_EQUAL) X(greater, GREATER) X(greater_equal, GREATER_EQUAL) \
     X(logical_and, LOGICAL_AND) X(logical_or, LOGICAL_OR) X(logical_xor, LOGICAL_XOR) \
     X(bitwise_and, BITWISE_AND) X(bitwise_or, BITWISE_OR) X(bitwise_xor, BITWISE_XOR) \
-    X(bitwise_left_shift, BITWISE_LEFT_SHIFT) X(bitwise_right_shift, BITWISE_RIGHT_SHIFT) X(make_complex, MAKE_COMPLEX)
+    X(bitwise_left_shift, BITWISE_LEFT_SHIFT) X(bitwise_right_shift, BITWISE_RIGHT_SHIFT) \
+    X(make_complex, MAKE_COMPLEX) X(trunc_pow, TRUNC_POW)
 /* clang-format on */
 
 #define FUNCTION_NAME(name, OP) [LZ_OP_##OP] = "lz_" #name,

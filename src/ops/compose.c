@@ -2,6 +2,7 @@
 #include "ops/compose.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool lz_check_list(int count, const void *list, const char *what)
@@ -69,6 +70,26 @@ lz_array *lz_constant(lz_dtype dtype, double value)
 {
     lz_value exact = lz_value_load(&value, LZ_FLOAT64);
     return lz_value_scalar(dtype, lz_value_cast(exact, LZ_FLOAT64, dtype));
+}
+
+int64_t *lz_peek_integers(lz_array *x)
+{
+    /* Windows that overlap can make a huge array of a small storage. */
+    int64_t size = lz_size(x);
+    if (size == 0 || size > lz_storage_size(x) || !lz_peek(x, NULL))
+        return NULL;
+    int64_t *values = malloc((size_t)size * sizeof *values);
+    if (!values || !lz_peek(x, values)) {
+        free(values);
+        return NULL;
+    }
+    /* Widening from the end overwrites only what has been read. */
+    lz_dtype dtype = lz_dtype_of(x);
+    for (int64_t i = size - 1; i >= 0 && lz_dtypes[dtype].size < sizeof *values; i--) {
+        lz_value narrow = lz_value_load((char *)values + (i * lz_dtypes[dtype].size), dtype);
+        values[i] = lz_value_cast(narrow, dtype, LZ_INT64).i64;
+    }
+    return values;
 }
 
 lz_array *lz_saturated_int64(lz_array *x)

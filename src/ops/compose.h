@@ -47,6 +47,10 @@ lz_array *lz_constant(lz_dtype dtype, double value);
 /* Integers as int64, where a uint64 that does not fit becomes INT64_MAX. `x` is on a device. */
 lz_array *lz_saturated_int64(lz_array *x);
 
+/* The values of an integer array if the host has them, to be freed; else NULL, with no error. A
+ * uint64 keeps its bits. */
+int64_t *lz_peek_integers(lz_array *x);
+
 /* ---- Shapes and views ---- */
 
 /* Broadcasts `shape` into the running result. False, with no error and no change, if it cannot. */
@@ -66,6 +70,11 @@ lz_array *lz_as_array(lz_array *x);
 
 /* The caller must write every element that it reads or hands out. */
 lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape);
+
+/* `x`, which is on a device, tainted with this error if `failed` holds anywhere. That broadcasts to
+ * `x`. See LZ_CHECK_GUARDS_WRITE for the last argument. */
+lz_array *lz_record_check(lz_array *x, lz_array *failed, lz_status status, const char *message,
+                          bool guards_write);
 
 /* Each element's int64 position in C order. */
 lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape);

@@ -199,16 +199,35 @@ static lz_array *divide_checked(call *c)
     lz_array *divisor = c->args[1];
     if (!lz_is_integer(c->signature.result) || (!divisor->device && lz_wide_value(divisor) != 0))
         return record_call(c);
+    static const char message[] = "an integer is divided by zero";
     if (!divisor->device) {
-        lz_fail(LZ_ERROR_ZERO_DIVISION, "an integer is divided by zero");
+        lz_fail(LZ_ERROR_ZERO_DIVISION, "%s", message);
         return NULL;
     }
-    lz_node_spec check = {LZ_NODE_CHECK,       LZ_FAULT_ZERO_DIVISION,
-                          .device = c->device, .dtype = c->signature.result,
-                          .rank = c->rank,     .shape = c->shape};
     lz_array *quotient = record_call(c);
-    lz_array *failed = lz_broadcast_operand(lz_logical_not(divisor), c->rank, c->shape);
-    return lz_record(&check, 2, (lz_array *[]){quotient, failed});
+    return lz_record_check(quotient, lz_logical_not(divisor), LZ_ERROR_ZERO_DIVISION, message,
+                           false);
+}
+
+/* Exponents that the host knows are checked at the call. */
+static lz_array *raise_integers(call *c)
+{
+    static const char message[] = "integers cannot take a negative integer power";
+    lz_array *exponent = c->args[1], *power = record_call(c);
+    if (!power || lz_size(power) == 0 || lz_dtypes[exponent->dtype].kind != LZ_KIND_SIGNED)
+        return power;
+    int64_t *known = lz_peek_integers(exponent);
+    if (!known) {
+        lz_array *is_negative = lz_less(lz_on_device(exponent, c->device), lz_int(0));
+        return lz_record_check(power, is_negative, LZ_ERROR_VALUE, message, false);
+    }
+    bool is_valid = true;
+    for (int64_t i = 0, count = lz_size(exponent); i < count && is_valid; i++)
+        is_valid = known[i] >= 0;
+    free(known);
+    if (!is_valid)
+        lz_fail(LZ_ERROR_VALUE, "%s", message);
+    return is_valid ? power : NULL;
 }
 
 static lz_array *in_scope(lz_array *(*special)(call *), call *c)
@@ -247,5 +266,9 @@ lz_array *lz_map_op(int op, lz_array *const *args, int count)
         return in_scope(scale_by_power, &c);
     if (op == LZ_OP_CHECKED_DIVIDE || op == LZ_OP_CHECKED_REMAINDER)
         return in_scope(divide_checked, &c);
+    if (op == LZ_OP_POW && lz_is_integer(c.signature.result))
+        return in_scope(raise_integers, &c);
+    if (op == LZ_OP_TRUNC_POW)
+        c.op = LZ_OP_POW;
     return record_call(&c);
 }

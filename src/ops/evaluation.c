@@ -3,7 +3,6 @@
 #include "ops/handle.h"
 #include "runtime/evaluate.h"
 #include "runtime/explain.h"
-#include "runtime/faults.h"
 #include "runtime/hooks.h"
 #include "runtime/profile.h"
 
@@ -78,7 +77,7 @@ static lz_status synchronize(void)
     lz_run_blocking(wait_for_all, &status);
     for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
         if (is_usable(device))
-            status = lz_report_fault(device);
+            status = lz_report_faults(device);
     /* A lost device is reported last, so that the others' work has still been done. */
     for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
         if (!device->forked)

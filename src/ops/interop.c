@@ -170,7 +170,7 @@ static lz_status share(lz_array *x, void *stream, void **address, int64_t *byte_
     *address = NULL;
     *byte_offset = 0;
     lz_prepare_to_share(x->device, x->cell);
-    lz_status status = LZ_OK;
+    lz_status status = lz_verify(x->device, x->cell);
     while (status == LZ_OK && !*address && lz_size(x) > 0) {
         status = lz_evaluate(x->device, 1, &x->cell, true);
         lz_device_lock(x->device);

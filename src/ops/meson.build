@@ -30,6 +30,7 @@ core_sources += files(
   'record.c',
   'reduction.c',
   'repeat.c',
+  'require.c',
   'scalar.c',
   'scope.c',
   'selection.c',

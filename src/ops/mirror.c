@@ -28,10 +28,8 @@ bool lz_mirror_read(const lz_array *x, void *host)
 {
     const lz_node *node = x->cell->node;
     lz_value element;
-    const void *values = NULL;
-    if (node->kind == LZ_NODE_STORED) {
-        values = node->contents.mirror;
-    } else if (is_single_copy(node) && !node->operands[0].node && x->layout->size == 1) {
+    const void *values = lz_node_mirror(node);
+    if (is_single_copy(node) && !node->operands[0].node && x->layout->size == 1) {
         lz_value_store(&element, node->operands[0].scalar, x->dtype);
         values = &element;
     }
@@ -85,7 +83,7 @@ bool lz_mirror_write(const lz_array *target, int64_t offset, const lz_array *sca
 {
     lz_cell *cell = target->cell;
     const lz_node *node = cell->node;
-    char *mirror = node->kind == LZ_NODE_STORED ? node->contents.mirror : NULL;
+    char *mirror = lz_node_mirror(node);
     if (!mirror || ((node->contents.buffer || node->references > 1) &&
                     !make_mirror_sole_copy(target->device, cell)))
         return false;

@@ -10,8 +10,11 @@ static _Atomic uint8_t result_dtypes[LZ_OP_COPY][LZ_DTYPE_END];
 LZ_APART static uint8_t find_result_dtype(lz_op op, lz_dtype dtype)
 {
     lz_signature signature;
-    bool plain = op != LZ_OP_CHECKED_DIVIDE && op != LZ_OP_CHECKED_REMAINDER && op != LZ_OP_LDEXP &&
-                 lz_op_signature((int)op, dtype, &signature) && signature.operands[1] == dtype;
+    bool is_rewritten = op == LZ_OP_CHECKED_DIVIDE || op == LZ_OP_CHECKED_REMAINDER ||
+                        op == LZ_OP_TRUNC_POW || op == LZ_OP_LDEXP ||
+                        (op == LZ_OP_POW && !lz_is_inexact(dtype));
+    bool plain = !is_rewritten && lz_op_signature((int)op, dtype, &signature) &&
+                 signature.operands[1] == dtype;
     uint8_t result = plain ? (uint8_t)signature.result : NOT_PLAIN;
     atomic_store_explicit(&result_dtypes[op][dtype], result, memory_order_relaxed);
     return result;

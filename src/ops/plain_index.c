@@ -163,9 +163,9 @@ static inline lz_layout *taken_layout(lz_graph *graph, const lz_view *from, taki
 }
 
 /* Whether the arrays are integers of one shape, with none known to be out of range. */
-static inline bool can_take(const lz_array *x, const lz_view *from, taking take, lz_fault *fault)
+static inline bool can_take(const lz_array *x, const lz_view *from, taking take, lz_status *fault)
 {
-    *fault = LZ_FAULT_NONE;
+    *fault = LZ_OK;
     for (int i = 0; i < take.count; i++) {
         const lz_array *indices = take.items[i].array;
         if (!indices || indices->device != x->device || !lz_is_integer(indices->dtype) ||
@@ -173,7 +173,7 @@ static inline bool can_take(const lz_array *x, const lz_view *from, taking take,
             !lz_layouts_agree(indices->layout, take.items->array->layout))
             return false;
         if (!lz_mirror_read(indices, NULL))
-            *fault = LZ_FAULT_INDEX;
+            *fault = LZ_ERROR_INDEX;
         else if (!are_in_range(indices, from->shape[take.axis + i]))
             return false;
     }
@@ -183,7 +183,7 @@ static inline bool can_take(const lz_array *x, const lz_view *from, taking take,
 static inline lz_array *record_take(const lz_array *x, lz_layout *from, taking take)
 {
     lz_device *device = x->device;
-    lz_fault fault;
+    lz_status fault;
     if (from->size == 0 || !lz_may_record_plainly(device) ||
         !can_take(x, &from->view, take, &fault))
         return NULL;
@@ -235,8 +235,7 @@ LZ_FLAT LZ_APART static lz_array *record_snapshot(const lz_array *x, int64_t off
 
 static inline lz_array *read_element(lz_scalar_room *room, const lz_array *x, int64_t offset)
 {
-    const lz_node *node = x->cell->node;
-    const char *mirror = node->kind == LZ_NODE_STORED ? node->contents.mirror : NULL;
+    const char *mirror = lz_node_mirror(x->cell->node);
     if (!mirror)
         return record_snapshot(x, offset);
     lz_value value = lz_value_load(mirror + (offset * lz_dtypes[x->dtype].size), x->dtype);

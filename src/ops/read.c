@@ -1,7 +1,6 @@
 /* Values to the host. */
 #include "ops/handle.h"
 #include "runtime/evaluate.h"
-#include "runtime/faults.h"
 #include "runtime/hooks.h"
 #include "runtime/profile.h"
 #include "runtime/stats.h"
@@ -87,7 +86,7 @@ static void finish(download *d, const lz_array *snapshot, const void *host)
     free(d->to);
 }
 
-typedef enum readiness { KNOWN, HELD, PENDING, SCATTERED } readiness;
+typedef enum readiness { KNOWN, HELD, PENDING, UNCHECKED, SCATTERED } readiness;
 
 /* A snapshot of one element is read from its array, so that the next one finds a mirror there. */
 static readiness prepare(lz_array *x, download *d, void *host)
@@ -98,6 +97,10 @@ static readiness prepare(lz_array *x, download *d, void *host)
     d->node = source ? source->node : x->cell->node;
     if (d->node->kind != LZ_NODE_STORED)
         return PENDING;
+    bool open;
+    d->status = lz_report_taints(d->device, d->node, &open);
+    if (open || d->status != LZ_OK)
+        return UNCHECKED;
     d->view = source ? source->layout->view : x->layout->view;
     if (d->node->contents.mirror) {
         lz_view_gather(&d->view, d->element_size, d->node->contents.mirror, host);
@@ -120,9 +123,10 @@ static readiness wait_until_stored(lz_array *x, download *d, void *host)
         d->status = lz_device_ready(x->device);
         readiness state = d->status == LZ_OK ? prepare(x, d, host) : PENDING;
         lz_device_unlock(x->device);
-        if (state != PENDING || d->status != LZ_OK)
+        if ((state != PENDING && state != UNCHECKED) || d->status != LZ_OK)
             return state;
-        d->status = lz_evaluate(x->device, 1, &x->cell, true);
+        d->status = state == PENDING ? lz_evaluate(x->device, 1, &x->cell, true)
+                                     : lz_settle_faults(x->device);
         if (d->status != LZ_OK)
             return PENDING;
     }
@@ -174,7 +178,7 @@ static lz_status read_values(lz_array *x, void *host, size_t capacity)
     lz_status status = bytes > 0 ? read_array(x, host) : lz_device_check(x->device);
     if (status == LZ_OK && x->dtype == LZ_BOOL)
         make_canonical(host, bytes);
-    return status == LZ_OK ? lz_report_fault(x->device) : status;
+    return status;
 }
 
 lz_status lz_read(lz_array *x, void *host, size_t capacity)

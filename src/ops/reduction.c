@@ -281,24 +281,34 @@ lz_array *lz_min(lz_array *x, int count, const int *axes, unsigned flags)
     return lz_call_result(extreme(LZ_OP_MINIMUM, x, count, axes, flags));
 }
 
-static lz_array *locate(lz_op op, lz_array *x, int count, const int *axes, unsigned flags)
+static lz_array *first_extreme(const reduction *task, lz_op op)
 {
-    reduction task;
-    if (!prepare(&task, x, count, axes, flags) || !check_not_empty(&task))
-        return NULL;
     int64_t shape[LZ_MAX_RANK];
-    int rank = result_shape(&task, shape);
-    /* These zeros read the input, so that a fault in it is still reported. */
-    if (task.length == 1)
-        return lz_reshape(lz_where(lz_equal(task.x, task.x), lz_int(0), lz_int(0)), rank, shape);
+    int rank = result_shape(task, shape);
+    /* These zeros read the input, so that they have its taints. */
+    if (task->length == 1)
+        return lz_reshape(lz_where(lz_equal(task->x, task->x), lz_int(0), lz_int(0)), rank, shape);
     lz_node_spec spec = {.kind = LZ_NODE_LOCATE,
-                         .op = extreme_op(&task, op),
-                         .axes = task.axes,
-                         .device = task.device,
+                         .op = extreme_op(task, op),
+                         .axes = task->axes,
+                         .device = task->device,
                          .dtype = LZ_INT64,
                          .rank = rank,
                          .shape = shape};
-    return lz_record_checked(&spec, 1, &task.x);
+    return lz_record_checked(&spec, 1, &task->x);
+}
+
+static lz_array *locate(lz_op op, lz_array *x, int count, const int *axes, unsigned flags)
+{
+    reduction task;
+    if (!prepare(&task, x, count, axes, flags & ~(unsigned)LZ_ALLOW_ALL_NAN) ||
+        !check_not_empty(&task))
+        return NULL;
+    lz_array *positions = first_extreme(&task, op);
+    if (!task.skips_nan || (flags & LZ_ALLOW_ALL_NAN))
+        return positions;
+    return lz_record_check(positions, fold(&task, LZ_OP_MINIMUM, lz_isnan(task.x)), LZ_ERROR_VALUE,
+                           "a slice of nothing but NaN has no position of an extreme", false);
 }
 
 lz_array *lz_argmax(lz_array *x, int count, const int *axes, unsigned flags)

@@ -16,28 +16,6 @@ static lz_array *unbroadcast(lz_array *x)
     return lz_with_view(x, &view, true);
 }
 
-/* The values of an integer array if the host has them, to be freed; else NULL, with no error. A
- * uint64 keeps its bits. */
-static int64_t *peek_integers(lz_array *x)
-{
-    /* Windows that overlap can make a huge array of a small storage. */
-    int64_t size = lz_size(x);
-    if (size == 0 || size > lz_storage_size(x) || !lz_peek(x, NULL))
-        return NULL;
-    int64_t *values = malloc((size_t)size * sizeof *values);
-    if (!values || !lz_peek(x, values)) {
-        free(values);
-        return NULL;
-    }
-    /* Widening from the end overwrites only what has been read. */
-    lz_dtype dtype = lz_dtype_of(x);
-    for (int64_t i = size - 1; i >= 0 && lz_dtypes[dtype].size < sizeof *values; i--) {
-        lz_value narrow = lz_value_load((char *)values + (i * lz_dtypes[dtype].size), dtype);
-        values[i] = lz_value_cast(narrow, dtype, LZ_INT64).i64;
-    }
-    return values;
-}
-
 static bool check_known_index(int64_t index, lz_dtype dtype, int axis, int64_t length)
 {
     if (dtype != LZ_UINT64 || index >= 0)
@@ -98,7 +76,7 @@ bool lz_select_checked(lz_selection *selection, lz_array *indices, int axis)
                 axis, lz_shape_text(lz_ndim(selection->x), lz_shape(selection->x)).text);
         return false;
     }
-    int64_t *known = peek_integers(indices);
+    int64_t *known = lz_peek_integers(indices);
     bool is_known = known != NULL;
     bool is_valid = true;
     for (int64_t i = 0; is_known && is_valid && i < count; i++)
@@ -124,42 +102,38 @@ static lz_array *displace(lz_array *offsets, const lz_picker *picker, int64_t st
     return lz_map_op(LZ_OP_ADD_OFFSET, (lz_array *[]){offsets, wrapped, lz_int(stride)}, 3);
 }
 
-/* A node with the device, dtype and shape of its first operand. */
-static lz_array *record_like_first(lz_node_kind kind, int op, lz_array *first, lz_array *second)
-{
-    if (!first)
-        return NULL;
-    lz_node_spec spec = {.kind = kind,
-                         .op = op,
-                         .device = lz_device_of(first),
-                         .dtype = lz_dtype_of(first),
-                         .rank = lz_ndim(first),
-                         .shape = lz_shape(first)};
-    return lz_record(&spec, 2, (lz_array *[]){first, second});
-}
-
-static lz_array *checked_offsets(const lz_selection *selection)
+static lz_array *offsets_of(const lz_selection *selection)
 {
     /* Masks over axes of length 1 alone leave no picker. */
     if (selection->picker_count == 0)
         return lz_zeros(lz_device_of(selection->x), LZ_INT64, 0, NULL);
     lz_array *offsets = lz_int(0);
-    bool is_in_range = true;
-    for (int i = 0; i < selection->picker_count; i++) {
-        const lz_picker *picker = &selection->pickers[i];
-        offsets = displace(offsets, picker, picker->stride);
-        is_in_range = is_in_range && picker->is_in_range;
-    }
-    if (is_in_range)
-        return offsets;
-    lz_array *failed = lz_equal(offsets, lz_int(LZ_NO_OFFSET));
-    return record_like_first(LZ_NODE_CHECK, LZ_FAULT_INDEX, offsets, failed);
+    for (int i = 0; i < selection->picker_count; i++)
+        offsets = displace(offsets, &selection->pickers[i], selection->pickers[i].stride);
+    return offsets;
+}
+
+/* `value`, with an error if one of the selection's offsets is that of an index out of range. */
+static lz_array *checked(const lz_selection *selection, lz_array *offsets, lz_array *value,
+                         bool guards_write)
+{
+    for (int i = 0; i < selection->picker_count; i++)
+        if (!selection->pickers[i].is_in_range)
+            return lz_record_check(value, lz_equal(offsets, lz_int(LZ_NO_OFFSET)), LZ_ERROR_INDEX,
+                                   LZ_BAD_INDEX_MESSAGE, guards_write);
+    return value;
 }
 
 static lz_array *record_gather(lz_array *x, const lz_view *view, lz_array *offsets)
 {
-    return record_like_first(LZ_NODE_GATHER, 0, lz_with_view(x, view, true),
-                             lz_broadcast_operand(offsets, view->rank, view->shape));
+    lz_node_spec spec = {.kind = LZ_NODE_GATHER,
+                         .device = lz_device_of(x),
+                         .dtype = lz_dtype_of(x),
+                         .rank = view->rank,
+                         .shape = view->shape};
+    lz_array *source = lz_with_view(x, view, true);
+    offsets = lz_broadcast_operand(offsets, view->rank, view->shape);
+    return lz_record(&spec, 2, (lz_array *[]){source, offsets});
 }
 
 static lz_status record_scatter(lz_array *x, const lz_view *view, lz_array *offsets, int op,
@@ -184,7 +158,8 @@ lz_array *lz_gather(const lz_selection *selection)
     const lz_view *view = &selection->view;
     if (lz_view_size(view) == 0)
         return lz_zeros(lz_device_of(x), lz_dtype_of(x), view->rank, view->shape);
-    return record_gather(x, view, checked_offsets(selection));
+    lz_array *offsets = offsets_of(selection);
+    return record_gather(x, view, checked(selection, offsets, offsets, false));
 }
 
 /* ---- Repeated positions ----
@@ -291,8 +266,9 @@ lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value)
         return lz_failure();
     if (lz_view_size(&selection->view) == 0)
         return LZ_OK;
-    lz_array *offsets = checked_offsets(selection);
+    lz_array *offsets = offsets_of(selection), *winners = offsets;
     if (offsets && op == LZ_OP_COPY && may_conflict(selection, value))
-        offsets = drop_losers(selection, offsets);
-    return record_scatter(selection->x, &selection->view, offsets, op, value);
+        winners = drop_losers(selection, offsets);
+    return record_scatter(selection->x, &selection->view,
+                          checked(selection, offsets, winners, true), op, value);
 }

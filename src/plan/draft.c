@@ -127,8 +127,11 @@ static int emit_value(group_builder *g, const lz_member *member)
         int slot = lz_slot_of(b->planner, vertex->edges[0].source);
         return emit_access(b, gather, access_to(slot, member->edge_maps[0]));
     }
-    case LZ_NODE_CHECK:
-        return emit(b, instruction_for(g, member, LZ_DO_CHECK, 0));
+    case LZ_NODE_CHECK: {
+        lz_instruction check = instruction_for(g, member, LZ_DO_CHECK, 0);
+        check.operands[check.arity++] = (uint16_t)emit_scalar(b, LZ_INT32, vertex->fault_word);
+        return emit(b, check);
+    }
     case LZ_NODE_REDUCE:
         return emit(b, instruction_for(g, member, LZ_DO_REDUCE, 0));
     default:

@@ -123,10 +123,12 @@ static lz_edge offsets_of(const expansion *e, int first_axis)
         memcpy(view.shape, distinct.shape, sizeof view.shape);
         offsets = displace(e, offsets, viewed(e, indices[i], &view), first_axis + i);
     }
-    if (e->whole->op == LZ_FAULT_NONE)
+    if (e->whole->op == LZ_OK)
         return offsets;
     lz_edge failed = MAP(e, EQUAL, offsets, integer(e, LZ_INT64, LZ_NO_OFFSET));
-    return pair(e, LZ_NODE_CHECK, e->whole->op, offsets, failed);
+    lz_edge checked = pair(e, LZ_NODE_CHECK, 0, offsets, failed);
+    checked.source->fault_word = e->whole->fault_word;
+    return checked;
 }
 
 static void take(const expansion *e)

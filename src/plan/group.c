@@ -247,6 +247,8 @@ static weight own_weight(const lz_planner *planner, const lz_proposal *proposal,
         add_access(planner, &total, proposal->map, 1);
     if (vertex->kind == LZ_NODE_GATHER)
         add_access(planner, &total, &proposal->edge_maps[0], 1);
+    if (vertex->kind == LZ_NODE_CHECK)
+        total.argument_bytes += lz_dtypes[LZ_INT32].register_size;
     if (vertex->kind == LZ_NODE_IOTA)
         add_access(planner, &total, proposal->map, 0);
     if (vertex->kind == LZ_NODE_REDUCE && proposal->split) {
@@ -271,7 +273,7 @@ static bool has_room(const lz_planner *planner, const lz_proposal *proposal, int
         if (is_loaded(vertex, i))
             add_access(planner, &added, &proposal->edge_maps[i], 1);
 
-    /* The extents, a split's shares, three numbers of the schedule, the fault word and padding. */
+    /* The extents, a split's shares, three numbers of the schedule, the fault words and padding. */
     int fixed = ((proposal->space.rank + 5) * index_bytes(planner)) + (2 * POINTER_BYTES);
     bool pins_too_much =
         group->task_inputs >= LZ_KERNEL_TASK_INPUTS && group->task_bytes >= LZ_KERNEL_TASK_BYTES;

@@ -91,6 +91,12 @@ typedef struct lz_guard {
     int first, second;
 } lz_guard;
 
+/* A node that checks, and the scalar that has the number of its fault word. Checks that were merged
+ * have the same one. */
+typedef struct lz_plan_check {
+    int node, word;
+} lz_plan_check;
+
 typedef struct lz_plan {
     lz_arena arena;
     lz_step *steps;
@@ -99,9 +105,9 @@ typedef struct lz_plan {
     lz_undo *undos;
     int *computed; /* the nodes that live on unstored */
     lz_guard *guards;
-    int step_count, slot_count, output_count, undo_count, computed_count, guard_count;
+    lz_plan_check *checks; /* in the order of the trace */
+    int step_count, slot_count, output_count, undo_count, computed_count, guard_count, check_count;
     bool fixed;           /* it serves only traces with the same bases */
-    bool checks;          /* some kernel may write the fault word */
     int64_t largest_step; /* in points of its index space */
     int64_t total_work;   /* the same, over all steps */
     lz_outline *outline;  /* if it was asked for */

@@ -35,6 +35,7 @@ struct lz_vertex {
     int node; /* in the trace, that it is or is part of; -1 for a copy that the planner added */
     int edge_count;
     lz_edge edges[LZ_MAX_OPERANDS];
+    int fault_word; /* of a check: the scalar that has its number */
 
     bool wanted; /* it must be stored, and kept */
     /* A write runs in its target's memory, so the two are versions on one chain. */

@@ -120,7 +120,6 @@ void lz_add_kernel(lz_planner *planner, const lz_kernel *kernel, lz_step step, i
         step.offset_places = LZ_NEW(kept, uint16_t, kernel->form.access_count);
         lz_visit_arguments(kernel, pack_argument, &step);
     }
-    planner->plan->checks |= kernel->form.checks;
     add_step(planner, &step, work);
 }
 

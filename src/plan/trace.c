@@ -104,6 +104,8 @@ static inline void append(walk *w, lz_node *node)
         write_word(w, (uint64_t)operand->node->index << 8 | (uint64_t)has_offset << 7,
                    operand->layout);
     }
+    if (lz_is_check(node))
+        *w->scalar++ = (lz_value){0};
 }
 
 static walk resume(const lz_trace *trace, lz_layout *layout)
@@ -159,11 +161,6 @@ static bool walk_from(lz_trace *trace, lz_node *node, uint64_t stamp)
     return true;
 }
 
-static bool may_fault(const lz_node *node)
-{
-    return node->kind == LZ_NODE_CHECK || (node->kind == LZ_NODE_TAKE && node->op != LZ_FAULT_NONE);
-}
-
 static uint8_t facts_of(const lz_trace_entry *entry, const lz_trace_sources *sources)
 {
     const lz_node *node = entry->node;
@@ -173,9 +170,6 @@ static uint8_t facts_of(const lz_trace_entry *entry, const lz_trace_sources *sou
             facts |= sources->buffer_facts(node->contents.buffer);
         if (node->contents.saved_bytes >= lz_node_bytes(node))
             facts |= LZ_TRACE_SAVED_ENOUGH;
-    } else if (may_fault(node) && (node->flags & LZ_NODE_COMPUTED) &&
-               node->serial <= sources->last_fault) {
-        facts |= LZ_TRACE_DISARMED;
     }
     return facts;
 }
@@ -230,7 +224,7 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sou
 {
     uint64_t stamp = ++graph->visit;
     trace->count = trace->scalar_count = trace->word_count = 0;
-    trace->has_offsets = trace->has_writes = false;
+    trace->has_offsets = trace->has_writes = trace->has_taints = false;
     trace->bases = 0;
     for (int i = 0; i < trace->root_count; i++) {
         lz_node *root = trace->roots[i];
@@ -249,12 +243,14 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sou
     }
     uint8_t *facts = (uint8_t *)(trace->words + trace->word_count);
     uint8_t any = 0;
-    bool has_writes = false;
+    bool has_writes = false, has_taints = false;
     for (lz_trace_entry *entry = trace->entries, *end = entry + trace->count; entry < end;
          entry++) {
         any |= *facts++ = entry->facts |= facts_of(entry, sources);
         has_writes |= lz_is_write(entry->node->kind);
+        has_taints |= lz_may_taint(entry->node);
     }
+    trace->has_taints = has_taints;
     trace->has_writes = has_writes;
     trace->has_loop_state = any & LZ_TRACE_LOOP_STATE;
     trace->key = lz_hash(trace->words, (size_t)(facts - (uint8_t *)trace->words), 0);

@@ -29,8 +29,6 @@ enum {
     LZ_TRACE_BUSY = 32,
     /* the slices saved on the way to it weigh as much as it does. */
     LZ_TRACE_SAVED_ENOUGH = 64,
-    /* Of a check or a take: its failure has been reported. */
-    LZ_TRACE_DISARMED = 128,
 };
 
 typedef struct lz_trace_entry {
@@ -48,12 +46,14 @@ typedef struct lz_trace {
     /* Operands come before their consumers, and a node's `index` is its place here. */
     lz_trace_entry *entries;
     int count;
-    /* The scalar operands, in the order of the entries. */
+    /* The scalar operands, in the order of the entries. After those of a check comes one more, for
+     * the number of its fault word. */
     lz_value *scalars;
     int scalar_count;
     lz_digest key;
     uint64_t bases; /* a hash of the entries' bases; 0 if those are all 0 */
     bool has_loop_state, has_writes;
+    bool has_taints; /* some entry is a check, or is stored with taints */
 
     lz_node **roots;
     int root_count;
@@ -68,7 +68,6 @@ typedef struct lz_trace {
 /* What the runtime knows and the graph does not. */
 typedef struct lz_trace_sources {
     uint8_t (*buffer_facts)(const lz_buffer *buffer);
-    uint64_t last_fault; /* the graph's serial when a fault was last reported */
 } lz_trace_sources;
 
 /* Those that return bool give false when out of memory. */

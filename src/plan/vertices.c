@@ -62,12 +62,14 @@ static void read_node(lz_planner *planner, lz_vertex *all, int index, int *scala
     if (lz_is_write(vertex->kind))
         /* NOLINTNEXTLINE(*NullDereference): a write's first operand is its target, no scalar */
         vertex->edges[0].source->overwriter = vertex;
-    if ((entry->facts & LZ_TRACE_DISARMED) && vertex->kind == LZ_NODE_TAKE) {
-        vertex->op = LZ_FAULT_NONE;
-    } else if (entry->facts & LZ_TRACE_DISARMED) {
-        vertex->kind = LZ_NODE_MAP;
-        vertex->op = LZ_OP_COPY;
-        vertex->edge_count = 1;
+    if (!lz_is_check(node))
+        return;
+    vertex->fault_word = (*scalar_count)++;
+    /* Kernels know nothing of the error, nor of what is done about it. */
+    if (vertex->kind == LZ_NODE_CHECK) {
+        vertex->op = 0;
+        vertex->axes = 0;
+        vertex->edge_count = 2;
     }
 }
 
@@ -179,6 +181,20 @@ static void merge_repeats(lz_planner *planner, const lz_vertex_list *list)
     }
 }
 
+static void list_checks(lz_planner *planner, const lz_vertex_list *list)
+{
+    lz_plan *plan = planner->plan;
+    int *words = LZ_NEW(&planner->scratch, int, planner->trace->count);
+    for (int i = 0; i < list->count; i++) {
+        const lz_vertex *vertex = list->items[i];
+        if (vertex->kind == LZ_NODE_CHECK)
+            words[vertex->node] = (vertex->twin ? vertex->twin : vertex)->fault_word;
+    }
+    for (int i = 0; i < planner->trace->count; i++)
+        if (lz_is_check(planner->trace->entries[i].node))
+            LZ_PUSH(&plan->arena, plan->checks, plan->check_count, (lz_plan_check){i, words[i]});
+}
+
 /* ---- Making each write safe to run in place ---- */
 
 static void append(lz_planner *planner, lz_vertex *vertex)
@@ -276,6 +292,8 @@ void lz_plan_vertices(lz_planner *planner)
     for (int i = 0; i < trace->count; i++)
         lz_expand(planner, &all[order[i].node], &list);
     merge_repeats(planner, &list);
+    if (trace->has_taints)
+        list_checks(planner, &list);
     for (int i = 0; i < trace->count; i++)
         planner->by_node[i] = all[i].twin ? NULL : &all[i];
     for (int i = 0; i < list.count; i++)

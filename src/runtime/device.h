@@ -8,6 +8,7 @@
 #include "lazulite/device.h"
 #include "plan/trace.h"
 #include "runtime/backlog.h"
+#include "runtime/faults.h"
 #include "runtime/lock.h"
 #include "runtime/pool.h"
 #include "runtime/table.h"
@@ -68,9 +69,7 @@ struct lz_device {
     const char *_Atomic lost; /* what ended it, if anything has */
     lz_backlog backlog;
 
-    lz_memory fault_word;
-    bool may_have_faulted;
-    int64_t faults_reported;
+    lz_faults faults;
     lz_trace_sources sources;
 
     lz_trace trace;

@@ -37,7 +37,7 @@ typedef struct evaluation {
     int64_t bytes_in_use; /* after a failure */
     lz_compiled *missing;
     lz_gemm_call *uncompiled_gemm;
-    bool is_long;
+    bool is_long, must_settle;
     int64_t untidy_bytes;
     bool tidied;
 } evaluation;
@@ -152,6 +152,9 @@ static lz_status run_trace(evaluation *e)
     if (!e->missing && !cached->has_run &&
         (e->uncompiled_gemm = find_uncompiled_gemm(device, cached->plan)))
         return LZ_OK;
+    e->must_settle = !e->missing && lz_faults_are_full(device, cached->plan);
+    if (e->must_settle)
+        return LZ_OK;
     e->is_long = device->info.target.dialect == LZ_DIALECT_NONE &&
                  cached->plan->total_work > LONG_CPU_WORK && lz_blocking_matters();
     return e->missing || e->is_long ? LZ_OK : lz_run_plan(device, cached);
@@ -182,7 +185,7 @@ static lz_status try_locked(evaluation *e)
 static void try_once(void *argument)
 {
     evaluation *e = argument;
-    e->is_long = false;
+    e->is_long = e->must_settle = false;
     lz_phase phase = lz_phase_begin(LZ_PART_PLANNING);
     lz_device_lock(e->device);
     e->status = try_locked(e);
@@ -217,6 +220,8 @@ static lz_status evaluate_whole(evaluation *e, bool interruptible)
         }
         if (e->status == LZ_OK && e->is_long && !e->missing)
             lz_run_blocking(try_once, e);
+        if (e->must_settle && (e->status = lz_settle_faults(e->device)) == LZ_OK)
+            continue;
         lz_compiled *missing = e->missing;
         e->missing = NULL;
 
@@ -269,6 +274,32 @@ LZ_APART lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cel
                                bool interruptible)
 {
     return evaluate(&(evaluation){device, ROOTS_CELLS, cells, count}, interruptible);
+}
+
+static bool may_be_tainted(lz_device *device, const lz_cell *cell)
+{
+    lz_trace *trace = &device->trace;
+    lz_device_lock(device);
+    lz_trace_clear(trace);
+    bool may = lz_may_taint(cell->node) || !lz_trace_add_root(trace, cell->node) ||
+               !lz_trace_walk(trace, &device->graph, &device->sources) || trace->has_taints;
+    lz_device_unlock(device);
+    return may;
+}
+
+lz_status lz_verify(lz_device *device, lz_cell *cell)
+{
+    lz_status status = LZ_OK;
+    for (bool open = may_be_tainted(device, cell); open && status == LZ_OK;) {
+        status = lz_evaluate(device, 1, &cell, false);
+        lz_device_lock(device);
+        if (status == LZ_OK && cell->node->kind == LZ_NODE_STORED)
+            status = lz_report_taints(device, cell->node, &open);
+        lz_device_unlock(device);
+        if (status == LZ_OK && open)
+            status = lz_settle_faults(device);
+    }
+    return status;
 }
 
 lz_status lz_evaluate_all(lz_device *device, bool interruptible)

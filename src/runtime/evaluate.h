@@ -8,6 +8,9 @@
 /* Stores the cells' values. With `interruptible`, a hook may end the call after it has compiled. */
 lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells, bool interruptible);
 
+/* Fails if the cell's value is made from bad data. It runs and waits only if that may be so. */
+lz_status lz_verify(lz_device *device, lz_cell *cell);
+
 /* lz_evaluate as one plan, for lz_run_in_pieces. It reports a full device as lz_buffer_new does. */
 lz_status lz_evaluate_piece(lz_device *device, int count, lz_cell *const *cells,
                             lz_spill_rule rule);

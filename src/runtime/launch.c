@@ -12,7 +12,7 @@ static void list_memories(lz_device *device, const lz_step *step)
         if (slot >= 0)
             device->memories[i] = device->buffers[slot]->memory;
         else
-            device->memories[i] = slot == LZ_FAULT_SLOT ? device->fault_word : NULL;
+            device->memories[i] = slot == LZ_FAULT_SLOT ? device->faults.words : NULL;
     }
 }
 
@@ -110,5 +110,4 @@ void lz_count_step(lz_device *device, const lz_step *step)
     if (step->packs > 0)
         lz_count(LZ_STAT_GEMM_PACKS, step->packs);
     device->launches++;
-    device->may_have_faulted |= step->kernel->form.checks;
 }

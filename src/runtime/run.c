@@ -48,21 +48,6 @@ lz_status lz_upload_mirror(lz_device *device, lz_node *node)
 
 /* ---- Before the first step ---- */
 
-static lz_status make_fault_word(lz_device *device)
-{
-    enum { SMALLEST_ALLOCATION = 256 };
-    lz_memory word;
-    lz_status status = device->backend->allocate(device->context, SMALLEST_ALLOCATION, &word);
-    if (status != LZ_OK)
-        return status;
-    status = lz_device_upload(device, word, 0, &(int32_t){0}, sizeof(int32_t));
-    if (status == LZ_OK)
-        device->fault_word = word;
-    else
-        device->backend->release(device->context, word);
-    return status;
-}
-
 static bool reserve_lists(lz_device *device, const lz_plan *plan)
 {
     bool reserved = RESERVE(device->buffers, device->buffer_capacity, plan->slot_count) &&
@@ -99,13 +84,18 @@ static lz_status take_buffers(lz_device *device, const lz_plan *plan)
 {
     if (!reserve_lists(device, plan))
         return lz_fail_host_memory();
-    lz_status status = plan->checks && !device->fault_word ? make_fault_word(device) : LZ_OK;
+    lz_status status = LZ_OK;
     for (int i = 0; status == LZ_OK && i < plan->slot_count; i++) {
         status = take_buffer(device, &plan->slots[i], &device->buffers[i]);
         if (status != LZ_OK)
             release_buffers(device, i);
     }
     return status;
+}
+
+static lz_taints taints_at(const lz_device *device, int index)
+{
+    return device->trace.has_taints ? device->faults.traced[index] : (lz_taints){0};
 }
 
 /* `target` with the slice put back from `saved`, where it lies from `offset` on. */
@@ -146,6 +136,7 @@ static lz_node *define_undo(lz_device *device, const lz_undo *undo)
     saved->contents.buffer = device->buffers[undo->slot];
     saved->contents.buffer->references++;
     saved->contents.buffer->holder = saved;
+    saved->contents.taints = lz_taints_retain(taints_at(device, undo->node));
 
     value->references++;
     int64_t offset = 0;
@@ -210,6 +201,8 @@ static void commit(lz_device *device, const lz_cached_plan *cached, const prepar
 {
     const lz_plan *plan = cached->plan;
     lz_graph *graph = &device->graph;
+    for (int i = 0; i < plan->output_count; i++)
+        lz_taints_retain(taints_at(device, plan->outputs[i].node));
     for (int i = 0; i < plan->computed_count; i++) {
         lz_node *node = node_at(device, plan->computed[i]);
         lz_node_settle(graph, node);
@@ -225,6 +218,7 @@ static void commit(lz_device *device, const lz_cached_plan *cached, const prepar
         buffer->references++;
         buffer->holder = node_at(device, plan->outputs[i].node);
         lz_node_store(graph, buffer->holder, buffer);
+        buffer->holder->contents.taints = taints_at(device, plan->outputs[i].node);
         device->new_bytes += buffer->bytes;
     }
     for (int i = 0; i < plan->undo_count; i++)
@@ -238,8 +232,10 @@ static lz_status run_plan(lz_device *device, lz_cached_plan *cached)
     if (status != LZ_OK)
         return status;
 
+    if (device->trace.has_taints)
+        status = lz_taint_trace(device, plan);
     prepared_undo *undos = NULL;
-    if (plan->undo_count > 0) {
+    if (status == LZ_OK && plan->undo_count > 0) {
         undos = calloc((size_t)plan->undo_count, sizeof *undos);
         if (!undos || !prepare_undos(device, plan, undos))
             status = lz_fail_host_memory();

@@ -205,8 +205,10 @@ bool lz_rebuild_on_host(lz_device *device, lz_node *old)
     lz_device_lock(device);
     void *values = rebuild(old);
     if (values) {
+        lz_taints taints = lz_taints_retain(old->operands[1].node->contents.taints);
         lz_node_store(&device->graph, old, NULL);
         old->contents.mirror = values;
+        old->contents.taints = taints;
     }
     bool stored = old->kind == LZ_NODE_STORED;
     lz_device_unlock(device);
@@ -232,6 +234,7 @@ static void give_own_target(lz_graph *graph, lz_node *write, lz_node *target)
     lz_node *twin = lz_node_new(graph, LZ_NODE_STORED, target->dtype, target->layout);
     if (twin && (twin->contents.mirror = malloc(bytes))) {
         memcpy(twin->contents.mirror, target->contents.mirror, bytes);
+        twin->contents.taints = lz_taints_retain(target->contents.taints);
         for (int k = 0; k < write->operand_count; k++)
             if (write->operands[k].node == target)
                 lz_node_repoint(graph, &write->operands[k], twin);

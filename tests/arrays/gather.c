@@ -126,7 +126,7 @@ DEVICE_TEST(indices_that_the_host_knows_are_checked_at_the_call)
     assert_shape(lz_take(empty, INTEGERS(1, 1, 1), 1), SHAPE(0, 3));
 }
 
-static void assert_read_reports_once(lz_array *x)
+static void assert_read_reports(lz_array *x)
 {
     float host[4];
     assert_failed(lz_read(x, host, sizeof host), LZ_ERROR_INDEX, "out of range");
@@ -137,11 +137,12 @@ DEVICE_TEST(computed_indices_are_checked_on_the_device)
 {
     lz_array *x = FLOATS(5, 6, 7);
     lz_array *picked = lz_take(x, computed(INTEGERS(1, 3, INT64_MIN, -3)), 0);
-    assert_read_reports_once(picked);
-    assert_values(picked, VALUES(6, 0, 0, 5));
+    assert_read_reports(picked);
+    assert_read_reports(picked);
+    assert_values(lz_take(x, computed(INTEGERS(1, -3)), 0), VALUES(6, 5));
     uint64_t not_minus_one[] = {UINT64_MAX, 0};
     lz_array *indices = computed(lz_from_host(device, LZ_UINT64, SHAPE(2), not_minus_one));
-    assert_read_reports_once(lz_take(x, indices, 0));
+    assert_read_reports(lz_take(x, indices, 0));
 }
 
 DEVICE_TEST(index_arrays_that_do_not_fit_are_refused)

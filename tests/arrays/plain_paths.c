@@ -191,7 +191,7 @@ SWEEP_TEST(taking_as_one_node_gives_what_a_gather_does)
     ck_assert_int_gt(taken, 50);
 }
 
-DEVICE_TEST(one_bad_index_among_several_arrays_reads_0_and_is_reported_once)
+DEVICE_TEST(one_bad_index_among_several_arrays_is_reported)
 {
     lz_array *x = lz_add(counting_array(LZ_FLOAT32, SHAPE(2, 3)), lz_int(1));
     assert_refused(lz_index(x, ITEMS(LZ_BY(INTEGERS(0, 1)), LZ_BY(INTEGERS(0, 3)))), LZ_ERROR_INDEX,
@@ -201,7 +201,7 @@ DEVICE_TEST(one_bad_index_among_several_arrays_reads_0_and_is_reported_once)
     float sum;
     assert_failed(lz_read(lz_sum(taken, ALL_AXES, LZ_AUTO, 0), &sum, sizeof sum), LZ_ERROR_INDEX,
                   "out of range");
-    assert_values(taken, VALUES(4, 0, 6));
+    assert_failed(lz_read(taken, (float[3]){0}, sizeof(float[3])), LZ_ERROR_INDEX, "out of range");
 }
 
 /* The value that the next write brings: a number, a part of the array itself, or another's. */

@@ -199,7 +199,10 @@ static void check_nan_rules(lz_dtype dtype)
     assert_values(lz_max(x, AXES(1), 0), VALUES(NAN, NAN, 0));
     assert_values(lz_argmax(x, AXES(1), 0), VALUES(1, 0, 0));
     assert_values(lz_argmin(x, AXES(1), 0), VALUES(1, 0, 0));
-    assert_values(lz_argmax(x, AXES(1), LZ_SKIP_NAN), VALUES(2, 0, 0));
+    assert_values(lz_argmax(x, AXES(1), LZ_SKIP_NAN | LZ_ALLOW_ALL_NAN), VALUES(2, 0, 0));
+    assert_values(lz_argmax(x, AXES(0), LZ_SKIP_NAN), VALUES(0, 2, 0, 2));
+    assert_failed(lz_read(lz_argmax(x, AXES(1), LZ_SKIP_NAN), (int64_t[3]){0}, sizeof(int64_t[3])),
+                  LZ_ERROR_VALUE, "nothing but NaN");
     assert_values(lz_min(x, AXES(1), LZ_SKIP_NAN), VALUES(2, NAN, 0));
     assert_values(lz_sum(x, AXES(1), LZ_AUTO, LZ_SKIP_NAN), VALUES(10, 0, 0));
     assert_values(lz_prod(x, AXES(1), LZ_AUTO, LZ_SKIP_NAN), VALUES(16, 1, 0));
@@ -378,5 +381,4 @@ DEVICE_TEST(the_position_in_an_axis_of_one_reports_a_fault_in_its_input)
     lz_array *positions = lz_argmax(taken, AXES(1), 0);
     int64_t host[2];
     assert_failed(lz_read(positions, host, sizeof host), LZ_ERROR_INDEX, "out of range");
-    assert_values(positions, VALUES(0, 0));
 }

@@ -141,52 +141,13 @@ DEVICE_TEST(an_error_belongs_to_its_thread)
     assert_error(LZ_ERROR_SHAPE, "lz_reshape");
 }
 
-/* ---- Errors that only the device can find ---- */
-
-static lz_array *take_computed(lz_array *x, double index)
+DEVICE_TEST(the_properties_of_a_missing_array_can_be_used_before_the_check)
 {
-    return lz_take(x, lz_negative(vector_of(LZ_INT32, VALUES(0, -index))), 0);
-}
-
-DEVICE_TEST(an_index_out_of_range_is_reported_once_by_the_next_read_of_anything)
-{
-    lz_array *x = vector_of(LZ_INT32, VALUES(5, 6, 7)), *y = stored(take_computed(x, 3));
-    assert_failed(lz_read(x, (int32_t[3]){0}, 12), LZ_ERROR_INDEX, "lz_read", "out of range",
-                  lz_device_name(device));
-    assert_values(y, VALUES(5, 0));
-    assert_values(take_computed(x, 2), VALUES(5, 7));
-
-    take_computed(x, -4);
-    assert_failed(lz_sync(), LZ_ERROR_INDEX, "lz_sync");
-    assert_ok(lz_sync());
-}
-
-DEVICE_TEST(a_reported_fault_does_not_return_when_its_value_is_computed_again)
-{
-    lz_array *y = take_computed(vector_of(LZ_INT32, VALUES(5, 6, 7)), 3);
-    assert_failed(lz_read(lz_negative(y), (int32_t[2]){0}, 8), LZ_ERROR_INDEX, "out of range");
-    assert_values(y, VALUES(5, 0));
-}
-
-DEVICE_TEST(a_checked_division_reports_a_zero_once)
-{
-    lz_array *x = vector_of(LZ_INT32, VALUES(0, 2));
-    assert_refused(lz_checked_divide(x, lz_int(0)), LZ_ERROR_ZERO_DIVISION, "lz_checked_divide");
-    lz_checked_divide(lz_int(8), x);
-    assert_failed(lz_sync(), LZ_ERROR_ZERO_DIVISION, "divided by zero");
-    assert_ok(lz_sync());
-}
-
-/* The target is a window in the middle of its storage, so a stray access would show beside it. */
-DEVICE_TEST(wild_indices_touch_nothing_beside_their_array)
-{
-    const int64_t wild[] = {4, -5, 5, INT32_MAX, (int64_t)1 << 32, INT64_MAX, INT64_MIN, -1};
-    lz_array *storage = counting_array(LZ_INT32, SHAPE(8)), *x = lz_slice(storage, 0, 2, 6, 1);
-    lz_array *indices = lz_bitwise_xor(lz_from_host(device, LZ_INT64, SHAPE(8), wild), lz_int(0));
-    lz_array *taken = lz_take(x, indices, 0);
-    assert_ok(lz_index_assign(x, ITEMS(LZ_BY(indices)), lz_int(50)));
-    assert_ok(lz_index_update(x, ITEMS(LZ_BY(indices)), LZ_OP_ADD, lz_int(1)));
-    assert_failed(lz_sync(), LZ_ERROR_INDEX, "out of range");
-    assert_values(taken, VALUES(0, 0, 0, 0, 0, 0, 0, 5));
-    assert_values(storage, VALUES(0, 1, 2, 3, 4, 51, 6, 7));
+    lz_array *missing = lz_reshape(matrix(), SHAPE(4));
+    const int64_t *shape = lz_shape(missing), *strides = lz_strides(missing);
+    ck_assert_int_eq(shape[0] | shape[LZ_MAX_RANK - 1] | shape[lz_ndim(missing) - 1], 0);
+    ck_assert_int_eq(strides[0], 0);
+    ck_assert_str_eq(lz_device_name(lz_device_of(missing)), "");
+    assert_failed(lz_read(lz_zeros(device, LZ_INT8, 1, shape), NULL, 0), LZ_ERROR_SHAPE,
+                  "lz_reshape");
 }

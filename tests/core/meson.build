@@ -1,6 +1,7 @@
 test_sources += files(
   'caches.c',
   'capabilities.c',
+  'data_errors.c',
   'errors.c',
   'fusion.c',
   'hooks.c',

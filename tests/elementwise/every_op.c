@@ -16,11 +16,13 @@ typedef struct trial {
     lz_op ops[MOST_OPS];
 } trial;
 
-/* Elsewhere an op is a cast and then one of these; the checked divisions are the plain ones. */
+/* Elsewhere an op is a cast and then one of these; those that check are the plain ones. */
 static bool computes_in(lz_op op, lz_dtype dtype)
 {
     lz_signature signature;
-    if (!lz_op_name(op) || op == LZ_OP_CHECKED_DIVIDE || op == LZ_OP_CHECKED_REMAINDER)
+    if (!lz_op_name(op) || op == LZ_OP_CHECKED_DIVIDE || op == LZ_OP_CHECKED_REMAINDER ||
+        (op == LZ_OP_POW && !lz_is_inexact(dtype)) ||
+        (op == LZ_OP_TRUNC_POW && lz_is_inexact(dtype)))
         return false;
     bool logical = op == LZ_OP_LOGICAL_NOT || (op >= LZ_OP_LOGICAL_AND && op <= LZ_OP_LOGICAL_XOR);
     return logical || (lz_op_signature(op, dtype, &signature) && signature.operands[2] == dtype);

@@ -194,6 +194,7 @@ static __int128 on_integers(lz_op op, lz_dtype dtype, __int128 a, __int128 b)
     case LZ_OP_FMOD:
         return b == 0 ? 0 : a % b;
     case LZ_OP_POW:
+    case LZ_OP_TRUNC_POW:
         return integer_power(a, b);
     case LZ_OP_BITWISE_AND:
         return a & b;
@@ -286,6 +287,7 @@ static expectation on_floats(lz_op op, lz_dtype dtype, real a, real b)
     case LZ_OP_FMOD:
         return exactly(fmodl(a, b));
     case LZ_OP_POW:
+    case LZ_OP_TRUNC_POW:
         return within(powl(a, b), b == 2 ? 0 : b == 0.5L ? loose : 16);
     case LZ_OP_ATAN2:
         return within(atan2l(a, b), 6);
@@ -359,6 +361,7 @@ static expectation on_finite_complex(lz_op op, lz_dtype dtype, plane a, plane b)
     case LZ_OP_TRUNC_DIVIDE:
         return in_norm(dtype, a / b, 0);
     case LZ_OP_POW:
+    case LZ_OP_TRUNC_POW:
         return complex_power(dtype, a, b);
     case LZ_OP_EXP2:
         return in_norm(dtype, cexpl(a * logl(2)), fabsl(cimagl(a)));

@@ -12,7 +12,7 @@ static const struct {
 } rules[] = {
     {"tbhilBHILeyfdFD", " add multiply maximum minimum fmax fmin where clip "},
     {"-bhilBHILeyfdFD", " negative positive sign subtract "},
-    {"bbhilBHILeyfdFD", " square reciprocal conj pow trunc_divide checked_divide "},
+    {"bbhilBHILeyfdFD", " square reciprocal conj pow trunc_pow trunc_divide checked_divide "},
     {"bbhilBHILeyfd--", " floor_divide remainder fmod checked_remainder "},
     {"tbhilBHILeyfdfd", " abs real imag "},
     {"tbhilBHILeyfd--", " ceil floor trunc "},

@@ -277,6 +277,7 @@ extern PyMethodDef lz_py_creation_functions[];
 extern PyMethodDef lz_py_device_functions[];
 extern PyMethodDef lz_py_dlpack_functions[];
 extern PyMethodDef lz_py_dtype_functions[];
+extern PyMethodDef lz_py_error_functions[];
 extern PyMethodDef lz_py_file_functions[];
 extern PyMethodDef lz_py_indexing_functions[];
 extern PyMethodDef lz_py_linalg_functions[];

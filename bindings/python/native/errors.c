@@ -30,6 +30,36 @@ static PyObject *exception_for(lz_status status)
     }
 }
 
+/* Errors in data name their message by its address for as long as a value has them. */
+static const char *lasting_text(PyObject *message)
+{
+    static PyObject *messages;
+    if (!messages && !(messages = PyDict_New()))
+        return NULL;
+    PyObject *kept = PyDict_SetDefault(messages, message, message);
+    return kept ? PyUnicode_AsUTF8(kept) : NULL;
+}
+
+LZ_PY_FUNCTION(require)
+{
+    PyObject *value, *test, *exception, *message;
+    LZ_PY_OWNED lz_array *x = NULL, *condition = NULL;
+    if (!PyArg_ParseTuple(args, "OOOU:require", &value, &test, &exception, &message) ||
+        !lz_py_to_pair(value, test, &x, &condition))
+        return NULL;
+    lz_status status = LZ_ERROR_VALUE;
+    while (status <= LZ_ERROR_ZERO_DIVISION && exception_for(status) != exception)
+        status++;
+    const char *text = lasting_text(message);
+    if (!text)
+        return NULL;
+    lz_array *checked = lz_require(x, condition, status, text);
+    bool is_element = lz_py_is_array(value) && lz_py_is_element(value);
+    return is_element ? lz_py_wrap_result(checked) : lz_py_wrap(checked);
+}
+
+PyMethodDef lz_py_error_functions[] = {LZ_PY_ENTRY(require), {NULL}};
+
 PyObject *lz_py_decode(const char *text)
 {
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");

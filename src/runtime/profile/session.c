@@ -158,7 +158,7 @@ void lz_session_stop(lz_profile *profile)
     take_off_list(profile);
 }
 
-/* Work that fails stays pending, and a kernel's fault stays in the device's fault word. */
+/* Work that fails stays pending, and a kernel's fault stays with the values that it made. */
 static void finish_pending_work(void)
 {
     lz_attempt attempt = lz_attempt_begin();
