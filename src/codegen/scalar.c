@@ -106,7 +106,8 @@ static const char *native_atomic(const lz_source *source, int op, lz_dtype dtype
     if (lz_dtypes[dtype].size < 4)
         return NULL;
     if (source->dialect == LZ_DIALECT_CUDA)
-        return lz_is_integer(dtype) || op == LZ_OP_ADD ? names[op][0] : NULL;
+        return lz_is_integer(dtype) || (op == LZ_OP_ADD && dtype == LZ_FLOAT64) ? names[op][0]
+                                                                                : NULL;
     if (!lz_is_integer(dtype))
         return NULL;
     /* On 64 bits, the other ops belong to a further extension. */
@@ -161,6 +162,23 @@ static const char *swap_loop(lz_source *source, int op, lz_dtype dtype)
                      find, word, type, old, type, updated, swap);
 }
 
+/* CUDA's atomicAdd on float32 flushes subnormal operands and results. Beside a value from 2^-100 up
+ * neither can matter: the one rounds away, and a sum is 0 or at least 2^-124. Zeros are common, and
+ * change nothing but a -0. */
+static const char *float_shortcuts(const lz_source *source, int op, lz_dtype dtype)
+{
+    if (source->dialect != LZ_DIALECT_CUDA || op != LZ_OP_ADD || dtype != LZ_FLOAT32)
+        return "";
+    return "    if (!(fabsf(value) < 7.8886091e-31f)) {\n"
+           "        atomicAdd(address, value);\n"
+           "        return;\n"
+           "    }\n"
+           "    if (value == 0) {\n"
+           "        atomicCAS((uint *)address, 0x80000000u, __float_as_uint(value));\n"
+           "        return;\n"
+           "    }\n";
+}
+
 /* Complex numbers are only added, which can be done part by part. */
 static const char *atomic_parts(lz_source *source, int op, lz_dtype dtype)
 {
@@ -184,8 +202,8 @@ const char *lz_atomic_statement(lz_source *source, int op, lz_dtype dtype, const
         const char *body =
             lz_is_complex(dtype) ? atomic_parts(source, op, dtype) : swap_loop(source, op, dtype);
         lz_add_helper(source,
-                      lz_format(source, "DEVICE void %s(GLOBAL %s *address, %s value)\n{\n%s}\n",
-                                name, stored, held, body));
+                      lz_format(source, "DEVICE void %s(GLOBAL %s *address, %s value)\n{\n%s%s}\n",
+                                name, stored, held, float_shortcuts(source, op, dtype), body));
     }
     return lz_format(source, "%s(%s, %s);", name, address, value);
 }

@@ -53,3 +53,15 @@ DEVICE_TEST(every_update_applies_each_repeat)
                 check_update(ops[i], dtype);
     }
 }
+
+DEVICE_TEST(a_scatter_add_keeps_subnormal_numbers_and_the_signs_of_zeros)
+{
+    const double tiny = 0x1p-149, least_normal = 0x1p-126;
+    lz_array *x = vector_of(LZ_FLOAT32, VALUES(0, tiny, 1.5 * least_normal, tiny, -0.0, -0.0, 1));
+    lz_array *indices = vector_of(LZ_INT32, VALUES(0, 0, 1, 2, 3, 4, 5, 6));
+    lz_array *values =
+        vector_of(LZ_FLOAT32, VALUES(tiny, tiny, 0, -least_normal, least_normal, 0, -0.0, 2));
+    assert_ok(lz_index_update(x, ITEMS(LZ_BY(indices)), LZ_OP_ADD, values));
+    assert_same(x, vector_of(LZ_FLOAT32, VALUES(2 * tiny, tiny, least_normal / 2,
+                                                least_normal + tiny, 0, -0.0, 3)));
+}
