@@ -30,7 +30,8 @@ LZ_API void lz_release(lz_array *x);
 
 /* ---- Properties ----
  *
- * None runs any work. Given NULL they fail, with NULL, -1, LZ_AUTO or false. */
+ * None runs any work. Given NULL they fail, with NULL, -1, LZ_AUTO or false; a shape and strides
+ * are then zeros, so they can be indexed before the error is checked. */
 
 LZ_API lz_dtype lz_dtype_of(const lz_array *x);
 LZ_API int lz_ndim(const lz_array *x);

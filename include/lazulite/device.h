@@ -20,7 +20,8 @@ LZ_API lz_device *lz_device_get(const char *name);
 LZ_API int lz_device_count(void);
 LZ_API lz_device *lz_device_at(int position);
 
-/* A name that lz_device_get takes: "cuda:0", "opencl:0", "cpu". */
+/* A name that lz_device_get takes: "cuda:0", "opencl:0", "cpu". Given NULL, this and the other
+ * texts of a device fail with "". */
 LZ_API const char *lz_device_name(const lz_device *device);
 
 /* "cuda", "opencl" or "cpu", and the device's number there. */

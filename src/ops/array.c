@@ -118,14 +118,21 @@ int64_t lz_size(const lz_array *x)
     return is_given(x, __func__) ? x->layout->size : -1;
 }
 
+/* The lengths of a missing array. Its rank is -1, so a count from the end reaches back too. */
+static const int64_t *no_lengths(void)
+{
+    static const int64_t zeros[(2 * LZ_MAX_RANK) + 1];
+    return zeros + LZ_MAX_RANK + 1;
+}
+
 const int64_t *lz_shape(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->view.shape : NULL;
+    return is_given(x, __func__) ? x->layout->view.shape : no_lengths();
 }
 
 const int64_t *lz_strides(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->view.strides : NULL;
+    return is_given(x, __func__) ? x->layout->view.strides : no_lengths();
 }
 
 int64_t lz_offset(const lz_array *x)

@@ -14,12 +14,12 @@ static bool is_given(const lz_device *device, const char *function)
 
 const char *lz_device_name(const lz_device *device)
 {
-    return is_given(device, __func__) ? device->name : NULL;
+    return is_given(device, __func__) ? device->name : "";
 }
 
 const char *lz_device_backend(const lz_device *device)
 {
-    return is_given(device, __func__) ? device->backend->name : NULL;
+    return is_given(device, __func__) ? device->backend->name : "";
 }
 
 int lz_device_number(const lz_device *device)
@@ -29,7 +29,7 @@ int lz_device_number(const lz_device *device)
 
 const char *lz_device_description(const lz_device *device)
 {
-    return is_given(device, __func__) ? device->info.description : NULL;
+    return is_given(device, __func__) ? device->info.description : "";
 }
 
 bool lz_device_is_gpu(const lz_device *device)
