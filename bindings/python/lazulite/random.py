@@ -4,18 +4,22 @@ The stream is Philox4x32-10. A seed gives the same bits on every device, but not
 """
 
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+import operator
+from collections.abc import Callable, MutableSequence
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.random import SeedSequence
+from numpy.typing import NDArray
 
 from . import _core, _rejection
-from ._conversion import asarray, check_target, deliver, select
+from ._conversion import asarray, astype, check_target, deliver, select
 from ._core import Device, ndarray
-from ._creation import arange, as_number, full
-from ._dtypes import kind_of
-from ._missing import missing_attribute
+from ._creation import full
+from ._dtypes import finfo, iinfo, kind_of
+from ._missing import missing_attribute, unsupported
+from ._queries import ndim
 from ._queries import shape as shape_of
 from ._sorting import searchsorted
 from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
@@ -63,9 +67,6 @@ __all__ = [
 
 _SEEDS = range(2**64)
 
-# The widest gap between 1 and a sum of probabilities that rounding to float32 can explain.
-_PROBABILITY_TOLERANCE = math.sqrt(np.finfo(np.float32).eps)
-
 # Up to here, a binomial count is cheaper as a sum of trials than by halving, and needs no wait.
 _TRIALS_DRAWN_SINGLY = 256
 
@@ -73,36 +74,67 @@ _TRIALS_DRAWN_SINGLY = 256
 _LARGEST_COUNT = 2.0**53
 
 
-def _count(parameter: ndarray) -> ndarray:
-    """One that was on the device is unchecked, and halving an infinite one would never end."""
-    return select(parameter <= _LARGEST_COUNT, parameter, 0)
-
-
 def _stream_of(seed: Any) -> _core.RandomStream:
     """A 64-bit seed is used as it is, so that C and Ruby draw the same numbers from it."""
+    if _core.find_array(seed) is not None:
+        seed = asarray(seed).tolist()
     if isinstance(seed, int | np.integer) and int(seed) in _SEEDS:
         return _core.RandomStream(int(seed))
     sequence = seed if isinstance(seed, SeedSequence) else SeedSequence(seed)
     return _core.RandomStream(int(sequence.generate_state(1, np.uint64)[0]))
 
 
-def _check(value: ArrayLike, holds: Callable[[Any], Any], rule: str) -> None:
-    """A parameter on the device is not checked, since that would wait for it."""
-    if _core.find_array(value) is None and not np.all(holds(np.asarray(value))):
-        raise ValueError(rule)
+def _real(value: ArrayLike) -> Any:
+    """A parameter in float64: a Python float, or an array that stays on the host or the device."""
+    if isinstance(value, int | float):
+        return float(value)
+    array = np.asarray(value) if _core.find_array(value) is None else asarray(value)
+    if kind_of(array.dtype) == "c":
+        raise TypeError(f"the parameters of a distribution are real, not {array.dtype}")
+    return array.astype(np.float64, copy=False)
 
 
-def _check_scale(scale: ArrayLike) -> None:
-    _check(scale, lambda x: ~(x < 0), "the scale of a distribution cannot be negative")
+def _unless(is_wrong: Any, value: Any, rule: str, error: type[Exception] = ValueError) -> Any:
+    """The value, if it keeps a rule. What the device finds is raised at a read, with no wait."""
+    if isinstance(is_wrong, ndarray):
+        return _core.require(value, ~is_wrong, error, rule)
+    if is_wrong if isinstance(is_wrong, bool) else is_wrong.any():
+        raise error(rule)
+    return value
 
 
-def _check_positive(**parameters: ArrayLike) -> None:
-    for name, value in parameters.items():
-        _check(value, lambda x: x > 0, f"the parameter {name} must be above zero")
+def _not_negative(name: str, value: ArrayLike) -> Any:
+    x = _real(value)
+    return _unless(x < 0, x, f"the parameter {name} cannot be negative")
 
 
-def _check_probability(p: ArrayLike) -> None:
-    _check(p, lambda x: (x >= 0) & (x <= 1), "a probability lies in [0, 1]")
+def _positive(name: str, value: ArrayLike) -> Any:
+    x = _real(value)
+    return _unless(x <= 0, x, f"the parameter {name} must be above zero")
+
+
+def _up_to(limit: float, name: str, value: ArrayLike) -> Any:
+    x = _real(value)
+    return _unless((x < 0) | (x > limit) | (x != x), x, f"{name} must lie in [0, {limit:.0f}]")
+
+
+def _finite_width(width: Any) -> Any:
+    is_wrong = (abs(width) == math.inf) | (width != width)
+    return _unless(is_wrong, width, "uniform: high - low is not finite", OverflowError)
+
+
+def _population(x: ArrayLike) -> int | None:
+    """The integer that stands for its `arange`, or None for anything else."""
+    is_integer = isinstance(x, int | np.integer) or (
+        isinstance(x, ndarray | np.ndarray) and x.ndim == 0 and x.dtype.kind in "iu"
+    )
+    return max(operator.index(x), 0) if is_integer else None  # type: ignore[arg-type]
+
+
+def _tolerance(p: ArrayLike) -> float:
+    """The widest gap between 1 and a sum of probabilities that their rounding can explain."""
+    is_float = isinstance(p, ndarray | np.ndarray) and kind_of(p.dtype) == "f"
+    return math.sqrt(finfo(p.dtype if is_float else np.float64).eps)  # type: ignore[union-attr]
 
 
 class Generator:
@@ -132,7 +164,7 @@ class Generator:
         self, draw: Any, size: Shape | None, dtype: DTypeLike | None, out: ndarray | None
     ) -> ndarray:
         if out is None:
-            return asarray(draw(self._device, dtype, () if size is None else size))
+            return cast(ndarray, draw(self._device, dtype, () if size is None else size))
         values = draw(out.device, dtype or out.dtype, out.shape if size is None else size)
         return deliver("random", values, out)
 
@@ -162,12 +194,18 @@ class Generator:
         self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Shape | None = None
     ) -> ndarray:
         """Floats in [low, high)."""
-        unit = self.random(self._shape(size, low, high))
-        return unit * (full(shape_of(high), high, float, device=unit.device) - low) + low
+        start = _real(low)
+        width = self._checked_width(_real(high) - start)
+        return cast(ndarray, self.random(self._shape(size, width)) * width + start)
 
-    def _scaled(self, draw: Any, loc: ArrayLike, scale: ArrayLike, size: Shape | None) -> ndarray:
-        _check_scale(scale)
-        return asarray(draw(self._shape(size, loc, scale)) * scale + loc)
+    def _checked_width(self, width: Any) -> Any:
+        return _not_negative("high - low", _finite_width(width))
+
+    def _scaled(
+        self, draw: Callable[[Shape], ndarray], loc: ArrayLike, scale: ArrayLike, size: Shape | None
+    ) -> ndarray:
+        centre, spread = _real(loc), _not_negative("scale", scale)
+        return cast(ndarray, draw(self._shape(size, centre, spread)) * spread + centre)
 
     def normal(
         self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
@@ -216,82 +254,81 @@ class Generator:
 
     def weibull(self, a: ArrayLike, size: Shape | None = None) -> ndarray:
         """Floats from the Weibull distribution of shape a."""
-        _check_positive(a=a)
-        return self.standard_exponential(self._shape(size, a)) ** (1 / self._spread(size, a)[0])
+        (power,) = self._spread(size, _not_negative("a", a))
+        return select(power == 0, 0, self.standard_exponential(power.shape) ** (1 / power))[()]
 
     def pareto(self, a: ArrayLike, size: Shape | None = None) -> ndarray:
         """Floats from the Lomax distribution of shape a."""
-        _check_positive(a=a)
-        return expm1(self.standard_exponential(self._shape(size, a)) / a)
+        return expm1(self.standard_exponential(self._shape(size, a)) / _positive("a", a))
 
     def triangular(
         self, left: ArrayLike, mode: ArrayLike, right: ArrayLike, size: Shape | None = None
     ) -> ndarray:
         """Floats whose density rises from `left` to `mode`, and falls to `right`."""
-        if _core.find_array([left, mode, right]) is None:
-            _check(
-                np.diff(np.broadcast_arrays(left, mode, right), axis=0),
-                lambda x: x >= 0,
-                "triangular: the mode lies between the ends",
-            )
-        low, peak, high = self._spread(size, left, mode, right)
+        low, peak, high = (_real(each) for each in (left, mode, right))
+        is_wrong = (low > peak) | (peak > high) | (low == high)
+        if isinstance(is_wrong, ndarray):
+            peak = full(is_wrong.shape, peak, float, device=is_wrong.device)
+        peak = _unless(is_wrong, peak, "triangular: the mode lies between two different ends")
+        low, peak, high = self._spread(size, low, peak, high)
         along = self.random(low.shape) * (high - low)
         rising, falling = along * (peak - low), (high - low - along) * (high - peak)
-        return select(along <= peak - low, low + sqrt(rising), high - sqrt(falling))
+        return select(along <= peak - low, low + sqrt(rising), high - sqrt(falling))[()]
 
     def geometric(self, p: ArrayLike, size: Shape | None = None) -> ndarray:
         """The trials up to and including the first success."""
-        _check_probability(p)
-        _check_positive(p=p)
-        (chance,) = self._spread(size, p)
+        (chance,) = self._spread(size, _positive("p", _up_to(1, "p", p)))
         trials = ceil(self.standard_exponential(chance.shape) / -log1p(-chance))
-        return asarray(maximum(trials, 1), np.int64)
+        return astype(maximum(trials, 1), np.int64)
 
     def standard_gamma(self, shape: ArrayLike, size: Shape | None = None) -> ndarray:
         """Gamma floats with scale 1. It waits, as do the distributions that are built on it."""
-        _check(shape, lambda x: ~(x < 0), "the shape of a gamma distribution cannot be negative")
-        return exp(_rejection.log_gamma(self._stream, *self._spread(size, shape)))
+        (order,) = self._spread(size, _not_negative("shape", shape))
+        return exp(_rejection.log_gamma(self._stream, order))
 
     def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
         """Gamma floats. It waits."""
-        _check_scale(scale)
-        return self.standard_gamma(shape, self._shape(size, shape, scale)) * scale
+        spread = _not_negative("scale", scale)
+        return cast(ndarray, self.standard_gamma(shape, self._shape(size, shape, spread)) * spread)
 
     def chisquare(self, df: ArrayLike, size: Shape | None = None) -> ndarray:
         """Sums of `df` squared normal floats. It waits."""
-        _check_positive(df=df)
-        return 2 * self.standard_gamma(self._spread(size, df)[0] / 2)
+        return 2 * self.standard_gamma(_positive("df", df) / 2, size)
 
     def standard_t(self, df: ArrayLike, size: Shape | None = None) -> ndarray:
         """Floats from Student's distribution. It waits."""
-        return self.standard_normal(self._shape(size, df)) / sqrt(self.chisquare(df, size) / df)
+        normals = self.standard_normal(self._shape(size, df))
+        return normals / sqrt(self.chisquare(df, size) / _real(df))
 
     def beta(self, a: ArrayLike, b: ArrayLike, size: Shape | None = None) -> ndarray:
         """Floats from the beta distribution. It waits."""
-        _check_positive(a=a, b=b)
-        return _rejection.beta(self._stream, *self._spread(size, a, b))
+        orders = self._spread(size, _positive("a", a), _positive("b", b))
+        return _rejection.beta(self._stream, *orders)
 
     def dirichlet(self, alpha: ArrayLike, size: Shape | None = None) -> ndarray:
         """Vectors of shares that sum to 1. It waits."""
-        _check_positive(alpha=alpha)
-        (count,) = shape_of(alpha)
-        logs = _rejection.log_gamma(self._stream, *self._spread((*self._shape(size), count), alpha))
+        if ndim(alpha) != 1:
+            raise ValueError(f"dirichlet: alpha is a vector, not of shape {shape_of(alpha)}")
+        shape = (*self._shape(size), *shape_of(alpha))
+        (orders,) = self._spread(shape, _not_negative("alpha", alpha))
+        logs = _rejection.log_gamma(self._stream, orders)
         shares = exp(logs - logs.max(-1, keepdims=True))
-        return shares / shares.sum(-1, keepdims=True)
+        return select(orders == 0, 0, shares / shares.sum(-1, keepdims=True))
 
     def binomial(self, n: ArrayLike, p: ArrayLike, size: Shape | None = None) -> ndarray:
         """The successes in n trials. Unless n is a small number, it waits."""
-        _check(n, lambda x: (x >= 0) & (x <= _LARGEST_COUNT), "binomial: n is out of range")
-        _check_probability(p)
-        if isinstance(n, int) and n <= _TRIALS_DRAWN_SINGLY:
-            return (self.random((n, *self._shape(size, p))) < p).sum(0)
-        trials, chance = self._spread(size, n, p)
-        return asarray(_rejection.binomial(self._stream, _count(trials) // 1, chance), np.int64)
+        count, chance = _up_to(_LARGEST_COUNT, "n", n), _up_to(1, "p", p)
+        if isinstance(count, float) and count <= _TRIALS_DRAWN_SINGLY:
+            # With no trials, one that cannot succeed still carries the check of p.
+            trials = self.random((max(int(count), 1), *self._shape(size, chance)))
+            return cast(ndarray, trials < (chance if count >= 1 else chance * 0)).sum(0)
+        count, chance = self._spread(size, count // 1, chance)
+        return astype(_rejection.binomial(self._stream, count, chance), np.int64)[()]
 
     def poisson(self, lam: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
         """Counts with the mean `lam`. It waits."""
-        _check(lam, lambda x: (x >= 0) & (x <= _LARGEST_COUNT), "poisson: lam is out of range")
-        return asarray(_rejection.poisson(self._stream, _count(*self._spread(size, lam))), np.int64)
+        (time,) = self._spread(size, _up_to(_LARGEST_COUNT, "lam", lam))
+        return astype(_rejection.poisson(self._stream, time), np.int64)[()]
 
     def multivariate_normal(
         self, mean: ArrayLike, cov: ArrayLike, size: Shape | None = None
@@ -303,7 +340,7 @@ class Generator:
                 "multivariate_normal: cov must fit the mean, and be positive semidefinite"
             )
         normals = self.standard_normal((*self._shape(size), len(variances)))
-        return asarray(normals @ (axes * np.sqrt(variances.clip(0))).T + mean)
+        return asarray(normals @ (axes * np.sqrt(variances.clip(0))).T + _real(mean))
 
     def spawn(self, n_children: int) -> list["Generator"]:
         """Independent generators, seeded from this one."""
@@ -321,17 +358,27 @@ class Generator:
     ) -> ndarray:
         """Integers from the number low up to the number high; with one bound, from 0 up to it."""
         bounds = (0, low) if high is None else (low, high)
-        low, high = (int(as_number(each)) for each in bounds)
-        shape = () if size is None else size
-        if kind_of(dtype) == "b":
-            return self.integers(low, high, size, np.uint8, endpoint) != 0
-        return self._stream.integers(self._device, dtype, shape, low, high, endpoint)
+        if any(not isinstance(each, int) and ndim(each) for each in bounds):
+            raise unsupported("integers", "a bound that is an array")
+        first, last = int(bounds[0]), int(bounds[1]) - (not endpoint)
+        shape, is_bool = () if size is None else size, kind_of(dtype) == "b"
+        if kind_of(dtype) not in "biu":
+            raise TypeError(f"integers: cannot draw {np.dtype(dtype)}")
+        least, greatest = (0, 1) if is_bool else ((info := iinfo(dtype)).min, info.max)
+        if not least <= first <= last <= greatest:
+            if 0 not in self._shape(size):
+                raise ValueError(f"integers: {first} to {last} is no range of {np.dtype(dtype)}")
+            first = last = 0
+        if is_bool:
+            return self._stream.integers(self._device, np.uint8, shape, first, last, True) != 0
+        return self._stream.integers(self._device, dtype, shape, first, last, True)
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """A copy shuffled along an axis; for a number, a shuffled `arange`."""
-        if isinstance(x, int | np.integer):
-            return self._order(int(x), self._device)
+        if (count := _population(x)) is not None:
+            return self._order(count, self._device)
         x = self._as_array(x)
+        axis = normalize_axis_index(axis, x.ndim)
         return _core.take(x, self._order(x.shape[axis], x.device), axis)
 
     def _order(self, count: int, device: Device | None) -> ndarray:
@@ -349,16 +396,26 @@ class Generator:
             x, _core.argsort(self._keys(x.shape, x.device), axis, False), axis
         )
 
-    def shuffle(self, x: ndarray | list[Any], axis: int = 0) -> None:
+    def shuffle(self, x: ndarray | NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
         """Shuffle an array along an axis, or a list, in place."""
-        if isinstance(x, list):
-            x[:] = [x[position] for position in self.permutation(len(x)).tolist()]
+        if isinstance(x, MutableSequence):
+            if axis != 0:
+                raise unsupported("shuffle", "an axis of a list")
+            for place, item in enumerate([x[each] for each in self.permutation(len(x)).tolist()]):
+                x[place] = item
+        elif ndim(x) == 0:
+            raise TypeError("shuffle: takes an array with an axis, or a list")
+        elif isinstance(x, np.ndarray):
+            order = self.permutation(x.shape[normalize_axis_index(axis, x.ndim)])
+            x[...] = x.take(order.to_numpy(), axis)
         else:
             x[...] = self.permutation(check_target("shuffle", x), axis)
 
-    def _weighted(self, p: ndarray, shape: tuple[int, ...], replace: bool) -> ndarray:
+    def _weighted(
+        self, p: ndarray, tolerance: float, shape: tuple[int, ...], replace: bool
+    ) -> ndarray:
         totals = p.cumsum()
-        if (p < 0).any() | ~(abs(totals[-1] - 1) <= _PROBABILITY_TOLERANCE):
+        if (p < 0).any() | ~(abs(p.sum() - 1) <= tolerance):
             raise ValueError("choice: the probabilities must not be negative, and must sum to 1")
         if replace:
             draws = self._stream.uniform(p.device, None, shape)
@@ -378,22 +435,22 @@ class Generator:
         axis: int = 0,
     ) -> ndarray:
         """A sample of an array's slices, or of `arange(a)`. With `p` it waits, to check that."""
-        if isinstance(a, int | np.integer):
-            a = arange(a, device=self._device)
-        x = self._as_array(a)
-        count, shape = x.shape[axis], self._shape(size)
+        x, device, shape = None, self._device, self._shape(size)
+        if (count := _population(a)) is None:
+            x = self._as_array(a)
+            count, device = x.shape[normalize_axis_index(axis, x.ndim)], x.device
         if math.prod(shape) > count and not (replace and count):
             raise ValueError(f"choice: cannot take {math.prod(shape)} of {count} elements")
         if p is not None:
-            weights = asarray(p, np.float64, x.device)
+            weights = asarray(_real(p), None, Device(device))
             if weights.shape != (count,):
                 raise ValueError(f"choice: {count} elements, but p has shape {weights.shape}")
-            positions = self._weighted(weights, shape, replace)
+            positions = self._weighted(weights, _tolerance(p), shape, replace)
         elif replace:
-            positions = self._stream.integers(x.device, None, shape, 0, max(count, 1), False)
+            positions = self._stream.integers(device, None, shape, 0, max(count, 1), False)
         else:
-            positions = self._order(count, x.device)[: math.prod(shape)].reshape(shape)
-        return _core.take(x, positions, axis)
+            positions = self._order(count, device)[: math.prod(shape)].reshape(shape)
+        return (positions if x is None else _core.take(x, positions, axis))[()]
 
 
 def default_rng(seed: Any = None, *, device: DeviceLike | None = None) -> Generator:
@@ -407,6 +464,9 @@ class RandomState(Generator):
     def seed(self, seed: Any = None) -> None:
         """Start the stream again."""
         self._stream = _stream_of(seed)
+
+    def _checked_width(self, width: Any) -> Any:
+        return _finite_width(width)  # the legacy `uniform` takes its bounds in either order
 
     def rand(self, *shape: int) -> ndarray:
         """Floats in [0, 1)."""
