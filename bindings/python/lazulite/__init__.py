@@ -51,6 +51,7 @@ from ._padding import *
 from ._printing import *
 from ._products import *
 from ._profiling import *
+from ._quantiles import *
 from ._queries import *
 from ._reductions import *
 from ._runtime import *

@@ -1,9 +1,10 @@
 """Comparing whole arrays."""
 
-from typing import Any, cast
+import cmath
+from typing import Any
 
 from . import _core
-from ._conversion import as_inexact, asarrays
+from ._conversion import as_inexact, asarray, asarrays
 from ._core import ndarray
 from ._dtypes import is_python_number
 from ._typing import ArrayLike
@@ -21,11 +22,17 @@ def isclose(
     a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> ndarray:
     """Whether abs(a - b) <= atol + rtol * abs(b), for each element."""
-    first, second = asarrays(a, b)
-    x: Any = a if is_python_number(a) else first
-    y: Any = cast(complex, b) * 1.0 if is_python_number(b) and x is first else as_inexact(second)
-    close: ndarray = (abs(x - y) <= atol + rtol * abs(y)) & isfinite(second) | (x == y)
-    return close | (isnan(first) & isnan(second)) if equal_nan else close
+    given = (a, b, rtol, atol)
+    arrays = iter(asarrays(*(each for each in given if not is_python_number(each))))
+    # Python's numbers stay as they are, and so take the dtype of the arrays.
+    operands: list[Any] = [each if is_python_number(each) else next(arrays) for each in given]
+    x, y, relative, absolute = operands
+    y = as_inexact(y) if isinstance(y, ndarray) else y + 0.0
+    if not any(isinstance(each, ndarray) for each in operands):
+        y = asarray(y)
+    is_finite = isfinite(y) if isinstance(y, ndarray) else cmath.isfinite(y)
+    close: ndarray = (abs(x - y) <= absolute + relative * abs(y)) & is_finite | (x == y)
+    return close | ((x != x) & (y != y)) if equal_nan else close
 
 
 def allclose(

@@ -1,7 +1,8 @@
 """Running sums and products."""
 
 from . import _core
-from ._conversion import asarray, deliver
+from ._accumulators import deliver_total, total_dtype
+from ._conversion import asarray
 from ._core import ndarray
 from ._manipulation import flat_unless
 from ._shortcuts import with_shortcut
@@ -27,8 +28,9 @@ def cumulative_sum(
     include_initial: bool = False,
 ) -> ndarray:
     """The running sums along an axis, which only a vector may leave out."""
+    dtype = total_dtype("cumulative_sum", x, dtype, out)
     result = _core.cumulative_sum(*_vector_unless(axis, x), include_initial, False, dtype)
-    return deliver("cumulative_sum", result, out)
+    return deliver_total("cumulative_sum", result, out)
 
 
 @with_shortcut
@@ -40,8 +42,9 @@ def cumsum(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running sums of the flattened array, or along an axis."""
+    dtype = total_dtype("cumsum", x, dtype, out)
     result = _core.cumulative_sum(*flat_unless(axis, x), False, False, dtype)
-    return deliver("cumsum", result, out)
+    return deliver_total("cumsum", result, out)
 
 
 def nancumsum(
@@ -52,8 +55,9 @@ def nancumsum(
     out: ndarray | None = None,
 ) -> ndarray:
     """`cumsum`, leaving out NaN."""
+    dtype = total_dtype("nancumsum", x, dtype, out)
     result = _core.cumulative_sum(*flat_unless(axis, x), False, True, dtype)
-    return deliver("nancumsum", result, out)
+    return deliver_total("nancumsum", result, out)
 
 
 def cumulative_prod(
@@ -66,8 +70,9 @@ def cumulative_prod(
     include_initial: bool = False,
 ) -> ndarray:
     """The running products along an axis, which only a vector may leave out."""
+    dtype = total_dtype("cumulative_prod", x, dtype, out)
     result = _core.cumulative_prod(*_vector_unless(axis, x), include_initial, False, dtype)
-    return deliver("cumulative_prod", result, out)
+    return deliver_total("cumulative_prod", result, out)
 
 
 @with_shortcut
@@ -79,8 +84,9 @@ def cumprod(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running products of the flattened array, or along an axis."""
+    dtype = total_dtype("cumprod", x, dtype, out)
     result = _core.cumulative_prod(*flat_unless(axis, x), False, False, dtype)
-    return deliver("cumprod", result, out)
+    return deliver_total("cumprod", result, out)
 
 
 def nancumprod(
@@ -91,5 +97,6 @@ def nancumprod(
     out: ndarray | None = None,
 ) -> ndarray:
     """`cumprod`, leaving out NaN."""
+    dtype = total_dtype("nancumprod", x, dtype, out)
     result = _core.cumulative_prod(*flat_unless(axis, x), False, True, dtype)
-    return deliver("nancumprod", result, out)
+    return deliver_total("nancumprod", result, out)

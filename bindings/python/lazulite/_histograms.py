@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
-from ._conversion import as_inexact, asarray, asarrays
+from ._conversion import as_inexact, asarray, to_numpy
 from ._core import ndarray
-from ._creation import along, linspace, zeros
-from ._dtypes import kind_of
+from ._creation import along, zeros
+from ._dtypes import check_cast, kind_of, result_type
+from ._fallback import on_host
 from ._manipulation import atleast_2d
 from ._missing import unsupported
+from ._queries import ndim
 from ._sorting import searchsorted
 from ._typing import ArrayLike
 from ._ufuncs import add
@@ -23,81 +26,94 @@ __all__ = ["bincount", "histogram", "histogram2d", "histogram_bin_edges", "histo
 _Range = tuple[float, float]
 
 
-def _tally(bins: ndarray, length: int, weights: ArrayLike | None) -> ndarray:
-    """The total weight in each bin, by one scatter-add."""
+def _tally(bins: ndarray, length: int, weights: ndarray | None) -> ndarray:
+    """The total weight in each bin, by one scatter-add in 64 bits, since it is not compensated."""
     if weights is None:
         totals = zeros(length, np.int64, device=bins.device)
         add.at(totals, bins, 1)
         return totals
-    shares = asarray(weights, None, bins.device)
-    if shares.shape != bins.shape:
-        raise ValueError(f"weights of shape {shares.shape} do not match values of {bins.shape}")
-    totals = zeros(length, shares.dtype, device=bins.device)
-    add.at(totals, bins, shares)
+    if weights.shape != bins.shape:
+        raise ValueError(f"weights of shape {weights.shape} do not match values of {bins.shape}")
+    dtype = result_type(weights, np.float64) if kind_of(weights) in "fc" else np.int64
+    totals = zeros(length, dtype, device=bins.device)
+    add.at(totals, bins, asarray(weights, dtype))
     return totals
+
+
+def _real_weights(function: str, weights: ArrayLike | None, x: ndarray) -> ndarray | None:
+    if weights is None:
+        return None
+    shares = asarray(weights, None, x.device)
+    check_cast(function, shares, np.float64, "safe")
+    return asarray(shares, np.float64)
 
 
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> ndarray:
     """How often each integer from 0 up occurs, or its total weight. It waits for the largest."""
-    x = asarray(x)
+    x, minlength = asarray(x), operator.index(minlength)
     if x.ndim != 1 or minlength < 0:
         raise ValueError("bincount: takes a vector, and a minlength that is not negative")
     if x.size and kind_of(x) not in "biu":
         raise TypeError(f"bincount: takes integers, not {x.dtype}")
     x = asarray(x, np.int64)
-    least, greatest = _extremes(x) if x.size else (0, -1)
+    least, greatest = _extremes(x).tolist() if x.size else (0, -1)
     if least < 0:
         raise ValueError(f"bincount: {least} is negative")
-    weights = None if weights is None else asarray(weights, np.float64, x.device)
-    return _tally(x, max(greatest + 1, minlength), weights)
+    return _tally(x, max(greatest + 1, minlength), _real_weights("bincount", weights, x))
 
 
-def _extremes(x: ndarray) -> Any:
+def _extremes(x: ndarray) -> NDArray[Any]:
     """The least and the greatest element, in one read."""
-    return _core.stack([x.min(), x.max()], 0).tolist()
+    return to_numpy(_core.stack([x.min(), x.max()], 0))
+
+
+def _read(value: Any) -> Any:
+    """Bins or a range for NumPy. An element keeps its dtype, which decides that of the edges."""
+    if isinstance(value, list | tuple) and _core.find_array(value) is not None:
+        return [_read(each) for each in value]
+    return to_numpy(value)[()] if isinstance(value, ndarray) else value
+
+
+def _edge_arguments(x: ndarray, bins: Any, range: _Range | None) -> tuple[NDArray[Any], Any, Any]:
+    """Stand-ins from which NumPy makes the same edges as from `x`: only its extremes matter."""
+    if isinstance(bins, str):
+        raise unsupported("histogram", f"the estimator {bins!r}")
+    is_spanned = range is None and x.size and ndim(bins) == 0
+    known = _extremes(x) if is_spanned else np.empty(0, x.dtype)
+    dtype = {"bool": np.uint8, "bfloat16": np.float32}.get(x.dtype.name, x.dtype)
+    return known.astype(dtype), _read(bins), _read(range)
 
 
 def histogram_bin_edges(x: ArrayLike, /, bins: Any = 10, range: _Range | None = None) -> ndarray:
-    """The edges that `histogram` would use. It waits, unless given a count and a range."""
+    """The edges that `histogram` would use. It waits for what of them only the device knows."""
     x = asarray(x)
-    if isinstance(bins, str):
-        raise unsupported("histogram", f"the estimator {bins!r}")
-    if not np.isscalar(bins):
-        edges = asarray(bins, None, x.device)
-        if edges.ndim != 1 or edges.size < 2 or (edges[:-1] > edges[1:]).any():
-            raise ValueError("histogram: the edges must be a rising vector of two or more")
-        return edges
-    count = operator.index(bins)  # type: ignore[arg-type]
-    if range is None:
-        range = _extremes(x) if x.size else (0, 1)
-    low, high = map(float, range)
-    if count < 1 or not -math.inf < low <= high < math.inf:
-        raise ValueError(f"histogram: cannot make {count} bins from {low} to {high}")
-    if low == high:
-        low, high = low - 0.5, high + 0.5
-    return asarray(linspace(low, high, count + 1, device=x.device), as_inexact(x).dtype)
+    return asarray(np.histogram_bin_edges(*_edge_arguments(x, bins, range)), None, x.device)
 
 
 def _bin_of(x: ndarray, edges: ndarray) -> ndarray:
     """0 is below the first edge, and len(edges) past the last, which belongs to the last bin."""
+    if edges.size == 0:
+        raise ValueError("histogram: the bins have no edges")
+    x = asarray(x, result_type(x, edges))
     return searchsorted(edges, x, "right") - (x == edges[-1])
 
 
 def _count(
-    columns: Sequence[ndarray], edges: Sequence[ndarray], weights: ArrayLike | None, density: bool
+    columns: Sequence[ndarray], edges: Sequence[ndarray], weights: ndarray | None
 ) -> ndarray:
     shape = [len(each) + 1 for each in edges]
     flat: Any = 0
     for column, bounds, length in zip(columns, edges, shape, strict=True):
         flat = _bin_of(column, bounds) + flat * length
     totals = _tally(flat, math.prod(shape), weights).reshape(shape)
-    counts = totals[(slice(1, -1),) * len(shape)].copy()
-    if not density:
-        return counts
-    shares = counts / counts.sum()
-    for axis, bounds in enumerate(edges):
-        shares = shares / along(bounds[1:] - bounds[:-1], axis, len(shape))
-    return shares
+    return totals[(slice(1, -1),) * len(shape)].copy()
+
+
+def _density(counts: ndarray, edges: Sequence[ndarray]) -> ndarray:
+    shares = counts = asarray(counts, result_type(counts, np.float64))
+    for axis, bounds in enumerate(map(as_inexact, edges)):
+        shares = shares / along(bounds[1:] - bounds[:-1], axis, counts.ndim)
+    return shares / counts.sum()
 
 
 def histogram(
@@ -110,8 +126,27 @@ def histogram(
 ) -> tuple[ndarray, ndarray]:
     """The counts and the edges of a number of equal bins, or of bins with the edges given."""
     x = asarray(x)
+    if kind_of(x) == "c":
+        return on_host(np.histogram, x, bins, range, density, weights)  # type: ignore[no-any-return]
     edges = histogram_bin_edges(x, bins, range)
-    return _count([x], [edges], weights, bool(density)), edges
+    shares = None if weights is None else asarray(weights, None, x.device)
+    counts = _count([x], [edges], shares)
+    if density:
+        return _density(counts, [edges]), edges
+    return (counts if shares is None else asarray(counts, shares.dtype)), edges
+
+
+def _axis_edges(column: ndarray, bins: Any, range: _Range | None) -> ndarray:
+    """Unlike those of `histogram`, these are in float64 for a range of Python's numbers."""
+    known, bins, range = _edge_arguments(column, bins, range)
+    (edges,) = np.histogramdd(known[:, None], [bins], [range])[1]
+    return asarray(edges, None, column.device)
+
+
+def _length(bins: Any) -> int | None:
+    """None for one count, which then holds for every axis."""
+    is_count = np.isscalar(bins) or getattr(bins, "ndim", None) == 0
+    return None if is_count else len(bins)
 
 
 def histogramdd(
@@ -122,12 +157,16 @@ def histogramdd(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, list[ndarray]]:
     """`histogram` in several dimensions, of an array's rows or of a sequence of coordinates."""
-    is_matrix = isinstance(sample, ndarray | np.ndarray)
-    columns = list(atleast_2d(asarray(sample).T)) if is_matrix else asarrays(*sample)
-    counts = [bins] * len(columns) if np.isscalar(bins) else bins
+    points = asarray(sample)
+    is_matrix = isinstance(sample, ndarray | np.ndarray) and points.ndim == 2
+    columns = list(points.T if is_matrix else atleast_2d(points))
+    each_bins = [bins] * len(columns) if _length(bins) is None else bins
     ranges = [None] * len(columns) if range is None else range
-    edges = [histogram_bin_edges(*each) for each in zip(columns, counts, ranges, strict=True)]
-    return asarray(_count(columns, edges, weights, bool(density)), np.float64), edges
+    if points.ndim > 2 or not len(columns) == len(each_bins) == len(ranges) > 0:
+        raise ValueError(f"histogramdd: bins or range do not fit a sample of shape {points.shape}")
+    edges = [_axis_edges(*each) for each in zip(columns, each_bins, ranges, strict=True)]
+    counts = _count(columns, edges, _real_weights("histogramdd", weights, points))
+    return (_density(counts, edges) if density else asarray(counts, np.float64)), edges
 
 
 def histogram2d(
@@ -139,7 +178,7 @@ def histogram2d(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, ndarray, ndarray]:
     """`histogram` of points in a plane: the counts, and the edges of each axis."""
-    if not np.isscalar(bins) and len(bins) != 2:
+    if _length(bins) not in (None, 1, 2):
         bins = [bins, bins]
     counts, (x_edges, y_edges) = histogramdd([x, y], bins, range, density, weights)
     return counts, x_edges, y_edges

@@ -1,4 +1,4 @@
-"""Differences, integrals, interpolation and convolution."""
+"""Differences, integrals, interpolation and polynomials."""
 
 import operator
 from typing import Any
@@ -9,28 +9,21 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from . import _core
 from ._conversion import as_inexact, asarray, asarrays, select
 from ._core import ndarray
-from ._creation import along, arange, zeros_like
-from ._dtypes import result_type
-from ._elementwise import clip
-from ._manipulation import atleast_1d, slice_along
-from ._padding import pad
+from ._creation import along, zeros_like
+from ._dtypes import check_cast, is_python_number, kind_of, result_type
+from ._elementwise import clip, make_complex
+from ._fallback import from_numpy
+from ._manipulation import slice_along
+from ._queries import ndim
 from ._shortcuts import with_shortcut
 from ._sorting import searchsorted
 from ._typing import ArrayLike, Axes
-from ._ufuncs import not_equal, subtract
-from .lib.stride_tricks import sliding_window_view
+from ._ufuncs import isnan, not_equal, subtract
 
-__all__ = [
-    "convolve",
-    "correlate",
-    "diff",
-    "ediff1d",
-    "gradient",
-    "interp",
-    "polyval",
-    "trapezoid",
-    "vander",
-]
+__all__ = ["diff", "ediff1d", "gradient", "interp", "polyval", "trapezoid", "vander"]
+
+ediff1d = from_numpy(np.ediff1d)
+vander = from_numpy(np.vander)
 
 
 def _neighbours(x: ndarray, axis: int) -> tuple[ndarray, ndarray]:
@@ -48,61 +41,70 @@ def diff(
     append: ArrayLike | None = None,
 ) -> ndarray:
     """The n-th differences of neighbours along an axis, after adding values at its ends."""
-    x = asarray(x)
+    x, n = asarray(x), operator.index(n)
+    if n == 0:
+        return x
     if n < 0 or x.ndim == 0:
         raise ValueError(f"diff: cannot take differences of order {n} of shape {x.shape}")
     axis = normalize_axis_index(axis, x.ndim)
-    if n and (prepend is not None or append is not None):
+    if prepend is not None or append is not None:
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
         parts = asarrays(*(each for each in (prepend, x, append) if each is not None))
         x = _core.concat([p if p.ndim else _core.broadcast_to(p, edge) for p in parts], axis)
-    for _ in range(min(operator.index(n), x.shape[axis] + 1)):
+    for _ in range(min(n, x.shape[axis] + 1)):
         x = (not_equal if x.dtype == bool else subtract)(*_neighbours(x, axis))
     return x
 
 
-def ediff1d(
-    ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
-) -> ndarray:
-    """The differences of neighbours in the flattened array, between values for its ends."""
-    steps = subtract(*_neighbours(_core.reshape(ary, -1), 0))
-    parts = (
-        asarray(each, steps.dtype, steps.device)
-        for each in (to_begin, steps, to_end)
-        if each is not None
+def _end_slope(f: ndarray, near: Any, far: Any) -> ndarray:
+    """At f[0], of the parabola through three values, the steps between which are given."""
+    span = near + far
+    slope: ndarray = (
+        -(near + span) / (near * span) * f[:1]
+        + span / (near * far) * f[1:2]
+        - near / (far * span) * f[2:3]
     )
-    return _core.concat([each.reshape(-1) for each in parts], 0)
+    return slope
 
 
 def _derivative(f: ndarray, spacing: Any, edge_order: int) -> ndarray:
     """Along the first axis, from the parabola through each three neighbours."""
     if len(f) <= edge_order:
         raise ValueError(f"gradient: an axis needs at least {edge_order + 1} elements")
-    steps = asarray(spacing, None, f.device)
-    if steps.ndim == 0:
-        steps = asarray(steps, f.real.dtype)
-        inner = (f[2:] - f[:-2]) / (2 * steps)
-        steps = _core.broadcast_to(steps, len(f) - 1)
-    elif steps.shape == (len(f),):
-        steps, inner = diff(as_inexact(steps)), None
+    if not is_python_number(spacing):
+        spacing = as_inexact(asarray(spacing, None, f.device))
+    if ndim(spacing) == 0:
+        first = last = spacing
+        inner = (f[2:] - f[:-2]) / (2.0 * spacing)
+        if edge_order > 1:
+            ends = _end_slope(f, 1.0, 1.0) / spacing, _end_slope(f[::-1], -1.0, -1.0) / spacing
+    elif spacing.shape == (len(f),):
+        steps = along(diff(spacing), 0, f.ndim)
+        first, last, before, after = steps[:1], steps[-1:], steps[:-1], steps[1:]
+        uneven = (
+            -after / (before * (before + after)) * f[:-2]
+            + (after - before) / (before * after) * f[1:-1]
+            + before / (after * (before + after)) * f[2:]
+        )
+        # With even steps the middle value has no weight, so it must not spread a NaN.
+        inner = select((steps == first).all(), (f[2:] - f[:-2]) / (2.0 * first), uneven)
+        if edge_order > 1:
+            ends = _end_slope(f, first, steps[1:2]), _end_slope(f[::-1], -last, -steps[-2:-1])
     else:
-        raise ValueError(f"gradient: coordinates of shape {steps.shape} for an axis of {len(f)}")
-    steps = along(steps, 0, f.ndim)
-    slopes = diff(f, axis=0) / steps
-    bends = diff(slopes, axis=0) / (steps[1:] + steps[:-1])
-    first, last = slopes[:1], slopes[-1:]
-    if edge_order > 1:
-        first, last = first - bends[:1] * steps[:1], last + bends[-1:] * steps[-1:]
-    if inner is None:
-        inner = slopes[:-1] + bends * steps[:-1]
-    return asarray(_core.concat([first, inner, last], 0), f.dtype)
+        raise ValueError(f"gradient: coordinates of shape {spacing.shape} for an axis of {len(f)}")
+    if edge_order == 1:
+        ends = (f[1:2] - f[:1]) / first, (f[-1:] - f[-2:-1]) / last
+    return asarray(_core.concat([ends[0], inner, ends[1]], 0), f.dtype)
 
 
 def gradient(f: ArrayLike, *spacings: Any, axis: Axes | None = None, edge_order: int = 1) -> Any:
     """Central differences along each axis, given its spacing or its coordinates."""
-    x = as_inexact(f)
+    x = asarray(f)
+    if kind_of(x) == "b":
+        raise TypeError("gradient: bools have no differences")
+    x = as_inexact(x)
     axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
-    if len(spacings) <= 1:
+    if not spacings or (len(spacings) == 1 and ndim(spacings[0]) == 0):
         spacings = (spacings or (1.0,)) * len(axes)
     if len(spacings) != len(axes):
         raise TypeError(f"gradient: {len(spacings)} spacings for {len(axes)} axes")
@@ -121,10 +123,29 @@ def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: float = 1.0, axis: i
     steps: Any = dx
     if x is not None:
         x = asarrays(y, x)[1]
-        axis = normalize_axis_index(axis, y.ndim)
-        steps = along(diff(x), axis, y.ndim) if x.ndim == 1 else diff(x, axis=axis)
+        place = normalize_axis_index(axis, y.ndim)
+        steps = along(diff(x), place, y.ndim) if x.ndim == 1 else diff(x, axis=axis)
     later, earlier = _neighbours(y, axis)
     return ((later + earlier) * steps / 2.0).sum(axis)  # type: ignore[no-any-return]
+
+
+def _on_segments(x: ndarray, knots: ndarray, values: ndarray, low: ndarray) -> ndarray:
+    """Real values on the lines from the knots `low` to the next ones."""
+    high = clip(low + 1, None, knots.size - 1)
+    x0, x1, y0, y1 = knots[low], knots[high], values[low], values[high]
+    slope = (y1 - y0) / (x1 - x0)
+    # An infinite end gives NaN when measured from, and may not from the other end.
+    forward, backward = slope * (x - x0) + y0, slope * (x - x1) + y1
+    result = select(isnan(forward), backward, forward)
+    return select((x == x0) | (isnan(result) & (y0 == y1)), y0, result)
+
+
+def _end_value(given: ArrayLike | None, default: ndarray) -> ndarray:
+    value = asarray(default if given is None else given, None, default.device)
+    if value.ndim:
+        raise TypeError(f"interp: left and right are numbers, not of shape {value.shape}")
+    check_cast("interp", value, default.dtype, "safe")
+    return value
 
 
 def interp(
@@ -136,35 +157,18 @@ def interp(
 ) -> ndarray:
     """The piecewise linear function through (xp, fp) at x. Outside, it is `left` and `right`."""
     x, knots, values = (asarray(a, result_type(a, np.float64)) for a in asarrays(x, xp, fp))
+    if "c" in (kind_of(x), kind_of(knots)):
+        raise TypeError("interp: x and xp are real numbers")
     if knots.ndim != 1 or knots.shape != values.shape or knots.size == 0:
         raise ValueError(f"interp: xp {knots.shape} and fp {values.shape} must be equal vectors")
-    after = searchsorted(knots, x, "right")
-    low, high = clip(after - 1, 0, None), clip(after, None, knots.size - 1)
-    slope = (values[high] - values[low]) / (knots[high] - knots[low])
-    result = select(x == knots[low], values[low], slope * (x - knots[low]) + values[low])
-    result = select(x < knots[0], values[0] if left is None else left, result)
-    return select(x > knots[-1], values[-1] if right is None else right, result)
-
-
-def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> ndarray:
-    """The convolution of two vectors, in the mode 'full', 'same' or 'valid'."""
-    kernel, signal = sorted((atleast_1d(each) for each in asarrays(v, a)), key=len)
-    if signal.ndim != 1 or kernel.ndim != 1 or kernel.size == 0:
-        raise ValueError(f"convolve: takes vectors, not shapes {signal.shape} and {kernel.shape}")
-    reach = len(kernel) - 1
-    margins = {"full": (reach, reach), "same": (reach - reach // 2, reach // 2), "valid": (0, 0)}
-    if mode not in margins:
-        raise ValueError(f"convolve: mode is 'full', 'same' or 'valid', not {mode!r}")
-    products = sliding_window_view(pad(signal, margins[mode]), len(kernel)) * kernel[::-1]
-    return asarray(products.sum(-1, products.dtype))
-
-
-def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> ndarray:
-    """The cross-correlation of two vectors, with the modes of `convolve`."""
-    first, second = asarrays(a, v)
-    if len(first) < len(second):
-        return convolve(second.conj(), first[::-1], mode)[::-1]
-    return convolve(first, second.conj()[::-1], mode)
+    low = clip(searchsorted(knots, x, "right") - 1, 0, None)
+    result = _on_segments(x, knots, values.real, low)
+    if kind_of(values) == "c":
+        result = make_complex(result, _on_segments(x, knots, values.imag, low))
+    if knots.size > 1:
+        result = select(isnan(x), x, result)
+    result = select(x < knots[0], _end_value(left, values[0]), result)
+    return select(x > knots[-1], _end_value(right, values[-1]), result)[()]
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
@@ -174,12 +178,3 @@ def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     for coefficient in coefficients:
         result = result * x + coefficient
     return result
-
-
-def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndarray:
-    """The matrix whose columns are the powers of a vector."""
-    x = asarray(x)
-    if x.ndim != 1:
-        raise ValueError(f"vander: takes a vector, not shape {x.shape}")
-    powers = arange(len(x) if N is None else N, device=x.device)
-    return x[:, None] ** (powers if increasing else powers[::-1])

@@ -11,8 +11,8 @@ from ._creation import arange, full
 from ._dtypes import kind_of
 from ._elementwise import clip, rint
 from ._missing import unsupported
+from ._quantiles import median
 from ._reductions import amax, amin, mean
-from ._statistics import median
 from ._typing import ArrayLike
 from ._ufuncs import minimum
 

@@ -1,13 +1,19 @@
 """Reductions. They fuse with what feeds them, and with what follows by rows."""
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import _core
-from ._conversion import as_inexact, asarray, deliver
+from ._accumulators import deliver_total, total_dtype, widened
+from ._conversion import as_inexact, asarray, astype, check_target, deliver, select
 from ._core import ndarray
+from ._dtypes import check_cast, kind_of, result_type
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, DTypeLike
-from ._ufuncs import add, logical_and, logical_not, logical_or, maximum, minimum, multiply, sqrt
+from ._ufuncs import add, logical_and, logical_or, maximum, minimum, multiply, sqrt
 
 __all__ = [
     "all",
@@ -35,6 +41,9 @@ __all__ = [
     "sum",
     "var",
 ]
+
+# Up to this many elements cost little more than the wait to search, so an error comes at the call.
+_SEARCHED_AT_THE_CALL = 256
 
 
 @with_shortcut
@@ -111,14 +120,36 @@ def ptp(
     x: ArrayLike, /, axis: Axes | None = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """The greatest element less the least."""
-    return deliver("ptp", max(x, axis, None, keepdims) - min(x, axis, None, keepdims), out)
+    x = asarray(x, total_dtype("ptp", x, None, out))
+    return deliver_total("ptp", max(x, axis, None, keepdims) - min(x, axis, None, keepdims), out)
 
 
-def _count(
-    x: ndarray, axis: Axes | None, keepdims: bool, where: ArrayLike, like: ndarray
+def _mask(function: str, x: ndarray, where: ArrayLike) -> ndarray:
+    """`where` in the shape of `x`, which it must not enlarge."""
+    if isinstance(where, ndarray | np.ndarray):
+        check_cast(function, where.dtype, bool, "safe")
+    return _core.broadcast_to(asarray(where, bool, x.device), x.shape)
+
+
+def _moment_dtype(
+    function: str, x: ArrayLike, dtype: DTypeLike | None, out: ndarray | None
+) -> DTypeLike | None:
+    return dtype if out is None else total_dtype(function, as_inexact(x), dtype, out)
+
+
+def _deliver_inexact(function: str, result: ndarray, out: ndarray | None) -> ndarray:
+    if out is not None and kind_of(check_target(function, out)) not in "fc":
+        raise TypeError(f"{function}: out needs a floating dtype, not {out.dtype}")
+    return deliver_total(function, result, out)
+
+
+def _masked_mean(
+    x: ndarray, mask: ndarray, axis: Axes | None, keepdims: bool, dtype: DTypeLike, ddof: float = 0
 ) -> ndarray:
-    picked = _core.broadcast_to(asarray(where, bool, x.device), x.shape)
-    return asarray(_core.count_nonzero(picked, axis, keepdims), like.dtype)
+    """The sum in `dtype` of the picked elements, over their number less `ddof`."""
+    total = as_inexact(_core.sum(select(mask, x, False), axis, keepdims, False, dtype))
+    freedom = maximum(_core.count_nonzero(mask, axis, keepdims) - ddof, 0)
+    return total / astype(freedom, total.dtype)
 
 
 @with_shortcut
@@ -133,17 +164,39 @@ def mean(
     where: ArrayLike = True,
 ) -> ndarray:
     """The arithmetic mean. Integers give float64."""
+    dtype = _moment_dtype("mean", x, dtype, out)
     if where is True:
-        return deliver("mean", _core.mean(x, axis, keepdims, False, dtype), out)
-    x = as_inexact(x)
-    total = sum(x, axis, dtype, None, keepdims, where=where)
-    return deliver("mean", total / _count(x, axis, keepdims, where, total), out)
+        return deliver_total("mean", _core.mean(x, axis, keepdims, False, dtype), out)
+    x = asarray(x)
+    dtype = as_inexact(x).dtype if dtype is None else dtype
+    means = _masked_mean(x, _mask("mean", x, where), axis, keepdims, widened(dtype))
+    return deliver_total("mean", astype(means, dtype), out)
 
 
 def _correction(ddof: float, correction: float | None) -> float:
     if ddof and correction is not None:
         raise ValueError("ddof and correction are two names for one thing: give one")
     return correction or ddof
+
+
+def _masked_spread(
+    function: str,
+    x: ndarray,
+    where: ArrayLike,
+    axis: Axes | None,
+    keepdims: bool,
+    dtype: DTypeLike | None,
+    ddof: float,
+) -> ndarray:
+    """`var` or `std` of the picked elements."""
+    mask, values = _mask(function, x, where), as_inexact(x)
+    if dtype is not None and kind_of(dtype) not in "fc":
+        raise TypeError(f"{function}: the result needs a floating dtype, not {np.dtype(dtype)}")
+    wide = widened(values.dtype if dtype is None else result_type(values, dtype))
+    squares = abs(values - _masked_mean(values, mask, axis, True, wide)) ** 2
+    variance = _masked_mean(squares, mask, axis, keepdims, squares.dtype, ddof)
+    spread = sqrt(variance) if function == "std" else variance
+    return astype(spread, values.real.dtype if dtype is None else dtype)
 
 
 @with_shortcut
@@ -160,13 +213,11 @@ def var(
     correction: float | None = None,
 ) -> ndarray:
     """The variance. Its divisor is the number of elements less `ddof`, or `correction`."""
-    ddof = _correction(ddof, correction)
+    ddof, dtype = _correction(ddof, correction), _moment_dtype("var", x, dtype, out)
     if where is True:
-        return deliver("var", _core.var(x, axis, keepdims, False, dtype, ddof), out)
-    x = as_inexact(x)
-    squares = abs(x - mean(x, axis, dtype, None, True, where=where)) ** 2
-    total = sum(squares, axis, dtype, None, keepdims, where=where)
-    return deliver("var", total / maximum(_count(x, axis, keepdims, where, total) - ddof, 0), out)
+        return deliver_total("var", _core.var(x, axis, keepdims, False, dtype, ddof), out)
+    variance = _masked_spread("var", asarray(x), where, axis, keepdims, dtype, ddof)
+    return deliver_total("var", variance, out)
 
 
 @with_shortcut
@@ -183,10 +234,28 @@ def std(
     correction: float | None = None,
 ) -> ndarray:
     """The standard deviation: the square root of `var`."""
-    ddof = _correction(ddof, correction)
+    ddof, dtype = _correction(ddof, correction), _moment_dtype("std", x, dtype, out)
     if where is True:
-        return deliver("std", _core.std(x, axis, keepdims, False, dtype, ddof), out)
-    return deliver("std", sqrt(var(x, axis, dtype, None, ddof, keepdims, where=where)), out)
+        return _deliver_inexact("std", _core.std(x, axis, keepdims, False, dtype, ddof), out)
+    deviation = _masked_spread("std", asarray(x), where, axis, keepdims, dtype, ddof)
+    return _deliver_inexact("std", deviation, out)
+
+
+def _locate(
+    function: str,
+    search: Callable[[ndarray, int | None, bool, bool], ndarray],
+    x: ndarray,
+    axis: int | None,
+    out: ndarray | None,
+    keepdims: bool,
+) -> ndarray:
+    skips_nan = function.startswith("nan") and kind_of(x) in "fc"
+    positions = search(x, None if axis is None else operator.index(axis), keepdims, skips_nan)
+    if skips_nan and x.size <= _SEARCHED_AT_THE_CALL:
+        positions.to_numpy()
+    if out is not None:
+        check_cast(function, check_target(function, out), np.int64, "safe")
+    return deliver_total(function, positions, out)
 
 
 @with_shortcut
@@ -194,7 +263,7 @@ def argmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first greatest element, in the flattened array or along an axis."""
-    return deliver("argmax", _core.argmax(x, axis, keepdims), out)
+    return _locate("argmax", _core.argmax, asarray(x), axis, out, keepdims)
 
 
 @with_shortcut
@@ -202,7 +271,7 @@ def argmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first least element, in the flattened array or along an axis."""
-    return deliver("argmin", _core.argmin(x, axis, keepdims), out)
+    return _locate("argmin", _core.argmin, asarray(x), axis, out, keepdims)
 
 
 @with_shortcut
@@ -216,7 +285,9 @@ def any(
     where: ArrayLike = True,
 ) -> ndarray:
     """Whether any element is not zero."""
-    x = x if where is True else logical_and(x, where)
+    if where is not True:
+        x = asarray(x)
+        x = logical_and(x, _mask("any", x, where))
     return deliver("any", _core.any(x, axis, keepdims), out)
 
 
@@ -231,7 +302,9 @@ def all(
     where: ArrayLike = True,
 ) -> ndarray:
     """Whether no element is zero."""
-    x = x if where is True else logical_or(x, logical_not(where))
+    if where is not True:
+        x = asarray(x)
+        x = logical_or(x, ~_mask("all", x, where))
     return deliver("all", _core.all(x, axis, keepdims), out)
 
 
@@ -249,7 +322,8 @@ def nansum(
     keepdims: bool = False,
 ) -> ndarray:
     """`sum`, leaving out NaN."""
-    return deliver("nansum", _core.sum(x, axis, keepdims, True, dtype), out)
+    dtype = total_dtype("nansum", x, dtype, out)
+    return deliver_total("nansum", _core.sum(x, axis, keepdims, True, dtype), out)
 
 
 def nanprod(
@@ -261,7 +335,8 @@ def nanprod(
     keepdims: bool = False,
 ) -> ndarray:
     """`prod`, leaving out NaN."""
-    return deliver("nanprod", _core.prod(x, axis, keepdims, True, dtype), out)
+    dtype = total_dtype("nanprod", x, dtype, out)
+    return deliver_total("nanprod", _core.prod(x, axis, keepdims, True, dtype), out)
 
 
 def nanmean(
@@ -273,21 +348,27 @@ def nanmean(
     keepdims: bool = False,
 ) -> ndarray:
     """`mean`, leaving out NaN."""
-    return deliver("nanmean", _core.mean(x, axis, keepdims, True, dtype), out)
+    x = asarray(x)
+    if kind_of(x) not in "fc":
+        return mean(x, axis, dtype, out, keepdims)
+    if dtype is not None and kind_of(dtype) not in "fc":
+        raise TypeError(f"nanmean: the result needs a floating dtype, not {np.dtype(dtype)}")
+    dtype = total_dtype("nanmean", x, dtype, out)
+    return _deliver_inexact("nanmean", _core.mean(x, axis, keepdims, True, dtype), out)
 
 
 def nanmax(
     x: ArrayLike, /, axis: Axes | None = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """`max`, leaving out NaN."""
-    return deliver("nanmax", _core.max(x, axis, keepdims, True), out)
+    return deliver_total("nanmax", _core.max(x, axis, keepdims, True), out)
 
 
 def nanmin(
     x: ArrayLike, /, axis: Axes | None = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """`min`, leaving out NaN."""
-    return deliver("nanmin", _core.min(x, axis, keepdims, True), out)
+    return deliver_total("nanmin", _core.min(x, axis, keepdims, True), out)
 
 
 def nanvar(
@@ -300,7 +381,8 @@ def nanvar(
     keepdims: bool = False,
 ) -> ndarray:
     """`var`, leaving out NaN."""
-    return deliver("nanvar", _core.var(x, axis, keepdims, True, dtype, ddof), out)
+    dtype = _moment_dtype("nanvar", x, dtype, out)
+    return _deliver_inexact("nanvar", _core.var(x, axis, keepdims, True, dtype, ddof), out)
 
 
 def nanstd(
@@ -313,18 +395,19 @@ def nanstd(
     keepdims: bool = False,
 ) -> ndarray:
     """`std`, leaving out NaN."""
-    return deliver("nanstd", _core.std(x, axis, keepdims, True, dtype, ddof), out)
+    dtype = _moment_dtype("nanstd", x, dtype, out)
+    return _deliver_inexact("nanstd", _core.std(x, axis, keepdims, True, dtype, ddof), out)
 
 
 def nanargmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
-    """`argmax`, leaving out NaN. Nothing but NaN gives 0."""
-    return deliver("nanargmax", _core.argmax(x, axis, keepdims, True), out)
+    """`argmax`, leaving out NaN. Nothing but NaN is a ValueError, at the read if x is large."""
+    return _locate("nanargmax", _core.argmax, asarray(x), axis, out, keepdims)
 
 
 def nanargmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
-    """`argmin`, leaving out NaN. Nothing but NaN gives 0."""
-    return deliver("nanargmin", _core.argmin(x, axis, keepdims, True), out)
+    """`argmin`, leaving out NaN. Nothing but NaN is a ValueError, at the read if x is large."""
+    return _locate("nanargmin", _core.argmin, asarray(x), axis, out, keepdims)

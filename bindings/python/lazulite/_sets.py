@@ -5,13 +5,16 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from . import _core
-from ._conversion import asarray, asarrays
+from ._conversion import alike, asarray, asarrays
 from ._core import ndarray
-from ._dtypes import is_python_number, result_type
+from ._creation import arange
+from ._dtypes import is_python_number, kind_of, result_type
+from ._fallback import on_host
 from ._manipulation import ravel
-from ._sorting import searchsorted, sort
+from ._sorting import lexsort, searchsorted, sort, unrounded
 from ._typing import ArrayLike
 from ._ufuncs import equal, minimum
 
@@ -52,13 +55,14 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: ndarray
 
 
-def _unique_slices(x: ndarray, axis: int, equal_nan: bool) -> tuple[ndarray, ...]:
-    """Numbers the slices in their lexical order, one column at a time."""
+def _unique_slices(x: ndarray, axis: int) -> tuple[ndarray, ...]:
+    """The slices in their lexical order. One that holds a NaN equals no other."""
     slices = _core.moveaxis(x, axis, 0)
-    ranks = _core.full(x.device, np.int64, len(slices), 0)
-    for column in slices.reshape(len(slices), math.prod(slices.shape[1:])).T:
-        values, within = _core.unique(column, equal_nan, False, True, False)
-        ranks = _core.unique(ranks * len(values) + within, False, False, True, False)[1]
+    rows = slices.reshape(len(slices), math.prod(slices.shape[1:]))
+    order = lexsort(rows.T[::-1]) if rows.size else arange(len(rows), device=x.device)
+    ordered = rows[order]
+    ranks = _core.full(x.device, np.int64, len(rows), 0)
+    ranks[order[1:]] = (ordered[1:] != ordered[:-1]).any(1).cumsum()
     _, indices, inverse, counts = unique_all(ranks)
     return _core.take(x, indices, axis), indices, inverse, counts
 
@@ -74,11 +78,12 @@ def unique(
     equal_nan: bool = True,
 ) -> Any:
     """The distinct elements or slices, ascending, and whichever of the rest is asked. It waits."""
-    wanted = (return_index, return_inverse, return_counts)
-    if axis is None:
+    x, wanted = asarray(x), (return_index, return_inverse, return_counts)
+    axis = None if axis is None else normalize_axis_index(axis, x.ndim)
+    if axis is None or x.ndim == 1:
         results = _core.unique(x, equal_nan, *wanted)
     else:
-        every = _unique_slices(asarray(x), axis, equal_nan)
+        every = _unique_slices(x, axis)
         results = tuple(itertools.compress(every, (True, *wanted)))
     return results if any(wanted) else results[0]
 
@@ -103,31 +108,45 @@ def unique_values(x: ArrayLike, /) -> ndarray:
     return _core.unique(x, False, False, False, False)[0]
 
 
+def _is_among(x: ndarray, members: ndarray) -> ndarray:
+    if members.size == 0:
+        return _core.full(x.device, bool, x.shape, False)
+    if {kind_of(x), kind_of(members)} == {"i", "u"} and kind_of(result_type(x, members)) == "f":
+        # No integer dtype holds both, but only numbers below 2**63 can be in both.
+        bits = asarray(x, np.uint64)
+        return _is_among(bits, asarray(members, np.uint64)) & (bits < 2**63)
+    members = sort(members, None)
+    nearest = minimum(searchsorted(members, x), members.size - 1)
+    return _core.take(members, nearest, 0) == x
+
+
 def isin(
     x1: ArrayLike,
     x2: ArrayLike,
     /,
     assume_unique: bool = False,
     invert: bool = False,
+    *,
+    kind: str | None = None,
 ) -> ndarray:
-    """Whether each element of x1 is among those of x2."""
-    if is_python_number(x2):
-        found = equal(x1, x2)
+    """Whether each element of x1 is among those of x2. NumPy runs the kind 'table'."""
+    found: ndarray
+    if kind not in (None, "sort"):
+        found = on_host(np.isin, x1, x2, assume_unique, kind=kind)
+    elif is_python_number(x2):
+        x = asarray(x1)
+        found = equal(x, unrounded(x2, x))
     elif is_python_number(x1):
-        found = equal(x1, x2).any()
+        members = asarray(x2)
+        found = equal(unrounded(x1, members), members).any()
     else:
-        x, members = asarrays(x1, x2)
-        if members.size == 0:
-            return _core.full(x.device, bool, x.shape, invert)
-        members = sort(members, None)
-        nearest = minimum(searchsorted(members, x), members.size - 1)
-        found = _core.take(members, nearest, 0) == x
+        found = _is_among(*asarrays(x1, x2))
     return ~found if invert else found
 
 
 def union1d(ar1: ArrayLike, ar2: ArrayLike) -> ndarray:
     """The distinct values that are in either array, ascending."""
-    joined = _core.concat([ravel(each) for each in asarrays(ar1, ar2)], 0)
+    joined = _core.concat([ravel(each) for each in alike(ar1, ar2)], 0)
     return asarray(unique(joined))
 
 

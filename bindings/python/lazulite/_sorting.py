@@ -1,13 +1,15 @@
 """Sorting and searching."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
-from ._conversion import asarrays
+from ._conversion import asarray, asarrays
 from ._core import ndarray
+from ._dtypes import is_python_number, kind_of
 from ._manipulation import flat_unless
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes
@@ -60,8 +62,12 @@ def argsort(
 
 def _check_kth(x: ndarray, axis: int, kth: Axes) -> tuple[ndarray, int]:
     (axis,) = normalize_axis_tuple(axis, x.ndim)
-    length = x.shape[axis]
-    if any(not -length <= each < length for each in np.ravel(np.asarray(kth))):
+    length, places = x.shape[axis], np.asarray(kth)
+    if places.dtype == bool or places.ndim > 1:
+        raise ValueError(f"partition: kth is an integer or a vector of them, not {kth}")
+    if places.dtype.kind not in "iu":
+        raise TypeError(f"partition: kth holds integers, not {places.dtype}")
+    if x.size and np.any((places < -length) | (places >= length)):
         raise ValueError(f"partition: kth {kth} is out of range for a length of {length}")
     return x, axis
 
@@ -81,11 +87,37 @@ def lexsort(keys: Any, axis: int = -1) -> ndarray:
     if len(keys) == 0:
         raise TypeError("lexsort: needs at least one key")
     first, *others = asarrays(*keys)
+    if any(each.shape != first.shape for each in others):
+        raise ValueError("lexsort: the keys must have one shape")
+    if first.ndim == 0:
+        return _core.full(first.device, np.int64, (), 0)[()]
     order = argsort(first, axis)
     for key in others:
         within = argsort(_core.take_along_axis(key, order, axis), axis)
         order = _core.take_along_axis(order, within, axis)
     return order
+
+
+def unrounded(number: Any, among: ndarray) -> Any:
+    """A Python number as an operand that is not rounded to the dtype that it is sought in."""
+    if not isinstance(number, int):
+        return np.asarray(number)[()]
+    if kind_of(among) in "fc":
+        return np.float64(number)
+    if -(2**63) <= number < 2**64:
+        return number  # the core compares integers exactly
+    return np.float64(math.inf if number > 0 else -math.inf)
+
+
+def _in_order(x: ndarray, sorter: ArrayLike) -> ndarray:
+    order = asarray(sorter, None, x.device)
+    if order.ndim != 1 or kind_of(order) not in "iu":
+        raise TypeError(f"searchsorted: sorter is a vector of integers, not {order.dtype}")
+    if order.shape != x.shape:
+        raise ValueError(f"searchsorted: a sorter of shape {order.shape} for values of {x.shape}")
+    fits = (order >= 0) & (order < len(x))
+    order = _core.require(order, fits, ValueError, "searchsorted: the sorter is out of range")
+    return _core.take(x, order * fits, 0)
 
 
 def searchsorted(
@@ -94,18 +126,26 @@ def searchsorted(
     """Where each of x2 would go in the ascending vector x1: before its equals, or after them."""
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side is 'left' or 'right', not {side!r}")
-    ordered = asarrays(x1, x2)[0] if not isinstance(x1, ndarray) else x1
+    ordered = asarrays(x1, x2)[0] if isinstance(x2, ndarray) else asarray(x1)
     if sorter is not None:
-        ordered = _core.take(ordered, sorter, 0)
-    return _core.searchsorted(ordered, x2, side == "right")
+        ordered = _in_order(ordered, sorter)
+    wanted = unrounded(x2, ordered) if is_python_number(x2) else x2
+    return _core.searchsorted(ordered, wanted, side == "right")
 
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
-    """The number of the bin that each element falls in. It waits, to check the bins."""
+    """The number of the bin that each element falls in. It reads the bins, to check them."""
     x, edges = asarrays(x, bins)
+    if "c" in (kind_of(x), kind_of(edges)):
+        raise TypeError("digitize: takes real numbers")
+    if edges.ndim != 1:
+        raise ValueError(f"digitize: the bins are a vector, not of shape {edges.shape}")
+    known = np.asarray(bins)
+    # The first step decides the direction, and a NaN breaks neither.
+    rises = np.all(known[:1] < known[known != known[:1]][:1])
+    if np.any(known[:-1] > known[1:] if rises else known[:-1] < known[1:]):
+        raise ValueError("digitize: the bins must rise or fall throughout")
     side = "left" if right else "right"
-    if (edges[:-1] <= edges[1:]).all():
-        return searchsorted(edges, x, side)
-    if (edges[:-1] >= edges[1:]).all():
-        return len(edges) - searchsorted(edges[::-1], x, side)
-    raise ValueError("digitize: the bins must rise or fall throughout")
+    return (
+        searchsorted(edges, x, side) if rises else len(edges) - searchsorted(edges[::-1], x, side)
+    )

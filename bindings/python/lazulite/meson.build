@@ -1,6 +1,7 @@
 package_files = [
   '__init__.py',
   '__main__.py',
+  '_accumulators.py',
   '_comparison.py',
   '_conversion.py',
   '_core.pyi',
@@ -33,6 +34,7 @@ package_files = [
   '_printing.py',
   '_products.py',
   '_profiling.py',
+  '_quantiles.py',
   '_queries.py',
   '_reductions.py',
   '_rejection.py',

@@ -27,7 +27,7 @@ AS_NUMPY = """
     ValueError | equal parts | xp.split(v, 2)
     ValueError | both | xp.where(b, m)
     ValueError | 'ij' | xp.einsum("ij", t)
-    ValueError | bins | xp.histogram(n)
+    ValueError | not finite | xp.histogram(n)
     ValueError | negative | xp.bincount(k[0])
     ValueError | [0, 1] | xp.quantile(v, 2)
     ValueError | scale | xp.random.default_rng().normal(0, -1)
