@@ -22,7 +22,7 @@ from numpy import True_ as True_
 from numpy import euler_gamma as euler_gamma
 from numpy import exceptions as exceptions
 
-from . import _core, _libraries, _methods, _missing, _scalar_types, _ufunc_methods
+from . import _core, _libraries, _methods, _missing, _routing, _scalar_types, _ufunc_methods
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
@@ -69,6 +69,7 @@ newaxis = None
 
 _methods.install()
 _ufunc_methods.install()
+_routing.install()
 _libraries.announce_nvidia_wheels()
 
 if _TYPE_CHECKING:

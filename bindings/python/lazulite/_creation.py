@@ -366,6 +366,11 @@ def frombuffer(
     offset: int = 0,
     *,
     device: DeviceLike | None = None,
-) -> ndarray:
-    """A vector with a copy of the values in a buffer."""
-    return asarray(np.frombuffer(buffer, dtype, count, offset), None, device)
+) -> Any:
+    """A vector of the values in `bytes`. Memory that can change gets NumPy's view of it instead.
+
+    Given a device, it copies any buffer there.
+    """
+    view = np.frombuffer(buffer, dtype, operator.index(count), operator.index(offset))
+    is_constant = isinstance(memoryview(buffer).obj, bytes)
+    return asarray(view, None, device) if is_constant or device is not None else view

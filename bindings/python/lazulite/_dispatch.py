@@ -1,15 +1,16 @@
 """NumPy's dispatch protocols: given one of our arrays, its functions call their namesakes here."""
 
-import itertools
 import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
-from ._conversion import asarray, asarrays
-from ._core import broadcast_shapes, find_array, ndarray
-from ._queries import shape as shape_of
+from ._conversion import asarray
+from ._core import broadcast_shapes, find_array, ndarray, operand_kinds
+from ._dtypes import is_device_dtype
+from ._fallback import on_host
+from ._operand_kinds import OWN_RULES, takes_its_turn
 
 # These permit something that we never do.
 _MOOT_OPTIONS = ("overwrite_input", "subok")
@@ -27,16 +28,17 @@ def _counterpart(module: str, name: str) -> Any:
     return function
 
 
-def _is_foreign(operand: object) -> bool:
-    return hasattr(operand, "__array_ufunc__") and not isinstance(operand, ndarray | np.ndarray)
-
-
 def array_ufunc(
     self: ndarray, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any
 ) -> Any:
     """`numpy.exp(x)` and `numpy.float32(2) * x` stay on the device."""
-    if any(map(_is_foreign, inputs)):
-        return NotImplemented
+    operands = (*inputs, *options.get("out", ()))
+    if operand_kinds(operands) & OWN_RULES:
+        if any(takes_its_turn(each) and hasattr(each, "__array_ufunc__") for each in operands):
+            return NotImplemented
+        return on_host(
+            ufunc if method == "__call__" else getattr(ufunc, method), *inputs, **options
+        )
     function = _counterpart("numpy", ufunc.__name__)
     if method != "__call__":
         if not hasattr(function, method):
@@ -66,16 +68,24 @@ def array_function(
     if not all(issubclass(each, ndarray | np.ndarray) for each in types):
         return NotImplemented
     if function is np.broadcast_arrays:
-        return _broadcast_beside_objects(args)
+        return _broadcast_where_they_are(args, **kwargs)
+    if kwargs.get("subok") and operand_kinds(args) & OWN_RULES:
+        return on_host(function, *args, **kwargs)
     options = {name: value for name, value in kwargs.items() if name not in _MOOT_OPTIONS}
     return _counterpart(function.__module__, function.__name__)(*args, **options)
 
 
-def _broadcast_beside_objects(operands: tuple[Any, ...]) -> tuple[Any, ...]:
-    """What no device can hold stays with NumPy: matplotlib broadcasts styles along with data."""
-    arrays = [x if find_array(x) is not None else np.asarray(x) for x in operands]
-    is_numeric = [not isinstance(x, np.ndarray) or x.dtype.kind not in "OSU" for x in arrays]
-    shape = broadcast_shapes(*map(shape_of, arrays))
-    ours = iter(asarrays(*itertools.compress(arrays, is_numeric)))
-    results = [next(ours) if keep else x for x, keep in zip(arrays, is_numeric, strict=True)]
-    return tuple(x if x.shape == shape else np.broadcast_to(x, shape) for x in results)
+def _broadcast_where_they_are(operands: tuple[Any, ...], subok: bool = False) -> tuple[Any, ...]:
+    """NumPy's arrays stay its own, and so do the styles that matplotlib broadcasts with data."""
+    device = next(each.device for each in operands if isinstance(each, ndarray))
+
+    def as_array(operand: Any) -> Any:
+        if find_array(operand) is None:
+            host = np.array(operand, copy=None, subok=subok)
+            if isinstance(operand, np.ndarray) or not is_device_dtype(host.dtype):
+                return host
+        return operand if isinstance(operand, ndarray) else asarray(operand, None, device)
+
+    arrays = list(map(as_array, operands))
+    shape = broadcast_shapes(*(x.shape for x in arrays))
+    return tuple(x if x.shape == shape else np.broadcast_to(x, shape, subok=subok) for x in arrays)

@@ -38,10 +38,6 @@ def _map_nested(convert: Callable[[Any], Any], value: Any) -> Any:
     return items if isinstance(value, list) else getattr(value, "_make", tuple)(items)
 
 
-def _address(host: NDArray[Any]) -> int:
-    return int(host.__array_interface__["data"][0])
-
-
 class _Transfers:
     """The arrays of one call, on their way to the host and back."""
 
@@ -82,10 +78,10 @@ class _Transfers:
         if not isinstance(value, np.ndarray | np.generic):
             return value
         if isinstance(value, np.ndarray):
-            if id(source_of(value)) in self._copies:
-                return self._view_on_device(value)
             if any(value is each or np.may_share_memory(value, each) for each in self._callers):
                 return value
+            if (source := source_of(value)) and id(source[0]) in self._copies:
+                return self._view_on_device(value, *source)
         if not self._fits(value):
             return value
         self.bytes_moved += value.nbytes
@@ -100,11 +96,10 @@ class _Transfers:
             and Device(self.device).supports(value.dtype)
         )
 
-    def _view_on_device(self, view: NDArray[Any]) -> Any:
-        x, host = self._copies[id(source_of(view))]
-        if view is host:
+    def _view_on_device(self, view: NDArray[Any], x: ndarray, start: int) -> Any:
+        if view is self._copies[id(x)][1]:
             return x
-        distances = (_address(view) - _address(host), *view.strides)
+        distances = (start, *view.strides)
         if self._fits(view) and view.dtype == x.dtype and not np.any(np.mod(distances, x.itemsize)):
             offset, *strides = (each // x.itemsize for each in distances)
             return _core.as_strided(x, view.shape, strides, view.flags.writeable, offset)

@@ -22,6 +22,7 @@ class _Memory(np.ndarray[Any, np.dtype[np.uint8]]):
     """The bytes under a copy. Its views lead here through `base`."""
 
     source: weakref.ref[ndarray]  # weak, so that a copy holds no device memory
+    start: int  # the byte at which the array's first element lies
 
 
 def _untouched(size: int) -> _Memory:
@@ -49,13 +50,21 @@ def host_copy(x: ndarray, *, writable: bool) -> NDArray[Any]:
             memory, values = _untouched(size), np.empty(distinct.shape, x.dtype)
             _core.read(distinct, values)
             np.ndarray(values.shape, x.dtype, memory, start, x.strides)[...] = values
-    memory.source = weakref.ref(x)
+    memory.source, memory.start = weakref.ref(x), start
     memory.setflags(write=writable)
     return np.ndarray(x.shape, x.dtype, memory, start, x.strides)
 
 
-def source_of(host: object) -> ndarray | None:
-    """The array of which this is a copy or a view of a copy, while that array lives."""
-    while host is not None and not isinstance(host, _Memory):
-        host = getattr(host, "base", None)
-    return None if host is None else host.source()
+def address_of(host: NDArray[Any]) -> int:
+    """Where the first element lies."""
+    return int(host.__array_interface__["data"][0])
+
+
+def source_of(host: NDArray[Any]) -> tuple[ndarray, int] | None:
+    """Of a copy or a view of one: the array while it lives, and the bytes from its start."""
+    memory: object = host
+    while memory is not None and not isinstance(memory, _Memory):
+        memory = getattr(memory, "base", None)
+    if memory is None or (x := memory.source()) is None:
+        return None
+    return x, address_of(host) - address_of(memory) - memory.start

@@ -29,6 +29,7 @@ from . import (
 from ._core import ndarray
 from ._dtypes import dtype_of, kind_of
 from ._flat import Flat
+from ._host_copies import host_copy
 from ._missing import unsupported
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
@@ -138,7 +139,7 @@ def _tolist(self: ndarray) -> Any:
 
 def _tobytes(self: ndarray, order: Any = "C") -> bytes:
     """The bytes of the values."""
-    return _conversion.to_numpy(self).tobytes(order)
+    return host_copy(self, writable=False).tobytes(order)
 
 
 def _to_device(self: ndarray, device: DeviceLike, /, *, stream: None = None) -> ndarray:
@@ -149,10 +150,12 @@ def _to_device(self: ndarray, device: DeviceLike, /, *, stream: None = None) -> 
 
 
 def _array(self: ndarray, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-    """A copy of the values on the host."""
+    """The values on the host: read-only where NumPy would share memory, so no write is lost."""
     if copy is False:
         raise ValueError("the values can reach NumPy only as a copy; numpy.from_dlpack shares them")
-    return np.asarray(_conversion.to_numpy(self), dtype)
+    if copy or self._is_element or (dtype is not None and np.dtype(dtype) != self.dtype):
+        return np.asarray(_conversion.to_numpy(self), dtype)
+    return host_copy(self, writable=False)
 
 
 def _array_namespace(self: ndarray, /, *, api_version: str | None = None) -> types.ModuleType:

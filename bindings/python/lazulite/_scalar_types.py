@@ -67,7 +67,7 @@ class _ScalarType(type):
             converted = array(args[0], cls._original)
             return converted if converted.ndim else to_numpy(converted)[()]
         made = cls._original(*args)
-        return array(made) if isinstance(made, np.ndarray) else made
+        return array(made) if type(made) is np.ndarray else made
 
     def __eq__(cls, other: object) -> builtins.bool:
         return other is cls or other is cls._original or NotImplemented

@@ -235,6 +235,7 @@ static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
     X(dtype, lz_py_from_dtype(lz_dtype_of(x)), "The type of the elements, as a NumPy dtype.")      \
     X(device, lz_py_from_device(lz_device_of(x)), "The device that holds the elements.")           \
     X(mT, lz_py_wrap(lz_matrix_transpose(x)), "A view with the last two axes swapped.")            \
+    X(_offset, PyLong_FromLongLong(lz_offset(x) * item_size(x)), NULL)                             \
     X(_is_contiguous, PyBool_FromLong(lz_is_contiguous(x)), NULL)                                  \
     X(_is_writable, PyBool_FromLong(lz_is_writable(x)), NULL)
 

@@ -108,8 +108,9 @@ typedef enum lz_py_helper_name {
     LZ_PY_DTYPE_NAME,
     LZ_PY_DTYPE_NAMED,
     LZ_PY_CALL_UFUNC,
+    LZ_PY_OPERATE,
+    LZ_PY_OPERAND_KIND,
     LZ_PY_NUMPY_SCALAR,
-    LZ_PY_NUMPY_ARRAY,
     LZ_PY_AXIS_ERROR,
     LZ_PY_HELPER_COUNT,
 } lz_py_helper_name;
@@ -167,7 +168,7 @@ static inline lz_array *lz_py_plain_operand(PyObject *object, const lz_array *pe
  * the device of `peer` or the default one, or NULL with the core's error. */
 bool lz_py_upload_numbers(PyObject *object, const lz_array *peer, lz_array **handle);
 
-/* Whether an operator should take the object, rather than leave the turn to it. -1 on failure. */
+/* Whether an operator can take the object to the device. -1 on failure. */
 int lz_py_is_operand(PyObject *object);
 
 /* A new handle: an array's own, a scalar for a number, or else an upload to the device of `peer`,
@@ -182,6 +183,34 @@ lz_array *lz_py_array_operand(PyObject *object, const lz_array *peer);
 
 /* The handle of the first array among the objects, or NULL. */
 lz_array *lz_py_first_array(PyObject *const *objects, Py_ssize_t count);
+
+/* ---- operand_kinds.c ---- */
+
+/* Bits, which _operand_kinds.py explains. */
+typedef enum lz_py_operand_kind {
+    LZ_PY_HOST_ARRAY = 1,
+    LZ_PY_SWAPPED = 2,
+    LZ_PY_OWN_RULES = 4,
+    LZ_PY_DTYPE = 8, /* of a type alone: each instance has a kind of its own */
+} lz_py_operand_kind;
+
+static inline bool lz_py_is_ordinary(PyObject *object)
+{
+    return lz_py_is_array(object) || PyLong_CheckExact(object) || PyFloat_CheckExact(object);
+}
+
+int lz_py_kinds_of_other(PyObject *object);
+
+/* The kinds among the objects and in their lists and tuples, or -1 with an exception. */
+static inline int lz_py_kinds_of(PyObject *const *objects, Py_ssize_t count)
+{
+    int kinds = 0;
+    for (Py_ssize_t i = 0; i < count && kinds >= 0; i++) {
+        if (!LZ_PY_USUALLY(lz_py_is_ordinary(objects[i])))
+            kinds |= lz_py_kinds_of_other(objects[i]);
+    }
+    return kinds;
+}
 
 /* ---- arguments.c: converters for "O&" ---- */
 
@@ -272,6 +301,7 @@ PyTypeObject *lz_py_make_device_type(void);
 PyTypeObject *lz_py_make_ufunc_type(void);
 PyTypeObject *lz_py_make_stream_type(void);
 PyTypeObject *lz_py_make_shortcut_type(void);
+PyTypeObject *lz_py_make_gate_type(void);
 
 extern PyMethodDef lz_py_creation_functions[];
 extern PyMethodDef lz_py_device_functions[];
@@ -284,6 +314,7 @@ extern PyMethodDef lz_py_linalg_functions[];
 extern PyMethodDef lz_py_manipulation_functions[];
 extern PyMethodDef lz_py_number_functions[];
 extern PyMethodDef lz_py_operand_functions[];
+extern PyMethodDef lz_py_operand_kind_functions[];
 extern PyMethodDef lz_py_profile_functions[];
 extern PyMethodDef lz_py_reduction_functions[];
 extern PyMethodDef lz_py_runtime_functions[];

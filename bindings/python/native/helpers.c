@@ -9,9 +9,10 @@ static const struct {
     [LZ_PY_EMPTY] = {"lazulite._creation", "empty"},
     [LZ_PY_DTYPE_NAME] = {"lazulite._dtypes", "dtype_name"},
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},
-    [LZ_PY_CALL_UFUNC] = {"lazulite._ufunc_methods", "call_with_options"},
+    [LZ_PY_CALL_UFUNC] = {"lazulite._routing", "call_ufunc"},
+    [LZ_PY_OPERATE] = {"lazulite._routing", "operate"},
+    [LZ_PY_OPERAND_KIND] = {"lazulite._operand_kinds", "operand_kind"},
     [LZ_PY_NUMPY_SCALAR] = {"numpy", "generic"},
-    [LZ_PY_NUMPY_ARRAY] = {"numpy", "ndarray"},
     [LZ_PY_AXIS_ERROR] = {"numpy.exceptions", "AxisError"},
 };
 

@@ -11,12 +11,13 @@ static struct PyModuleDef definition = {
 static bool add_functions(PyObject *module)
 {
     PyMethodDef *const tables[] = {
-        lz_py_creation_functions,  lz_py_device_functions,    lz_py_dlpack_functions,
-        lz_py_dtype_functions,     lz_py_error_functions,     lz_py_file_functions,
-        lz_py_indexing_functions,  lz_py_linalg_functions,    lz_py_manipulation_functions,
-        lz_py_number_functions,    lz_py_operand_functions,   lz_py_profile_functions,
-        lz_py_reduction_functions, lz_py_runtime_functions,   lz_py_sharing_functions,
-        lz_py_sorting_functions,   lz_py_subscript_functions, lz_py_transfer_functions,
+        lz_py_creation_functions, lz_py_device_functions,    lz_py_dlpack_functions,
+        lz_py_dtype_functions,    lz_py_error_functions,     lz_py_file_functions,
+        lz_py_indexing_functions, lz_py_linalg_functions,    lz_py_manipulation_functions,
+        lz_py_number_functions,   lz_py_operand_functions,   lz_py_operand_kind_functions,
+        lz_py_profile_functions,  lz_py_reduction_functions, lz_py_runtime_functions,
+        lz_py_sharing_functions,  lz_py_sorting_functions,   lz_py_subscript_functions,
+        lz_py_transfer_functions,
     };
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
         if (PyModule_AddFunctions(module, tables[i]) < 0)
@@ -40,8 +41,8 @@ PyMODINIT_FUNC PyInit__core(void)
         return NULL;
     if (add_type(module, lz_py_make_array_type()) && add_type(module, lz_py_make_device_type()) &&
         add_type(module, lz_py_make_ufunc_type()) && add_type(module, lz_py_make_stream_type()) &&
-        add_type(module, lz_py_make_shortcut_type()) && add_functions(module) &&
-        PyModule_AddIntConstant(module, "MAX_RANK", LZ_MAX_RANK) == 0 &&
+        add_type(module, lz_py_make_shortcut_type()) && add_type(module, lz_py_make_gate_type()) &&
+        add_functions(module) && PyModule_AddIntConstant(module, "MAX_RANK", LZ_MAX_RANK) == 0 &&
         PyModule_AddStringConstant(module, "VERSION", lz_version()) == 0 && lz_py_install_hooks())
         return module;
     Py_DECREF(module);

@@ -15,11 +15,13 @@ static bool is_python_number(PyObject *object)
 
 int lz_py_is_operand(PyObject *object)
 {
-    if (lz_py_is_array(object) || is_python_number(object) || lz_py_is_list_or_tuple(object) ||
-        PyRange_Check(object))
+    int kinds = lz_py_kinds_of(&object, 1);
+    if (kinds < 0 || kinds & LZ_PY_OWN_RULES)
+        return kinds < 0 ? -1 : 0;
+    if (kinds & LZ_PY_HOST_ARRAY || lz_py_is_array(object) || is_python_number(object) ||
+        lz_py_is_list_or_tuple(object) || PyRange_Check(object))
         return 1;
-    int is_scalar = lz_py_is_instance(object, LZ_PY_NUMPY_SCALAR);
-    return is_scalar ? is_scalar : lz_py_is_instance(object, LZ_PY_NUMPY_ARRAY);
+    return lz_py_is_instance(object, LZ_PY_NUMPY_SCALAR);
 }
 
 static lz_array *integer_scalar(PyObject *integer)

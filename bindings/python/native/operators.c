@@ -7,9 +7,12 @@ static inline int are_operands(PyObject *a, PyObject *b)
     return lz_py_is_operand(lz_py_is_array(a) ? b : a);
 }
 
-static PyObject *decline(int answer)
+/* The package hands the operation to NumPy, or leaves the turn to the other operand. */
+LZ_PY_COLD static PyObject *operate_elsewhere(const char *op, PyObject *a, PyObject *b,
+                                              bool is_in_place)
 {
-    return answer < 0 ? NULL : Py_NewRef(Py_NotImplemented);
+    PyObject *operate = PyErr_Occurred() ? NULL : lz_py_helper(LZ_PY_OPERATE);
+    return operate ? PyObject_CallFunction(operate, "sOOi", op, a, b, is_in_place) : NULL;
 }
 
 /* `[0] * mask.sum()` repeats the list, as it does with NumPy's scalar. */
@@ -22,8 +25,9 @@ static PyObject *binary_of_any(lz_op op, PyObject *a, PyObject *b, PyObject *out
 {
     if (op == LZ_OP_MULTIPLY && (is_repetition(a, b) || is_repetition(b, a)))
         Py_RETURN_NOTIMPLEMENTED;
-    int answer = are_operands(a, b);
-    return answer > 0 ? lz_py_apply(op, (PyObject *[]){a, b}, 2, out) : decline(answer);
+    if (are_operands(a, b) <= 0)
+        return operate_elsewhere(lz_op_name(op), a, b, out != NULL);
+    return lz_py_apply(op, (PyObject *[]){a, b}, 2, out);
 }
 
 /* Most operations are between arrays and plain numbers, which need no general conversion. Of an
@@ -130,9 +134,8 @@ static PyObject *array_divmod(PyObject *a, PyObject *b)
 
 static PyObject *array_matmul(PyObject *first, PyObject *second)
 {
-    int answer = are_operands(first, second);
-    if (answer <= 0)
-        return decline(answer);
+    if (are_operands(first, second) <= 0)
+        return operate_elsewhere("matmul", first, second, false);
     LZ_PY_OWNED lz_array *a = NULL;
     LZ_PY_OWNED lz_array *b = NULL;
     return lz_py_to_pair(first, second, &a, &b) ? lz_py_wrap_result(lz_matmul(a, b)) : NULL;

@@ -37,6 +37,9 @@ static PyObject *ufunc_call(PyObject *object, PyObject *const *args, size_t flag
 {
     const ufunc *self = (const ufunc *)object;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    int kinds = lz_py_kinds_of(args, count);
+    if (kinds < 0 || kinds & LZ_PY_OWN_RULES)
+        return kinds < 0 ? NULL : call_with_options(object, args, flagged_count, names);
     if (count == self->arity && !names)
         return lz_py_apply(self->op, args, self->arity, NULL);
     PyObject *out = ends_with_out(self->arity, count, names) ? args[self->arity] : NULL;

@@ -88,7 +88,7 @@ MISSING = """
     TypeError | float128 | xp.zeros(1, "float128")
     TypeError | dtype | xp.array(["text"])
     TypeError | dtype | xp.array([None])
-    TypeError | lazulite.ndarray | xp.add(m, 1, out=np.ones((3, 4)))
+    TypeError | lazulite.ndarray | xp.add(m, 1, out=[0])
     ValueError | 16 axes | xp.zeros((1,) * 17)
     ValueError | read-only | z.real[0] = 1; z
     ValueError | read-only | f.view("i4")[0] = 1; f

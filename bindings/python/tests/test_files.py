@@ -35,7 +35,7 @@ def test_numpys_files_load(host, version, tmp_path):
 
 @every_array
 def test_numpy_loads_our_files(host, tmp_path):
-    lz.save(tmp_path / "a", lz.array(host).T)
+    lz.save(tmp_path / "a", lz.array(host, device="cpu").T)
     np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), native(host).T, strict=True)
 
 
@@ -87,7 +87,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
 @every_array
 @pytest.mark.parametrize("protocol", [2, 5])
 def test_pickles(host, protocol):
-    restored = pickle.loads(pickle.dumps(lz.array(host).T, protocol))
+    restored = pickle.loads(pickle.dumps(lz.array(host, device="cpu").T, protocol))
     assert_same(restored, native(host).T)
     restored[...] = 0
 

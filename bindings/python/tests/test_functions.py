@@ -32,7 +32,8 @@ CREATION = """
     xp.tril(m), xp.triu(t, 1), xp.tril(u), xp.vander(u), xp.vander(i, 3, True)
     xp.indices((2, 3)), xp.indices((2, 3), sparse=True), xp.fromiter(range(3), float)
     xp.fromfunction(lambda r, c: r * 2 + c / 3, (2, 3)), xp.fromfunction(lambda r, c: r, (2, 3))
-    xp.frombuffer(b"abcd", "u1"), xp.asfortranarray(m).strides, xp.array(np.ones(2, ">f4")) * 1
+    xp.frombuffer(b"abcd", "u1"), xp.asfortranarray(m).strides
+    xp.array(np.ones(2, ">f4"), "f4") * 1
     xp.arange(stop=3), xp.arange(start=1, stop=3), xp.linspace(start=0, stop=1, num=3), xp.eye(N=2)
     [w(n) for w in (xp.bartlett, xp.blackman, xp.hamming, xp.hanning) for n in (0, 1, 6)]
     xp.meshgrid(u, v), xp.meshgrid(u, v, i, indexing="ij"), xp.meshgrid(u, v, sparse=True)

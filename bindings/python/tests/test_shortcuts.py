@@ -11,10 +11,10 @@ import lazulite as lz
 from support import samples
 
 SHORTCUTS = {
-    f"{owner.__name__}.{name}": each
+    f"{owner.__name__}.{name}": each.__wrapped__
     for owner in (lz, lz.linalg, lz.ndarray)
     for name, each in vars(owner).items()
-    if isinstance(each, lz._core.shortcut)
+    if isinstance(getattr(each, "__wrapped__", None), lz._core.shortcut)
 }
 
 FORMS = [
