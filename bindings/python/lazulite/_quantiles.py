@@ -34,8 +34,9 @@ class _SortedRows:
     def __init__(self, x: ndarray, axis: Axes | None, keepdims: bool, skips_nan: bool) -> None:
         axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
         moved, kept = _core.moveaxis(x, axes, range(-len(axes), 0)), x.ndim - len(axes)
-        if length := math.prod(moved.shape[kept:]):
-            self._rows = _core.sort(moved.reshape(*moved.shape[:kept], length), -1, False)
+        self.length = math.prod(moved.shape[kept:])
+        if self.length:
+            self._rows = _core.sort(moved.reshape(*moved.shape[:kept], self.length), -1, False)
         else:
             self._rows = _core.full(x.device, as_inexact(x).dtype, (*moved.shape[:kept], 1), np.nan)
         self._shape = _core.any(x, axes, keepdims).shape
@@ -83,18 +84,21 @@ def _quantile(
         levels = np.asarray(levels / 100)
     if levels.ndim > 2 or not np.all((levels >= 0) & (levels <= 1)):
         raise ValueError("a quantile lies in [0, 1] and a percentile in [0, 100], on up to 2 axes")
-    rows, is_whole = (
-        _SortedRows(x, axis, keepdims, name.startswith("nan")),
-        levels.dtype.kind != "f",
-    )
-    # Places are rounded to the dtype of q, so that float32's 0.7 of 10 is 7.
-    places = asarray(rows.last, np.float64 if is_whole else levels.dtype) * levels.reshape(-1)
+    rows = _SortedRows(x, axis, keepdims, name.startswith("nan"))
+    # Places are rounded to the dtype of q while it holds them, so that float32's 0.7 of 10 is 7.
+    is_whole = levels.dtype.kind != "f"
+    holds_places = not is_whole and rows.length <= 2 ** np.finfo(levels.dtype).nmant
+    places = asarray(rows.last, levels.dtype if holds_places else np.float64) * levels.reshape(-1)
     if method in _ROUNDINGS or (method == "linear" and is_whole):
         values = rows.at(_ROUNDINGS.get(method, floor)(places))
     elif kind_of(x) == "b":
         raise TypeError(f"{name}: cannot interpolate between bools")
     else:
-        dtype = as_inexact(x).dtype if is_python_number(q) else result_type(x, places)
+        dtype = (
+            as_inexact(x).dtype
+            if is_python_number(q)
+            else result_type(x, float if is_whole else levels)
+        )
         places = places if method == "linear" else (floor(places) + ceil(places)) / 2
         values = _interpolate(rows, places, dtype)
     return deliver(name, rows.result(values, levels.shape), out)

@@ -125,6 +125,7 @@ def test_refused_as_by_numpy(row, xp):
 
 def test_float16_totals_are_right_where_numpys_overflow():
     x = lz.full(400, 200, "float16")
+    assert float(lz.quantile(lz.arange(70001), np.float16(0.5), method="lower")) == 35000
     assert float(lz.average(x, weights=x)) == 200
     assert float(lz.nanmedian(lz.array([[40000, 50016]], "float16"), 1)[0]) == np.float16(45008)
 
