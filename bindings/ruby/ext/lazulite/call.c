@@ -42,6 +42,12 @@ lz_array *lz_rb_hold(lz_rb_call *call, lz_array *handle)
     return handle;
 }
 
+static void release_held(lz_rb_call *call)
+{
+    while (call->count > 0)
+        lz_release(call->held[--call->count]);
+}
+
 int lz_rb_selection_items(const lz_rb_selection *selection, lz_index_item *items)
 {
     int rank = lz_ndim(selection->source);
@@ -82,6 +88,8 @@ static lz_array *gather_again(lz_rb_call *call, lz_rb_narray *array)
 
 lz_array *lz_rb_input(lz_rb_call *call, lz_rb_narray *array)
 {
+    if (lz_rb_owner(array)->freed)
+        return lz_rb_hold(call, lz_rb_refuse_freed(array->handle));
     if (array->selection && array->selection->gathered_at != lz_rb_owner(array)->writes)
         return gather_again(call, array);
     return lz_rb_hold(call, lz_retain(array->handle));
@@ -95,6 +103,19 @@ static bool wraps_through_int64(lz_dtype from, lz_dtype to)
            (kind == LZ_KIND_SIGNED || kind == LZ_KIND_UNSIGNED);
 }
 
+/* An int64 cannot hold the upper half of a uint64, so only negative floats go through one. */
+static lz_array *float_to_uint64(lz_array *x)
+{
+    lz_rb_call steps;
+    lz_rb_begin(&steps);
+    lz_array *negative = lz_rb_hold(&steps, lz_signbit(x));
+    lz_array *whole = lz_rb_hold(&steps, lz_astype(x, LZ_INT64));
+    lz_array *result = lz_where(negative, lz_rb_hold(&steps, lz_astype(whole, LZ_UINT64)),
+                                lz_rb_hold(&steps, lz_astype(x, LZ_UINT64)));
+    release_held(&steps);
+    return result;
+}
+
 lz_array *lz_rb_operand_input(lz_rb_call *call, const lz_rb_operand *operand)
 {
     if (!operand->array)
@@ -103,6 +124,8 @@ lz_array *lz_rb_operand_input(lz_rb_call *call, const lz_rb_operand *operand)
     lz_array *handle = lz_rb_input(call, operand->array);
     if (!handle || lz_dtype_of(handle) == operand->dtype)
         return handle;
+    if (operand->dtype == LZ_UINT64 && lz_dtype_kind(lz_dtype_of(handle)) == LZ_KIND_FLOAT)
+        return lz_rb_hold(call, float_to_uint64(handle));
     if (wraps_through_int64(lz_dtype_of(handle), operand->dtype))
         handle = lz_rb_hold(call, lz_astype(handle, LZ_INT64));
     return lz_rb_hold(call, lz_astype(handle, operand->dtype));
@@ -118,12 +141,6 @@ void lz_rb_store(lz_rb_call *call, lz_rb_narray *target, lz_array *value)
         lz_assign(lz_rb_input(call, target), value);
     }
     lz_rb_owner(target)->writes++;
-}
-
-static void release_held(lz_rb_call *call)
-{
-    while (call->count > 0)
-        lz_release(call->held[--call->count]);
 }
 
 void lz_rb_end(lz_rb_call *call)

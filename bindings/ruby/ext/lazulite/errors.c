@@ -73,7 +73,9 @@ void lz_rb_check(void)
     VALUE message = rb_ensure(copy_message, Qnil, clear_error, Qnil);
     if (status == LZ_ERROR_IO && reason != 0)
         raise_system_error(reason, message);
-    rb_exc_raise(rb_exc_new_str(exception_class(status), message));
+    VALUE failed_check = status == LZ_ERROR_VALUE ? lz_rb_failed_check(message) : Qnil;
+    rb_exc_raise(NIL_P(failed_check) ? rb_exc_new_str(exception_class(status), message)
+                                     : failed_check);
 }
 
 static VALUE define_narray_error(const char *name)

@@ -81,6 +81,7 @@ lz_rb_narray *lz_rb_get_writable(VALUE object)
     lz_rb_narray *array = lz_rb_get(object);
     check_not_frozen(object);
     check_not_frozen(array->base);
+    lz_rb_owner(array)->freed = false;
     return array;
 }
 
@@ -170,6 +171,7 @@ static VALUE core_become(VALUE core, VALUE object, VALUE other)
     array->handle = lz_retain(model->handle);
     array->byte_swapped = model->byte_swapped;
     array->marked_axes = 0;
+    array->freed = false;
     RB_OBJ_WRITE(object, &array->base, model->base == object ? Qnil : model->base);
     drop_selection(array);
     lz_release(previous);
@@ -221,6 +223,23 @@ static VALUE core_is_view(VALUE core, VALUE object)
     return lz_rb_boolean(!NIL_P(lz_rb_get(object)->base));
 }
 
+static VALUE core_is_freed(VALUE core, VALUE object)
+{
+    return lz_rb_boolean(lz_rb_owner(lz_rb_get(object))->freed);
+}
+
+static VALUE core_mark_freed(VALUE core, VALUE object, VALUE flag)
+{
+    lz_rb_owner(lz_rb_get_writable(object))->freed = RTEST(flag);
+    return object;
+}
+
+/* A count that changes whenever the array's storage is written, through any view. */
+static VALUE core_writes(VALUE core, VALUE object)
+{
+    return ULL2NUM(lz_rb_owner(lz_rb_get(object))->writes);
+}
+
 static VALUE core_marked_axes(VALUE core, VALUE object)
 {
     return UINT2NUM(lz_rb_get(object)->marked_axes);
@@ -264,6 +283,9 @@ void lz_rb_init_narray(void)
     rb_define_const(lz_rb_core, "MAX_RANK", INT2FIX(LZ_MAX_RANK));
     rb_define_singleton_method(lz_rb_core, "become", core_become, 2);
     rb_define_singleton_method(lz_rb_core, "view?", core_is_view, 1);
+    rb_define_singleton_method(lz_rb_core, "freed?", core_is_freed, 1);
+    rb_define_singleton_method(lz_rb_core, "mark_freed", core_mark_freed, 2);
+    rb_define_singleton_method(lz_rb_core, "writes", core_writes, 1);
     rb_define_singleton_method(lz_rb_core, "marked_axes", core_marked_axes, 1);
     rb_define_singleton_method(lz_rb_core, "mark_axes", core_mark_axes, 2);
     rb_define_singleton_method(lz_rb_core, "mark_inplace", core_mark_inplace, 2);

@@ -15,6 +15,7 @@ void Init_native(void)
     lz_rb_init_errors();
     lz_rb_init_narray();
     lz_rb_init_types();
+    lz_rb_init_checks();
     lz_rb_init_collector();
     lz_rb_init_creation();
     lz_rb_init_elementwise();

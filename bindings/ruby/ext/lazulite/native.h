@@ -31,6 +31,14 @@ extern _Thread_local int lz_rb_deferred_jump;
 /* Clears this thread's error, if it has one, and raises it. */
 void lz_rb_check(void);
 
+/* ---- checks.c ---- */
+
+/* Like a failed call, for a read of an array that `free` has emptied. */
+lz_array *lz_rb_refuse_freed(lz_array *handle);
+
+/* The exception for the library's `message` if that is one of the gem's own checks; else nil. */
+VALUE lz_rb_failed_check(VALUE message);
+
 /* ---- types.c ---- */
 
 static inline int64_t lz_rb_bytes_of(const lz_array *x)
@@ -87,13 +95,14 @@ typedef struct lz_rb_narray {
     unsigned marked_axes;       /* a bit for each axis that was indexed with :sum */
     bool inplace;
     bool byte_swapped;
+    bool freed; /* of an owner: from `free` until it or a view of it is written */
 } lz_rb_narray;
 
 VALUE lz_rb_allocate(VALUE type);
 bool lz_rb_is_narray(VALUE object);
 
 /* They raise unless `object` is an initialized NArray; the second also if it or its base is frozen.
- */
+ * The second is called before a write, so it ends the effect of `free`. */
 lz_rb_narray *lz_rb_get(VALUE object);
 lz_rb_narray *lz_rb_get_writable(VALUE object);
 
@@ -228,6 +237,7 @@ void lz_rb_keep_holders_young(size_t since, int levels);
 void lz_rb_init_errors(void);
 void lz_rb_init_types(void);
 void lz_rb_init_narray(void);
+void lz_rb_init_checks(void);
 void lz_rb_init_collector(void);
 void lz_rb_init_creation(void);
 void lz_rb_init_elementwise(void);

@@ -12,8 +12,8 @@
     X(STDDEV, lz_std(x, count, axes, SAMPLE_CORRECTION, LZ_AUTO, flags))                           \
     X(MAX, lz_max(x, count, axes, flags))                                                          \
     X(MIN, lz_min(x, count, axes, flags))                                                          \
-    X(ARGMAX, lz_argmax(x, count, axes, flags))                                                    \
-    X(ARGMIN, lz_argmin(x, count, axes, flags))                                                    \
+    X(ARGMAX, lz_argmax(x, count, axes, flags | LZ_ALLOW_ALL_NAN))                                 \
+    X(ARGMIN, lz_argmin(x, count, axes, flags | LZ_ALLOW_ALL_NAN))                                 \
     X(ANY, lz_any(x, count, axes, flags))                                                          \
     X(ALL, lz_all(x, count, axes, flags))                                                          \
     X(COUNT, lz_count_nonzero(x, count, axes, flags))                                              \

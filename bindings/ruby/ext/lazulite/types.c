@@ -75,6 +75,9 @@ lz_dtype lz_rb_upcast(lz_dtype dtype, VALUE other)
     if (lz_rb_is_narray(other))
         return upcast_dtypes(dtype, lz_dtype_of(lz_rb_get(other)->handle));
 
+    if (NIL_P(other)) /* which as an element is NaN */
+        rb_raise(rb_eTypeError, "nil cannot be an operand");
+
     bool is_integral = lz_dtype_kind(dtype) < LZ_KIND_FLOAT;
     if (RB_TYPE_P(other, T_COMPLEX))
         return is_integral ? LZ_COMPLEX128 : lz_promote_types(dtype, LZ_COMPLEX64);

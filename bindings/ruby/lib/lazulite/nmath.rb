@@ -39,20 +39,29 @@ module Lazulite
 
     private
 
-    def type_for(_first, _second = nil) = self::TYPE
+    def type_for(*) = self::TYPE
 
     def evaluate(operation, x) = Core.compute(operation, type_for(x), x)
   end
 
   # Functions of real floats alone.
   module RealMathFunctions
+    # It takes any float to 0 or Infinity, and fits the Int32 that the library's ldexp takes.
+    EXPONENT_LIMIT = 4096
+    private_constant :EXPONENT_LIMIT
+
     def erf(x) = evaluate(Op::ERF, x)
     def erfc(x) = evaluate(Op::ERFC, x)
     def log1p(x) = evaluate(Op::LOG1P, x)
     def expm1(x) = evaluate(Op::EXPM1, x)
     def atan2(y, x) = Core.compute(Op::ATAN2, type_for(y, x), y, x)
     def hypot(x, y) = Core.compute(Op::HYPOT, type_for(x, y), x, y)
-    def ldexp(x, exponent) = Core.compute(Op::LDEXP, type_for(x, exponent), x, exponent)
+
+    def ldexp(x, exponent)
+      type = type_for(x, exponent)
+      exponent = Conversion.cast(type, exponent).view.clip(-EXPONENT_LIMIT, EXPONENT_LIMIT) if exponent.is_a?(NArray)
+      Core.compute(Op::LDEXP, type, x, exponent)
+    end
 
     # [mantissa, exponent]
     def frexp(x)
@@ -69,11 +78,11 @@ module Lazulite
     class << self
       private
 
-      def type_for(first, second = nil)
-        return first.class if first.is_a?(Floating) && !second
+      def type_for(first, second = first)
+        return first.class if first.is_a?(Floating) && second.equal?(first)
 
         type = Conversion.type_of!(first)
-        type = Core.upcast(type, Conversion.type_of!(second)) if second
+        type = Core.upcast(type, Conversion.type_of!(second)) unless second.equal?(first)
         raise TypeError, "NMath takes numbers, not Bit" if type <= Bit
 
         type.include?(Floating) ? type : DFloat

@@ -11,7 +11,7 @@ module Lazulite
 
     # Small whole powers are products, which are exact and much cheaper.
     def **(other)
-      return Core.binary(Op::POW, self, other) unless other.is_a?(Integer) && other.between?(2, 4)
+      return Powers.of(self, other) unless other.is_a?(Integer) && other.between?(2, 4)
       return square if other == 2
 
       squared = view.square
@@ -29,11 +29,11 @@ module Lazulite
     def eq(other) = Core.binary(Op::EQUAL, self, other)
     def ne(other) = Core.binary(Op::NOT_EQUAL, self, other)
 
-    # Equal to within two roundings. Integers must be equal.
+    # Equal to within two roundings. An array of integers must be equal.
     def nearly_eq(other)
-      type = Core.upcast(self.class, other)
-      return eq(other) unless type.include?(Floating)
+      return eq(other) if is_a?(Integral)
 
+      type = Core.upcast(self.class, other)
       left, right = [self, other].map { |operand| Conversion.cast(type, operand, self).view }
       (left - right).abs <= (left.abs + right.abs) * (2 * type::EPSILON)
     end

@@ -10,7 +10,7 @@ module Lazulite
     def ~ = Core.unary(Op::LOGICAL_NOT, self)
 
     def count_true(...) = empty? ? 0 : Reduction.new(self, ...).total(Along::COUNT).extract
-    def count_false(...) = (~view).count_true(...)
+    def count_false(...) = empty? ? 0 : Reduction.new(self, ...).total(Along::COUNT, ~view).extract
     alias count count_true
     alias count_1 count_true
     alias count_0 count_false

@@ -22,16 +22,32 @@ module Lazulite
       [Core.compute(Op::DIVIDE, type, self, other), remainder]
     end
 
-    # Either bound may be nil.
+    # Either bound may be nil. One that is NaN holds nothing back.
     def clip(min, max)
       raise ArgumentError, "clip needs a min or a max" unless min || max
-      return Core.compute(min ? Op::MAXIMUM : Op::MINIMUM, self.class, self, min || max) unless min && max
-      raise NArray::OperationError, "min #{min} is above max #{max}" if [min, max].all?(Numeric) && min > max
 
-      Core.compute(Op::CLIP, self.class, self, min, max)
+      low, high = [min, max].map { |bound| bound && to_bound(bound) }
+      clipped = limit(limit(self, Op::LESS, low), Op::GREATER, high)
+      Core.deliver(low && high ? require_order(clipped, low, high) : clipped, self, min, max)
     end
 
     private
+
+    def to_bound(bound)
+      bound.is_a?(Numeric) ? Core.round(bound, self.class) : Conversion.cast(self.class, bound, self)
+    end
+
+    def limit(values, beyond, bound)
+      bound ? Core.apply(Op::WHERE, self.class, Core.apply(beyond, self.class, values, bound), bound, values) : values
+    end
+
+    def require_order(clipped, low, high)
+      unless low.is_a?(Numeric) && high.is_a?(Numeric)
+        return Core.check(Check::CLIP_ORDER, clipped, ~Core.apply(Op::GREATER, self.class, low, high))
+      end
+
+      low > high ? raise(NArray::OperationError, "min #{low} is above max #{high}") : clipped
+    end
 
     def compare(operation, other)
       raise NArray::CastError, "complex numbers have no order" if other.is_a?(Complex) || other.is_a?(ComplexParts)

@@ -37,16 +37,18 @@ module Lazulite
 
     def rand(first = Complex(1, 1), second = nil)
       low, high = second ? [first, second] : [0, first]
-      store(from_parts(real.rand(low.real, high.real), imag.rand(low.imag, high.imag)))
+      store(from_parts(new_part.rand(low.real, high.real), new_part.rand(low.imag, high.imag)))
     end
 
     def rand_norm(mean = 0, deviation = 1)
-      store(from_parts(real.rand_norm(mean.real, deviation), imag.rand_norm(mean.imag, deviation)))
+      store(from_parts(new_part.rand_norm(mean.real, deviation), new_part.rand_norm(mean.imag, deviation)))
     end
 
     private
 
     def part_type = is_a?(SComplex) ? SFloat : DFloat
+
+    def new_part = Core.full(part_type, shape, 0, self)
 
     def from_parts(real, imag) = Core.apply(Op::MAKE_COMPLEX, part_type, real, imag)
 

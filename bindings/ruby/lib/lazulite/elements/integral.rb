@@ -10,6 +10,13 @@ module Lazulite
     def >>(other) = Core.binary(Op::BITWISE_RIGHT_SHIFT, self, other)
     def ~ = Core.unary(Op::BITWISE_INVERT, self)
 
+    # The lowest value of a signed class has none.
+    def abs
+      magnitudes = Core.apply(Op::ABS, self.class, self)
+      magnitudes = Core.check(Check::ABS_FITS, magnitudes, view > self.class::MIN) if self.class::MIN.negative?
+      Core.deliver(magnitudes, self)
+    end
+
     def round = view
     alias floor round
     alias ceil round
@@ -29,6 +36,7 @@ module Lazulite
       lowest, highest = minmax
       raise ArgumentError, "bincount takes no negative value, but the array has #{lowest}" if lowest.negative?
 
+      check_weights(weights) if weights
       type = count_type(weights)
       counts = Core.full(type, [*shape[0...-1], [highest + 1, minlength || 0].max], 0, self)
       rows = (0...ndim - 1).map { |axis| Layout.counter(self, axis) }
@@ -36,6 +44,11 @@ module Lazulite
     end
 
     private
+
+    def check_weights(weights)
+      lengths = weights.is_a?(NArray) ? weights.shape : NArray.array_shape(weights)
+      raise NArray::ShapeError, "weights of shape #{lengths} do not match shape #{shape}" if lengths.last != shape.last
+    end
 
     def count_type(weights)
       return weights.is_a?(SFloat) ? SFloat : DFloat if weights

@@ -16,7 +16,8 @@ module Lazulite
     def max_index(...) = Reduction.new(self, ...).extreme_position(Along::ARGMAX)
     def min_index(...) = Reduction.new(self, ...).extreme_position(Along::ARGMIN)
 
-    def sort(...) = Core.deliver(Reduction.new(self, ...).sweep(Along::SORT), self)
+    # As in Numo, what sorts a copy does not see the axes that are marked with :sum.
+    def sort(...) = Core.deliver(Reduction.new(inplace? ? self : view, ...).sweep(Along::SORT), self)
 
     # Positions in the whole array. Equal elements keep their order.
     def sort_index(...)
@@ -25,7 +26,7 @@ module Lazulite
     end
 
     def median(...)
-      reduction = Reduction.new(self, ...)
+      reduction = Reduction.new(view, ...)
       sorted = reduction.sorted_rows
       reduction.finish(is_a?(Floating) ? float_median(sorted, reduction.nan?) : integer_median(sorted))
     end
@@ -34,7 +35,7 @@ module Lazulite
     def percentile(percent, axis: nil)
       raise ArgumentError, "a percentile lies in 0..100, not at #{percent}" unless percent.between?(0, 100)
 
-      reduction = Reduction.new(self, axis:)
+      reduction = Reduction.new(view, axis:)
       sorted = reduction.sorted_rows
       rank, fraction = (percent / 100.0 * (sorted.shape.last - 1)).divmod(1)
       below = reduction.finish(sorted[false, rank])
@@ -49,16 +50,25 @@ module Lazulite
 
     def integer_median(sorted)
       length = sorted.shape.last
-      return sorted[false, length / 2] if length.odd?
+      above = sorted[false, length / 2]
+      length.odd? ? above : integer_midpoint(sorted[false, (length / 2) - 1], above)
+    end
 
-      wide = is_a?(UInt64) ? UInt64 : Int64
-      Core.copy(Core.apply(Op::ADD, wide, sorted[false, (length / 2) - 1], sorted[false, length / 2]) / 2, self.class)
+    # Half the sum, rounded toward zero. The sum itself may not fit.
+    def integer_midpoint(below, above)
+      unshared = below ^ above
+      floored = (below & above) + (unshared >> 1)
+      floored + (unshared & (floored < 0))
+    end
+
+    def float_midpoint(below, above)
+      sum = below + above
+      Core.apply(Op::WHERE, self.class, sum.isinf, (below / 2) + (above / 2), sum / 2)
     end
 
     def float_median(sorted, nan_wins)
       count = Core.along(Along::COUNT, ~sorted.isnan, [-1], true, false)
-      below, above = [(count - 1) / 2, count / 2].map { |rank| Core.take_along(sorted, rank) }
-      middle = Core.apply(Op::WHERE, self.class, below.eq(above), below, (below + above) / 2)
+      middle = float_midpoint(*[(count - 1) / 2, count / 2].map { |rank| Core.take_along(sorted, rank) })
       nan_wins ? Core.apply(Op::WHERE, self.class, count < sorted.shape.last, Float::NAN, middle) : middle
     end
   end

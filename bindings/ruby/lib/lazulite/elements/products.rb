@@ -4,10 +4,15 @@ module Lazulite
   # Products of vectors and matrices. Transposed and sliced views reach the matrix library uncopied.
   module Products
     # The sum of self * other. It takes what +sum+ does, and keeps the class of the product.
-    def mulsum(other, ...)
+    # nan: true skips a pair that holds a NaN, but not the NaN that is 0 times Infinity.
+    def mulsum(other, *axes, nan: false, **options)
+      raise TypeError, "mulsum takes an NArray, not #{other.class}" unless other.is_a?(NArray)
+
       type = Core.upcast(self.class, other)
       product = Core.apply(Op::MULTIPLY, type, self, other)
-      Conversion.cast(type, Reduction.new(product, ...).total(Along::SUM)).extract
+      product = Core.apply(Op::WHERE, type, without_nan(other), product, 0) if nan
+      Core.mark_axes(product, Core.marked_axes(self) << (product.ndim - ndim))
+      Conversion.cast(type, Reduction.new(product, *axes, **options).total(Along::SUM)).extract
     end
 
     def inner(other, axis: -1) = mulsum(other, axis:)
@@ -51,6 +56,10 @@ module Lazulite
     end
 
     private
+
+    def without_nan(other)
+      [self, other].map { |factor| Core.apply(Op::EQUAL, factor.class, factor, factor) }.reduce(:&)
+    end
 
     # Numo lets a summed axis of length 1 broadcast.
     def stretches?(other)

@@ -11,6 +11,7 @@ module Lazulite
     def eye(element = 1, offset = 0)
       raise NArray::DimensionError, "shape #{shape} has no diagonal" if ndim < 2
 
+      offset = Core.round(offset, Int64)
       check_offset(offset, *shape.last(2))
       store(Core.apply(Op::WHERE, self.class, diagonal_numbers.eq(offset), element, 0))
     end

@@ -11,6 +11,13 @@ module Lazulite
 
     private
 
-    def running(kind, reduction) = Core.deliver(reduction.sweep(kind, skip_nan: reduction.nan?), self)
+    # With nan: true, a NaN stays until there is a number before it.
+    def running(kind, reduction)
+      totals = reduction.sweep(kind, skip_nan: reduction.nan?)
+      return Core.deliver(totals, self) unless reduction.nan?
+
+      leading = reduction.sweep(Along::CUMPROD, Core.copy(isnan, UInt8))
+      Core.deliver(Core.apply(Op::WHERE, self.class, leading, self, totals), self)
+    end
   end
 end

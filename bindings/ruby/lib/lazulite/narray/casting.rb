@@ -44,8 +44,9 @@ module Lazulite
 
       def parse_number(word)
         { "true" => true, "false" => false, "nil" => nil }.fetch(word) do
-          Integer(word, exception: false) || Float(word, exception: false) || Complex(word, exception: false) ||
-            raise(ArgumentError, "#{word.inspect} is not a number")
+          number = Integer(word, exception: false) || Float(word, exception: false) || Complex(word, exception: false)
+          # Complex() also reads fractions and polar forms, which mean something else as Ruby.
+          number && !word.match?(%r{[/@]}) ? number : raise(ArgumentError, "#{word.inspect} is not a number")
         end
       end
     end

@@ -48,10 +48,10 @@ module Lazulite
     # An NArray broadcasts. An Array is cut, or padded with zeros.
     def store(value) = Core.store(self, Conversion.storable(self, value))
 
-    def allocate = self
+    def allocate = Core.freed?(self) ? Core.mark_freed(self, false) : self
 
-    # Gives up the array's memory now, and leaves zeros. A view has none to give up.
-    def free = Core.view?(self) ? self : Core.become(self, new_zeros)
+    # Gives up the array's memory now. It cannot be read until it is written. A view has none to give up.
+    def free = Core.view?(self) ? self : Core.mark_freed(fill(0), true)
 
     def empty? = size.zero?
     alias length size

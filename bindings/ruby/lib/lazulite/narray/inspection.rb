@@ -23,6 +23,7 @@ module Lazulite
     # It reads only the corner of the array that it shows.
     def inspect
       header = "#{self.class}#{"(view)" if Core.view?(self)}#shape=[#{shape.join(",")}]"
+      return "#{header}(empty)" if Core.freed?(self)
       return header + (Core.view?(self) ? "[]" : "(empty)") if empty?
 
       "#{header}\n#{Printer.new(self, NArray.inspect_rows, NArray.inspect_cols)}"

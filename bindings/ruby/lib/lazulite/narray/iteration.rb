@@ -1,12 +1,13 @@
 # frozen_string_literal: true
 
 module Lazulite
-  # Blocks run on the host, over elements that are read once, at the start.
+  # Blocks run on the host, and each sees what the blocks before it wrote.
   class NArray
-    def each(&block)
-      return enum_for(:each) { size } unless block
+    def each
+      return enum_for(:each) { size } unless block_given?
 
-      Core.elements(self).each(&block)
+      cursor = Cursor.new(self)
+      size.times { |position| yield cursor[position] }
       self
     end
 
@@ -32,12 +33,18 @@ module Lazulite
       self
     end
 
-    def map(&block) = block ? mapped(each.map(&block)) : enum_for(:map) { size }
-    def map_with_index(&block) = block ? mapped(each_with_index.map(&block)) : enum_for(:map_with_index) { size }
+    def map(&block) = block ? mapped(each, &block) : enum_for(:map) { size }
+    def map_with_index(&block) = block ? mapped(each_with_index, &block) : enum_for(:map_with_index) { size }
 
     private
 
-    def mapped(elements) = Core.deliver(Core.from_elements(self.class, shape, elements, self), self)
+    def mapped(items, &)
+      return Core.from_elements(self.class, shape, items.map(&), self) unless inplace?
+
+      cursor = Cursor.new(self)
+      items.with_index { |item, position| cursor[position] = yield item }
+      self
+    end
 
     def advance(index, lengths)
       (lengths.size - 1).downto(0) do |axis|

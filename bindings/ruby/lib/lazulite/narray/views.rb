@@ -79,7 +79,7 @@ module Lazulite
 
     def complete_shape(lengths)
       known = lengths.grep(Integer)
-      open = lengths.count(nil) + lengths.count(true)
+      open = lengths.count { |length| length in nil | true }
       if lengths.empty? || open > 1 || known.size + open != lengths.size
         raise ArgumentError, "a shape is Integers and at most one nil or true, not #{lengths}"
       end

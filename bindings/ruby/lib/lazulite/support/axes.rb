@@ -18,7 +18,8 @@ module Lazulite
         return marked(array) if list.empty?
 
         ndim = array.ndim
-        list.flat_map { |item| Subscript.range?(item) ? Subscript.positions(item, ndim) : one(item, ndim) }.uniq.sort
+        axes = list.flat_map { |item| Subscript.range?(item) ? Subscript.positions(item, ndim) : one(item, ndim) }
+        axes.empty? ? (0...ndim).to_a : axes.uniq.sort
       end
 
       # The shape that lays +length+ elements along one axis of +ndim+.

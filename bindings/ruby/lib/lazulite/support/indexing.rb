@@ -14,6 +14,9 @@ module Lazulite
 
       def set(array, subscripts, value)
         return array.store(value) if subscripts.empty?
+        if value.is_a?(Array) && subscripts.all?(Numeric) && Nesting.shape(value).reduce(:*) != 1
+          raise NArray::ShapeError, "one element cannot hold an Array of shape #{Nesting.shape(value)}"
+        end
 
         if fills_mask?(array, subscripts, value)
           Core.store(array, Core.apply(Op::WHERE, array.class, subscripts.first, value, array))

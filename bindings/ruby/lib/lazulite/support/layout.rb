@@ -10,9 +10,14 @@ module Lazulite
       def rearrange(array)
         return yield(array) unless Core.selection?(array)
 
+        Core.select(Core.selection(array).first, coordinates(array).map { |index| strided(yield(index)) })
+      end
+
+      # Where the elements of an index view lie in its source: an array of its shape for each axis there.
+      def coordinates(array)
         source, *indices = Core.selection(array)
         indices = grid(source, indices) if indices.include?(true)
-        Core.select(source, indices.map { |index| strided(yield(Core.broadcast(index, array.shape))) })
+        indices.map { |index| Core.broadcast(index, array.shape) }
       end
 
       def slice(array, items) = rearrange(array) { |strided| Core.slice(strided, items) }

@@ -66,7 +66,7 @@ module Lazulite
 
       def append(flat, item, shape)
         length, *inner = shape
-        row = row_of(item).first(length)
+        row = row_of(item, inner.empty?).first(length)
         if inner.empty?
           flat.concat(row.all?(Numeric) ? row : row.map { |element| single(element) })
         else
@@ -75,11 +75,13 @@ module Lazulite
         flat.concat(Array.new((length - row.size) * inner.reduce(1, :*), 0))
       end
 
-      def row_of(item)
+      # A Range spreads along the last axis. Among rows it is one row.
+      def row_of(item, last_axis)
         case item
-        when Array then members(item)
+        when Array then last_axis ? members(item) : item
         when NArray then item.to_a
-        else [item]
+        when nil then []
+        else last_axis ? members([item]) : [item]
         end
       end
 

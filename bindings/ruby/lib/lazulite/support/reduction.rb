@@ -22,18 +22,18 @@ module Lazulite
     def extreme(kind) = Core.along(kind, @array, @axes, @keepdims, !@nan)
 
     # A scan or a sort, which runs through several axes in C order.
-    def sweep(kind, skip_nan: false)
-      return Core.along(kind, @array, @axes, false, skip_nan) if @axes.size == 1
+    def sweep(kind, array = @array, skip_nan: false)
+      return Core.along(kind, array, @axes, false, skip_nan) if @axes.size == 1
 
-      swept = Core.along(kind, rows, [-1], false, skip_nan)
+      swept = Core.along(kind, rows(array), [-1], false, skip_nan)
       moved = Core.reshape(swept, @array.shape.values_at(*order))
       Core.reshaped_copy(Core.permute(moved, order.each_index.sort_by { |axis| order[axis] }), @array.shape)
     end
 
     # The array with the reduced axes moved last, and merged.
-    def rows
-      lengths = @array.shape
-      Core.reshape(Core.permute(@array, order), [*lengths.values_at(*kept), lengths.values_at(*@axes).reduce(1, :*)])
+    def rows(array = @array)
+      lengths = array.shape
+      Core.reshape(Core.permute(array, order), [*lengths.values_at(*kept), lengths.values_at(*@axes).reduce(1, :*)])
     end
 
     def sorted_rows = Core.along(Along::SORT, rows, [-1], false, false)

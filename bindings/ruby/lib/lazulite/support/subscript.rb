@@ -32,7 +32,13 @@ module Lazulite
         list.ndim == 1 ? list : raise(IndexError, "an index array for one axis has 1 dimension, not #{list.ndim}")
       end
 
-      def integers(indices) = indices.is_a?(Integral) ? Layout.strided(indices) : Core.copy(indices, Int64)
+      # NaN becomes an index that is out of every range. A cast would make it 0.
+      def integers(indices)
+        return Layout.strided(indices) if indices.is_a?(Integral)
+
+        whole = Core.copy(indices, Int64)
+        Core.apply(Op::WHERE, Int64, indices.isnan, Int64::MAX, whole)
+      end
 
       def upload(list, length, array)
         shape = Nesting.shape(list)
