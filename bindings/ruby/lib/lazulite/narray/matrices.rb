@@ -30,8 +30,8 @@ module Lazulite
 
     def trace(offset = nil, axes = nil, nan: false) = diagonal(offset, axes).sum(axis: -1, nan:)
 
-    def triu(offset = 0) = Core.apply(Op::WHERE, self.class, diagonal_numbers <= offset - 1, 0, self)
-    def tril(offset = 0) = Core.apply(Op::WHERE, self.class, diagonal_numbers >= offset + 1, 0, self)
+    def triu(offset = 0) = Core.apply(Op::WHERE, self.class, diagonal_numbers + 1 <= offset, 0, self)
+    def tril(offset = 0) = Core.apply(Op::WHERE, self.class, diagonal_numbers - 1 >= offset, 0, self)
     def triu!(offset = 0) = store(triu(offset))
     def tril!(offset = 0) = store(tril(offset))
     def triu_indices(offset = 0) = (diagonal_numbers >= offset).where
