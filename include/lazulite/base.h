@@ -40,6 +40,7 @@ enum {
     LZ_READ_ONLY = 64,
     LZ_EQUAL_NAN = 128,
     LZ_ALLOW_ALL_NAN = 256,
+    LZ_IMMUTABLE = 512,
 };
 
 #endif

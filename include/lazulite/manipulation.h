@@ -2,7 +2,7 @@
 #ifndef LAZULITE_MANIPULATION_H
 #define LAZULITE_MANIPULATION_H
 
-#include "base.h"
+#include "dtype.h"
 
 LZ_BEGIN_DECLS
 
@@ -43,6 +43,16 @@ LZ_API lz_array *lz_as_strided(lz_array *x, int rank, const int64_t *shape, cons
 /* The same elements in C order; one length may be -1. A view where strides can express it, else a
  * copy: lz_same_storage tells which. */
 LZ_API lz_array *lz_reshape(lz_array *x, int rank, const int64_t *shape);
+
+/* The same bytes as elements of another dtype. If its size differs, the last axis must have no
+ * gaps, and takes the length that its bytes fill; the other strides must be whole elements. The
+ * bytes of a bool array can be given no value but 0 and 1: any other is an error in data. */
+LZ_API lz_array *lz_view_as(lz_array *x, lz_dtype dtype);
+
+/* The parts of a complex array. Unlike the results of lz_real and lz_imag, they share its storage.
+ */
+LZ_API lz_array *lz_view_real(lz_array *x);
+LZ_API lz_array *lz_view_imag(lz_array *x);
 
 /* ---- New arrays ---- */
 

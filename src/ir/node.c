@@ -200,6 +200,7 @@ void lz_cell_set(lz_graph *graph, lz_cell *cell, lz_node *node)
     lz_node *before = cell->node;
     node->references++;
     cell->node = node;
+    cell->version++;
     if (cell->element_reads > 0 &&
         (node->kind != LZ_NODE_UPDATE || node->operands[0].layout->size != 1))
         cell->element_reads = 0;

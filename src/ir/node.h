@@ -89,8 +89,12 @@ typedef struct lz_cell {
     int64_t references;
     lz_node *node;
     int64_t size;
-    bool shared;  /* another library has its address */
-    bool joining; /* it began blank, and the function that fills it has not returned */
+    uint8_t dtype;
+    bool shared;    /* another library may read or write its memory at any time */
+    bool immutable; /* it is an import that nobody will write */
+    bool joining;   /* it began blank, and the function that fills it has not returned */
+    int32_t exports;
+    uint32_t version; /* changes with each write */
     /* Downloads of one element since the last write of more than one; see ops/handle.h. */
     int32_t element_reads;
 } lz_cell;
@@ -263,8 +267,10 @@ static inline lz_cell *lz_cell_new(lz_graph *graph, lz_node *node)
         cell->references = 1;
         cell->node = node;
         cell->size = node->layout->size;
-        cell->shared = cell->joining = false;
-        cell->element_reads = 0;
+        cell->dtype = node->dtype;
+        cell->shared = cell->immutable = cell->joining = false;
+        cell->exports = cell->element_reads = 0;
+        cell->version = 0;
         node->references++;
     }
     return cell;

@@ -92,12 +92,27 @@ lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
     return plain && lz_handle_try_adopt(plain) ? plain : finish_apply(plain, op, args, count);
 }
 
+/* A write to shared memory runs at once, and its value can be computed in the same kernel. */
+static lz_array *apply_for_write(const lz_array *target, lz_op op, lz_array *const *args, int count)
+{
+    lz_device_lock(target->device);
+    bool is_shared = target->cell->shared;
+    lz_device_unlock(target->device);
+    if (!is_shared || !is_well_formed(op, args, count))
+        return apply(op, args, count);
+    lz_array *feeding[LZ_MAX_ARITY];
+    for (int i = 0; i < count; i++)
+        if ((feeding[i] = lz_alias(args[i])))
+            feeding[i]->feeds_write = true;
+    return apply(op, feeding, count);
+}
+
 static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
     if (!lz_check_writable(target))
         return lz_failure();
     lz_array *result = try_plain(op, args, count);
-    result = result ? lz_handle_adopt(result) : apply(op, args, count);
+    result = result ? lz_handle_adopt(result) : apply_for_write(target, op, args, count);
     if (!result)
         return lz_failure();
     lz_dtype from = lz_dtype_of(result), to = lz_dtype_of(target);
@@ -106,7 +121,7 @@ static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, i
                        lz_dtype_name(from), lz_dtype_name(to));
     if (lz_ndim(result) > lz_ndim(target))
         result = lz_broadcast_operand(result, lz_ndim(target), lz_shape(target));
-    return lz_assign_temporary(target, result);
+    return lz_assign_temporary(target, result, NULL);
 }
 
 lz_status lz_apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)

@@ -31,8 +31,10 @@ static lz_array *another_handle(lz_array *x, const lz_view *view, bool read_only
     lz_array *result = layout ? lz_handle_new(device, x->cell, layout, x->dtype) : NULL;
     lz_layout_release(&device->graph, layout);
     lz_device_unlock(device);
-    if (result)
-        result->read_only = read_only || x->read_only;
+    if (result) {
+        lz_handle_inherit(result, x);
+        result->read_only |= read_only;
+    }
     return lz_handle_adopt(result);
 }
 
@@ -87,7 +89,12 @@ bool lz_is_weak(const lz_array *x)
 
 int64_t lz_storage_size(const lz_array *x)
 {
-    return x->device ? x->cell->size : 1;
+    if (!x->device)
+        return 1;
+    if (!x->reinterprets)
+        return x->cell->size;
+    int64_t bytes = x->cell->size * lz_dtypes[x->cell->dtype].size;
+    return (bytes - x->shift) / lz_dtypes[x->dtype].size;
 }
 
 LZ_COLD static void fail_not_given(const char *function)

@@ -20,11 +20,11 @@ static lz_array *fit_to(lz_array *value, const lz_view *target)
 }
 
 /* Points the cell at the value's node, unless it has been shared meanwhile. */
-static bool replace(lz_array *target, const lz_array *value)
+static bool replace(lz_array *target, const lz_array *value, lz_write_guard *guard)
 {
     lz_device_lock(target->device);
     bool possible = !target->cell->shared;
-    if (possible)
+    if (possible && !lz_is_stale(guard, target->cell))
         lz_cell_set(&target->device->graph, target->cell, value->cell->node);
     lz_device_unlock(target->device);
     return possible;
@@ -45,13 +45,13 @@ static route choose_route(lz_array *target, const lz_array *value)
     return chosen;
 }
 
-static lz_status assign(lz_array *target, lz_array *value, bool temporary)
+static lz_status assign(lz_array *target, lz_array *value, bool temporary, lz_write_guard *guard)
 {
     if (!lz_check_array(value) || !lz_check_writable(target) ||
         !lz_check_same_device(target->device, value))
         return lz_failure();
     const lz_view *view = lz_view_of(target);
-    if (value->device && value->cell == target->cell && lz_view_equal(view, lz_view_of(value)))
+    if (value->device && lz_same_elements(target, view, value))
         return LZ_OK;
     if (value->device && !lz_view_same_shape(view, lz_view_of(value)))
         value = fit_to(value, view);
@@ -66,11 +66,11 @@ static lz_status assign(lz_array *target, lz_array *value, bool temporary)
                               : lz_record_fill(target->device, view->rank, view->shape, value);
         if (!value)
             return lz_failure();
-        chosen = replace(target, value) ? DONE : UPDATE;
+        chosen = replace(target, value, guard) ? DONE : UPDATE;
     }
     if (chosen == DONE)
         return LZ_OK;
-    lz_node_spec spec = {LZ_NODE_UPDATE, .spends_value = temporary};
+    lz_node_spec spec = {LZ_NODE_UPDATE, .spends_value = temporary, .guard = guard};
     return lz_record_write(&spec, 2, (lz_array *[]){target, value});
 }
 
@@ -79,10 +79,10 @@ lz_status lz_assign(lz_array *target, lz_array *value)
     if (lz_try_plain_assign(target, value))
         return LZ_OK;
     lz_call_begin(__func__);
-    return lz_call_status(assign(target, value, false));
+    return lz_call_status(assign(target, value, false, NULL));
 }
 
-lz_status lz_assign_temporary(lz_array *target, lz_array *value)
+lz_status lz_assign_temporary(lz_array *target, lz_array *value, lz_write_guard *guard)
 {
-    return assign(target, value, true);
+    return assign(target, value, true, guard);
 }

@@ -1,7 +1,6 @@
 /* Copies, in the same dtype or another. */
 #include "ops/compose.h"
 #include "ops/handle.h"
-#include "runtime/evaluate.h"
 
 #include <inttypes.h>
 
@@ -31,16 +30,15 @@ lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype)
     return lz_record(&spec, 1, &x);
 }
 
-/* Nodes never change, so a copy of a whole array is a new cell for the same node. Shared memory
- * does change, and is copied at once. */
+/* Nodes never change, so a copy of a whole array is a new cell for the same node, unless that
+ * is in shared memory. */
 static lz_array *copy_array(lz_array *x)
 {
     lz_device *device = x->device;
     lz_value element;
     lz_array *result = NULL;
     lz_device_lock(device);
-    bool shared = x->cell->shared;
-    bool whole = !shared && lz_is_whole(x);
+    bool whole = !x->cell->shared && lz_is_whole(x);
     bool known = !whole && x->layout->size == 1 && lz_mirror_read(x, &element);
     if (whole)
         result = lz_handle_for(device, x->cell->node, x->layout);
@@ -48,15 +46,7 @@ static lz_array *copy_array(lz_array *x)
         result = lz_known_element(device, x->dtype, lz_ndim(x), lz_shape(x),
                                   lz_value_load(&element, x->dtype));
     lz_device_unlock(device);
-    if (whole || known)
-        return lz_handle_adopt(result);
-
-    result = lz_record_conversion(LZ_OP_COPY, x, x->dtype);
-    if (result && shared && lz_evaluate(device, 1, &result->cell, false) != LZ_OK) {
-        lz_release(result);
-        return NULL;
-    }
-    return result;
+    return whole || known ? lz_handle_adopt(result) : lz_record_conversion(LZ_OP_COPY, x, x->dtype);
 }
 
 lz_array *lz_copy(lz_array *x)

@@ -12,7 +12,14 @@ struct lz_array {
     _Atomic int scope_slot; /* where a scope lists it, if that thread's list agrees */
     lz_dtype dtype;
     bool read_only, weak;
-    bool in_room;      /* a scalar in memory that is not the library's to free */
+    bool in_room; /* a scalar in memory that is not the library's to free */
+    /* Its layout counts elements of another dtype than the storage's, or counts from a byte other
+     * than the first, which is `shift`; see reinterpret.c. */
+    bool reinterprets;
+    uint8_t shift;
+    /* What is recorded on it feeds a write that runs before the call returns, so it need not run by
+     * itself if the memory is shared. */
+    bool feeds_write;
     lz_device *device; /* NULL for a scalar */
     lz_layout *layout;
     union {
@@ -37,7 +44,7 @@ static inline lz_array *lz_room_scalar(lz_scalar_room *room, lz_dtype dtype, lz_
                                        bool weak)
 {
     lz_array *x = (lz_array *)room;
-    *x = (lz_array){1, -1, dtype, true, weak, true, NULL, &lz_scalar_layout, .value = value};
+    *x = (lz_array){1, -1, dtype, true, weak, true, .layout = &lz_scalar_layout, .value = value};
     return x;
 }
 
@@ -52,12 +59,21 @@ static inline lz_array *lz_handle_new(lz_device *device, lz_cell *cell, lz_layou
     atomic_init(&x->references, 1);
     atomic_init(&x->scope_slot, -1);
     x->dtype = dtype;
-    x->read_only = x->weak = x->in_room = false;
+    x->read_only = x->weak = x->in_room = x->reinterprets = x->feeds_write = false;
+    x->shift = 0;
     x->device = device;
     x->layout = lz_layout_retain(layout);
     x->cell = cell;
     cell->references++;
     return x;
+}
+
+static inline void lz_handle_inherit(lz_array *view, const lz_array *x)
+{
+    view->read_only = x->read_only;
+    view->reinterprets = x->reinterprets;
+    view->shift = x->shift;
+    view->feeds_write = x->feeds_write;
 }
 
 /* Another view of the storage of `x`. It takes over `layout`, which is new, or NULL. */
@@ -71,7 +87,7 @@ static inline lz_array *lz_handle_viewing(const lz_array *x, lz_layout *layout)
         return NULL;
     }
     layout->references = 1;
-    result->read_only = x->read_only;
+    lz_handle_inherit(result, x);
     return result;
 }
 
@@ -111,11 +127,42 @@ void lz_handle_drop(lz_array *x);
 /* Whether the view is all of its storage, in order. */
 static inline bool lz_is_whole(const lz_array *x)
 {
-    return x->layout->dense && x->layout->size == x->cell->size;
+    return x->layout->dense && x->layout->size == x->cell->size && !x->reinterprets;
+}
+
+/* Under the lock: whether the handle's node and layout can be an operand with no more ado. */
+static inline bool lz_is_ordinary(const lz_array *x)
+{
+    return !(x->cell->shared | x->reinterprets);
+}
+
+static inline bool lz_same_elements(const lz_array *a, const lz_view *view, const lz_array *b)
+{
+    return a->cell == b->cell && a->dtype == b->dtype && a->shift == b->shift &&
+           lz_view_equal(view, &b->layout->view);
+}
+
+/* Under the lock. `guard` may be NULL. */
+static inline bool lz_is_stale(lz_write_guard *guard, const lz_cell *cell)
+{
+    return guard && (guard->is_stale = guard->version != cell->version);
 }
 
 /* lz_record, for a device, operands and dtypes that have been checked. */
 lz_array *lz_record_checked(const lz_node_spec *spec, int count, lz_array *const *operands);
+
+/* ---- dtype_views.c ---- */
+
+/* A view of the storage of `x` in any dtype. `view` counts its elements from the byte `shift`. */
+lz_array *lz_with_dtype(lz_array *x, lz_dtype dtype, const lz_view *view, int shift);
+
+/* ---- reinterpret.c ---- */
+
+/* lz_record_checked and lz_record_write, where some operand reinterprets its storage. */
+LZ_COLD lz_array *lz_record_reinterpreted(const lz_node_spec *spec, int count,
+                                          lz_array *const *operands);
+LZ_COLD lz_status lz_write_reinterpreted(const lz_node_spec *spec, int count,
+                                         lz_array *const *operands);
 
 /* ---- upload.c ---- */
 

@@ -77,7 +77,7 @@ static lz_status locate(lz_device *device, lz_dtype dtype, int64_t byte_offset, 
 
 /* The deleter is set last, so that a failure does not call it. */
 static lz_array *wrap(lz_device *device, lz_dtype dtype, const lz_view *view, int64_t size,
-                      const lz_buffer *wanted)
+                      const lz_buffer *wanted, bool immutable)
 {
     lz_view storage;
     lz_view_init(&storage, 1, &size);
@@ -88,10 +88,12 @@ static lz_array *wrap(lz_device *device, lz_dtype dtype, const lz_view *view, in
         buffer->deleter = NULL;
         lz_device_lock(device);
         result = lz_stored_array(device, dtype, &storage, view, (lz_contents){buffer});
-        if (result)
-            result->cell->shared = true;
-        else
+        if (result) {
+            result->cell->shared = !immutable;
+            result->cell->immutable = immutable;
+        } else {
             free(buffer);
+        }
         lz_device_unlock(device);
     }
     result = lz_handle_adopt(result);
@@ -106,7 +108,7 @@ lz_array *lz_import(lz_device *device, lz_dtype dtype, int rank, const int64_t *
 {
     lz_enter(__func__);
     if (!lz_check_device(device) || !lz_check_dtype(device, dtype) ||
-        !lz_check_shape(rank, shape) || !lz_check_flags(flags, LZ_READ_ONLY) ||
+        !lz_check_shape(rank, shape) || !lz_check_flags(flags, LZ_READ_ONLY | LZ_IMMUTABLE) ||
         order(device, stream, true) != LZ_OK)
         return lz_leave_pointer(NULL);
     lz_view view;
@@ -128,9 +130,9 @@ lz_array *lz_import(lz_device *device, lz_dtype dtype, int rank, const int64_t *
                                      (uintptr_t)address % LZ_VECTOR_BYTES != 0,
                         .deleter = deleter,
                         .owner = owner};
-    lz_array *result = wrap(device, dtype, &view, size, &buffer);
+    lz_array *result = wrap(device, dtype, &view, size, &buffer, (flags & LZ_IMMUTABLE) != 0);
     if (result)
-        result->read_only = (flags & LZ_READ_ONLY) || !lz_view_is_injective(&view);
+        result->read_only = (flags & (LZ_READ_ONLY | LZ_IMMUTABLE)) || !lz_view_is_injective(&view);
     return lz_leave_pointer(result);
 }
 
@@ -143,7 +145,10 @@ static lz_buffer *try_to_share(lz_device *device, lz_cell *cell, lz_status *stat
     lz_node *node = cell->node;
     if (node->kind != LZ_NODE_STORED || !node->contents.buffer)
         return NULL;
-    if (cell->shared || (node->references == 1 && !node->contents.buffer->shared)) {
+    if (cell->immutable)
+        return node->contents.buffer;
+    if (cell->shared || (node->references == 1 && !node->contents.buffer->pinned)) {
+        cell->exports++;
         free(node->contents.mirror);
         node->contents.mirror = NULL;
         lz_pin(device, cell);
@@ -169,6 +174,8 @@ static lz_status share(lz_array *x, void *stream, void **address, int64_t *byte_
         return lz_fail_null("the place for the address");
     *address = NULL;
     *byte_offset = 0;
+    if (x->shift % lz_dtypes[lz_real_dtype(x->dtype)].size != 0)
+        return lz_fail(LZ_ERROR_VALUE, "the view is not aligned for %s", lz_dtype_name(x->dtype));
     lz_prepare_to_share(x->device, x->cell);
     lz_status status = lz_verify(x->device, x->cell);
     while (status == LZ_OK && !*address && lz_size(x) > 0) {
@@ -178,15 +185,27 @@ static lz_status share(lz_array *x, void *stream, void **address, int64_t *byte_
             status == LZ_OK ? try_to_share(x->device, x->cell, &status) : NULL;
         if (buffer) {
             *address = buffer->memory;
-            *byte_offset = lz_offset(x) * lz_dtypes[x->dtype].size;
+            *byte_offset = (lz_offset(x) * lz_dtypes[x->dtype].size) + x->shift;
         }
         lz_device_unlock(x->device);
     }
-    return status == LZ_OK ? order(x->device, stream, false) : status;
+    if (status == LZ_OK && (status = order(x->device, stream, false)) != LZ_OK)
+        lz_unexport(x);
+    return status;
 }
 
 lz_status lz_export(lz_array *x, void *stream, void **address, int64_t *byte_offset)
 {
     lz_enter(__func__);
     return lz_leave_status(share(x, stream, address, byte_offset));
+}
+
+void lz_unexport(lz_array *x)
+{
+    if (!x || !x->device || x->layout->size == 0)
+        return;
+    lz_device_lock(x->device);
+    if (x->cell->exports > 0 && --x->cell->exports == 0)
+        lz_unpin(x->device, x->cell);
+    lz_device_unlock(x->device);
 }

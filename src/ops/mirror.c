@@ -26,6 +26,8 @@ LZ_FLAT LZ_APART lz_array *lz_known_element(lz_device *device, lz_dtype dtype, i
 
 bool lz_mirror_read(const lz_array *x, void *host)
 {
+    if (x->reinterprets)
+        return false;
     const lz_node *node = x->cell->node;
     lz_value element;
     const void *values = lz_node_mirror(node);
@@ -84,10 +86,12 @@ bool lz_mirror_write(const lz_array *target, int64_t offset, const lz_array *sca
     lz_cell *cell = target->cell;
     const lz_node *node = cell->node;
     char *mirror = lz_node_mirror(node);
-    if (!mirror || ((node->contents.buffer || node->references > 1) &&
-                    !make_mirror_sole_copy(target->device, cell)))
+    if (!mirror || target->reinterprets ||
+        ((node->contents.buffer || node->references > 1) &&
+         !make_mirror_sole_copy(target->device, cell)))
         return false;
     cell->element_reads = 0;
+    cell->version++;
     lz_dtype dtype = target->dtype;
     /* The usual dtypes are named, so that each is converted and stored with no more choices. */
     if (dtype == LZ_FLOAT32)

@@ -85,7 +85,7 @@ static inline lz_node *record(call *c, lz_op op, lz_array *const *args, int coun
         if (!args[i]->device)
             continue;
         c->operands[i].layout = lz_layout_fitted(graph, layout, c->largest);
-        if (!c->operands[i].layout)
+        if (!c->operands[i].layout || !lz_is_ordinary(args[i]))
             return NULL;
     }
     lz_layout *layout = lz_layout_packed(graph, c->largest);

@@ -169,7 +169,7 @@ static inline bool can_take(const lz_array *x, const lz_view *from, taking take,
     for (int i = 0; i < take.count; i++) {
         const lz_array *indices = take.items[i].array;
         if (!indices || indices->device != x->device || !lz_is_integer(indices->dtype) ||
-            indices->layout->size == 0 ||
+            indices->layout->size == 0 || !lz_is_ordinary(indices) ||
             !lz_layouts_agree(indices->layout, take.items->array->layout))
             return false;
         if (!lz_mirror_read(indices, NULL))
@@ -184,7 +184,7 @@ static inline lz_array *record_take(const lz_array *x, lz_layout *from, taking t
 {
     lz_device *device = x->device;
     lz_status fault;
-    if (from->size == 0 || !lz_may_record_plainly(device) ||
+    if (from->size == 0 || !lz_is_ordinary(x) || !lz_may_record_plainly(device) ||
         !can_take(x, &from->view, take, &fault))
         return NULL;
     lz_layout *layout = taken_layout(&device->graph, &from->view, take);
@@ -217,7 +217,7 @@ LZ_FLAT LZ_APART static lz_array *record_snapshot(const lz_array *x, int64_t off
 {
     lz_device *device = x->device;
     lz_graph *graph = &device->graph;
-    if (x->cell->size == 1 || x->cell->shared || !lz_may_record_plainly(device))
+    if (x->cell->size == 1 || !lz_may_record_plainly(device))
         return NULL;
     lz_layout *place = lz_layout_dense(graph, 0, NULL);
     if (!place)
@@ -235,6 +235,8 @@ LZ_FLAT LZ_APART static lz_array *record_snapshot(const lz_array *x, int64_t off
 
 static inline lz_array *read_element(lz_scalar_room *room, const lz_array *x, int64_t offset)
 {
+    if (!lz_is_ordinary(x))
+        return NULL;
     const char *mirror = lz_node_mirror(x->cell->node);
     if (!mirror)
         return record_snapshot(x, offset);

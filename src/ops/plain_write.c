@@ -36,16 +36,16 @@ LZ_FLAT LZ_APART bool lz_try_plain_write(const lz_array *x, lz_layout *layout,
                                          const lz_array *value)
 {
     lz_graph *graph = &x->device->graph;
-    if (layout->size == 0 || x->cell->shared || !lz_may_record_plainly(x->device))
+    if (layout->size == 0 || !lz_is_ordinary(x) || !lz_may_record_plainly(x->device))
         return false;
     if (!value->device) {
         if (!lz_scalar_fits(value, x->dtype))
             return false;
         if (layout->size == 1 && lz_mirror_write(x, layout->view.offset, value))
             return true;
-    } else if (value->cell == x->cell && lz_view_equal(&layout->view, &value->layout->view)) {
+    } else if (lz_same_elements(x, &layout->view, value)) {
         return true;
-    } else if (value->device != x->device || value->dtype != x->dtype || value->cell->shared) {
+    } else if (value->device != x->device || value->dtype != x->dtype || !lz_is_ordinary(value)) {
         return false;
     }
     lz_node *node = record(x, layout, value);

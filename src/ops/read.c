@@ -135,7 +135,7 @@ static readiness wait_until_stored(lz_array *x, download *d, void *host)
 static lz_status read_array(lz_array *x, void *host)
 {
     download d = {x->device, .element_size = lz_dtypes[x->dtype].size};
-    readiness state = wait_until_stored(x, &d, host);
+    readiness state = x->reinterprets ? SCATTERED : wait_until_stored(x, &d, host);
     lz_array *packed = NULL;
     if (state == SCATTERED) {
         x = packed = lz_record_conversion(LZ_OP_COPY, x, x->dtype);

@@ -71,9 +71,35 @@ static lz_array *new_result(const lz_node_spec *spec, lz_layout *layout, int cou
     return result;
 }
 
+static bool any_reinterprets(int count, lz_array *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (operands[i]->reinterprets)
+            return true;
+    return false;
+}
+
+/* Under the lock. */
+static bool must_read_now(int count, lz_array *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (operands[i]->device && operands[i]->cell->shared && !operands[i]->feeds_write)
+            return true;
+    return false;
+}
+
+/* The other library may go on at once, and on a stream that ours is not ordered with. */
+static lz_status run_at_once(lz_device *device, lz_cell *cell, bool touches_shared)
+{
+    lz_status status = lz_evaluate(device, 1, &cell, false);
+    return status == LZ_OK && touches_shared ? lz_wait_for_device(device) : status;
+}
+
 LZ_FLAT LZ_APART lz_array *lz_record_checked(const lz_node_spec *spec, int count,
                                              lz_array *const *operands)
 {
+    if (any_reinterprets(count, operands))
+        return lz_record_reinterpreted(spec, count, operands);
     lz_device *device = spec->device;
     lz_layout *layout = shared_layout(spec, count, operands);
     if (!layout && !lz_check_shape(spec->rank, spec->shape))
@@ -81,11 +107,11 @@ LZ_FLAT LZ_APART lz_array *lz_record_checked(const lz_node_spec *spec, int count
 
     lz_device_lock(device);
     lz_array *result = new_result(spec, layout, count, operands);
-    bool cut = lz_cut_is_due(device);
+    bool cut = lz_cut_is_due(device), reads_shared = must_read_now(count, operands);
     lz_device_unlock(device);
 
-    if (result && !lz_option_number(LZ_OPTION_FUSION) &&
-        lz_evaluate(device, 1, &result->cell, false) != LZ_OK) {
+    if (result && (reads_shared || !lz_option_number(LZ_OPTION_FUSION)) &&
+        run_at_once(device, result->cell, reads_shared) != LZ_OK) {
         lz_handle_drop(result);
         return NULL;
     }
@@ -120,6 +146,20 @@ static void take_back(lz_device *device, lz_cell *cell, uint64_t serial)
     lz_device_unlock(device);
 }
 
+/* What another library can see is never made from bad data. */
+static lz_status verify_if_shared(int count, lz_array *const *operands)
+{
+    lz_device *device = operands[0]->device;
+    lz_device_lock(device);
+    bool shared = operands[0]->cell->shared;
+    lz_device_unlock(device);
+    lz_status status = LZ_OK;
+    for (int i = 1; shared && i < count && status == LZ_OK; i++)
+        if (operands[i]->device)
+            status = lz_verify(device, operands[i]->cell);
+    return status;
+}
+
 lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *operands)
 {
     lz_array *target = operands[0];
@@ -131,14 +171,24 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
         return lz_failure();
     if (target->layout->size == 0)
         return LZ_OK;
+    if (any_reinterprets(count, operands))
+        return lz_write_reinterpreted(spec, count, operands);
+    lz_status status = verify_if_shared(count, operands);
+    if (status != LZ_OK)
+        return status;
 
     lz_device *device = target->device;
     lz_cell *cell = target->cell;
     lz_device_lock(device);
+    if (lz_is_stale(spec->guard, cell)) {
+        lz_device_unlock(device);
+        return LZ_OK;
+    }
     lz_node *node =
         new_node(&device->graph, spec, target->dtype, cell->node->layout, count, operands);
     uint64_t serial = device->graph.serial;
-    bool shared = cell->shared, at_once = shared || !lz_option_number(LZ_OPTION_FUSION);
+    bool shared = cell->shared, touches_shared = shared || must_read_now(count, operands);
+    bool at_once = touches_shared || !lz_option_number(LZ_OPTION_FUSION);
     if (node) {
         node->flags |= (shared ? LZ_NODE_PINNED : 0) | (cell->joining ? LZ_NODE_JOIN : 0);
         lz_cell_set(&device->graph, cell, node);
@@ -154,7 +204,7 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
 
     if (shared)
         lz_prepare_to_share(device, cell);
-    lz_status status = at_once ? lz_evaluate(device, 1, &cell, false) : LZ_OK;
+    status = at_once ? run_at_once(device, cell, touches_shared) : LZ_OK;
     if (status != LZ_OK)
         take_back(device, cell, serial);
     else if (cut)

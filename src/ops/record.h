@@ -94,8 +94,11 @@ lz_array *lz_map_op(int op, lz_array *const *args, int count);
 
 /* ---- assign.c ---- */
 
-/* lz_assign, inside a frame, of a new array that is then fit only to be released. */
-lz_status lz_assign_temporary(lz_array *target, lz_array *value);
+struct lz_write_guard;
+
+/* lz_assign, inside a frame, of a new array that is then fit only to be released. `guard` may be
+ * NULL. */
+lz_status lz_assign_temporary(lz_array *target, lz_array *value, struct lz_write_guard *guard);
 
 /* ---- mirror.c ---- */
 
@@ -105,6 +108,13 @@ bool lz_peek(lz_array *x, void *host);
 
 /* ---- record.c ---- */
 
+/* For a write of a value that was made from its target: if the storage is no longer at `version`,
+ * the write is not made, and `is_stale` is set. */
+typedef struct lz_write_guard {
+    uint32_t version;
+    bool is_stale;
+} lz_write_guard;
+
 typedef struct lz_node_spec {
     lz_node_kind kind;
     int op;
@@ -112,6 +122,7 @@ typedef struct lz_node_spec {
     bool is_pack; /* a copy that is counted in "gemm_packs" when it runs */
     /* Of a write: nothing reads the storage of operand 1 afterwards. */
     bool spends_value;
+    lz_write_guard *guard; /* of a write; may be NULL */
 
     /* A write takes these from its target. */
     lz_device *device;
@@ -122,7 +133,8 @@ typedef struct lz_node_spec {
 
 /* Records a node, and returns a handle to it. The operands are taken as they are, so they must have
  * the dtypes and shapes that ir/node_kind.h asks for. It checks for NULL, the shape, the device and
- * its support for the dtype. An empty result records nothing. */
+ * its support for the dtype. An empty result records nothing. A node that reads or writes shared
+ * memory has run when the call returns. */
 lz_array *lz_record(const lz_node_spec *spec, int count, lz_array *const *operands);
 
 /* The same for a write, whose target is operand 0. Other operands may overlap the target. */

@@ -276,6 +276,20 @@ LZ_APART lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cel
     return evaluate(&(evaluation){device, ROOTS_CELLS, cells, count}, interruptible);
 }
 
+static void synchronize(void *argument)
+{
+    evaluation *e = argument;
+    e->status = lz_device_synchronize(e->device);
+}
+
+lz_status lz_wait_for_device(lz_device *device)
+{
+    evaluation e = {device};
+    if (device->backend->stream)
+        lz_run_blocking(synchronize, &e);
+    return e.status;
+}
+
 static bool may_be_tainted(lz_device *device, const lz_cell *cell)
 {
     lz_trace *trace = &device->trace;

@@ -8,6 +8,9 @@
 /* Stores the cells' values. With `interruptible`, a hook may end the call after it has compiled. */
 lz_status lz_evaluate(lz_device *device, int count, lz_cell *const *cells, bool interruptible);
 
+/* Waits for the work that has been launched. */
+lz_status lz_wait_for_device(lz_device *device);
+
 /* Fails if the cell's value is made from bad data. It runs and waits only if that may be so. */
 lz_status lz_verify(lz_device *device, lz_cell *cell);
 

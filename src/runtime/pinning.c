@@ -73,11 +73,16 @@ void lz_pin(lz_device *device, lz_cell *cell)
 }
 
 /* A write that failed may still be pending, and the memory is then its target's. */
-LZ_COLD void lz_unpin(lz_device *device, const lz_cell *cell)
+LZ_COLD void lz_unpin(lz_device *device, lz_cell *cell)
 {
     const lz_node *node = cell->node;
     while (lz_is_write(node->kind))
         node = node->operands[0].node;
-    if (node->kind == LZ_NODE_STORED && node->contents.buffer)
-        lz_buffer_set_pinned(device, node->contents.buffer, false);
+    lz_buffer *buffer = node->kind == LZ_NODE_STORED ? node->contents.buffer : NULL;
+    if (!buffer || buffer->foreign)
+        return;
+    cell->shared = false;
+    lz_buffer_set_pinned(device, buffer, false);
+    /* The other library may have left work on its own stream that still reads the memory. */
+    buffer->shared = cell->exports > 0 || device->backend->stream;
 }

@@ -42,9 +42,9 @@ int64_t lz_trim_device_history(lz_device *device, int64_t allowance);
  * they might find no room afterwards. It leaves no error. */
 void lz_prepare_to_share(lz_device *device, const lz_cell *cell);
 
-/* Under the lock: when a stored cell is exported, and when a shared one loses its last handle. */
+/* Under the lock: when a stored cell is exported, and when it loses its last export or handle. */
 void lz_pin(lz_device *device, lz_cell *cell);
-void lz_unpin(lz_device *device, const lz_cell *cell);
+void lz_unpin(lz_device *device, lz_cell *cell);
 
 /* ---- pieces.c ---- */
 

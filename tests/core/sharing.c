@@ -79,6 +79,60 @@ DEVICE_TEST(our_writes_to_shared_memory_keep_its_address_and_spare_earlier_reade
     assert_values(earlier, VALUES(0, -1, -2, -3));
 }
 
+DEVICE_TEST(an_operation_reads_shared_memory_at_its_call)
+{
+    lz_array *x = vector_of(LZ_INT32, VALUES(1, 0)), *other = import_like(x, export_of(x), 0);
+    lz_array *written = lz_zeros(device, LZ_INT32, SHAPE(3));
+    assert_ok(lz_assign(lz_slice(written, 0, 1, 3, 1), x));
+    lz_array *negated = lz_negative(x), *total = sum_of(x), *first = element(x, 0);
+    lz_array *taken = lz_take(x, x, 0), *picked = lz_take(vector_of(LZ_INT8, VALUES(8, 9)), x, 0);
+    assert_ok(lz_assign(other, lz_int(-1)));
+    assert_values(written, VALUES(0, 1, 0));
+    assert_values(negated, VALUES(-1, 0));
+    assert_values(total, VALUES(1));
+    assert_values(first, VALUES(1));
+    assert_values(taken, VALUES(0, 1));
+    assert_values(picked, VALUES(9, 8));
+}
+
+static int64_t launches_of_a_chain(lz_array *x)
+{
+    mark_counters();
+    lz_scope_begin();
+    stored(lz_abs(lz_negative(lz_square(x))));
+    lz_scope_end();
+    return counted("launches");
+}
+
+DEVICE_TEST(storage_is_private_again_after_its_last_export)
+{
+    lz_array *x = stored_full(8, 2);
+    void *address = export_of(x).address;
+    export_of(x);
+    lz_unexport(x);
+    ck_assert_int_eq(launches_of_a_chain(x), 2);
+    lz_unexport(x);
+    ck_assert_int_eq(launches_of_a_chain(x), 1);
+    ck_assert_ptr_eq(export_of(x).address, address);
+    ck_assert_int_eq(launches_of_a_chain(x), 2);
+}
+
+DEVICE_TEST(an_import_stays_shared_unless_it_is_immutable)
+{
+    lz_array *x = stored_full(8, 2);
+    lz_array *shared = import_like(x, export_of(x), 0);
+    export_of(shared);
+    lz_unexport(shared);
+    ck_assert_int_eq(launches_of_a_chain(shared), 2);
+
+    lz_array *fixed = import_like(x, export_of(x), LZ_IMMUTABLE), *copy = lz_copy(fixed);
+    ck_assert_int_eq(launches_of_a_chain(fixed), 1);
+    assert_failed(lz_assign(fixed, lz_int(0)), LZ_ERROR_VALUE, "read-only");
+    assert_ok(lz_assign(lz_slice(copy, 0, 0, 2, 1), lz_int(0)));
+    assert_values(sum_of(copy), VALUES(12));
+    assert_filled(x, 2);
+}
+
 DEVICE_TEST(shared_memory_is_never_reused)
 {
     lz_array *x = vector_of(LZ_FLOAT32, VALUES(1, 2));
@@ -97,7 +151,7 @@ DEVICE_TEST(the_deleter_is_called_once_when_nothing_needs_the_memory)
     assert_ok(lz_sync());
     deletions = 0;
     lz_array *x = vector_of(LZ_FLOAT32, VALUES(1, 2));
-    lz_array *other = import_like(x, export_of(x), 0), *pending = lz_negative(other);
+    lz_array *other = import_like(x, export_of(x), LZ_IMMUTABLE), *pending = lz_negative(other);
     lz_release(other);
     ck_assert_int_eq(deletions, 0);
     assert_ok(lz_sync());

@@ -232,6 +232,7 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
 /* A call that returns a status gives its first array. */
 #define DONE(status) ((status) == LZ_OK ? A : NULL)
 
+/* New calls go last, since recorded findings name a call by its place. */
 /* clang-format off */
 #define CALLS(X) \
     X(upload, "dsn", LAZY, upload(s)) \
@@ -307,7 +308,11 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
     X(explain, "aanf", LAZY, explained(s)) \
     X(eval, "aa", RUNS, DONE(lz_eval(2, s->arrays))) \
     X(read, "an", RUNS, DONE(read_back(s))) \
-    X(export, "a", RUNS, DONE(lz_export(A, NULL, &(void *){0}, &(int64_t){0})))
+    X(export, "a", RUNS, DONE(lz_export(A, NULL, &(void *){0}, &(int64_t){0}))) \
+    X(unexport, "a", LAZY, (lz_unexport(A), A)) \
+    X(view_as, "ad", LAZY, lz_view_as(A, s->dtype)) \
+    X(view_real, "a", LAZY, lz_view_real(A)) \
+    X(view_imag, "a", LAZY, lz_view_imag(A))
 /* clang-format on */
 
 #define DEFINE(name, letters, traits, ...)                                                         \
@@ -335,8 +340,8 @@ static void note_error(session *s)
 {
     lz_status status = lz_error_code();
     s->may_differ |= status == LZ_ERROR_MEMORY || strstr(lz_error_message(), " on cpu");
-    /* A host that knows an index finds it out of range at the call, and the device later. */
-    if (status == LZ_ERROR_INDEX)
+    /* A host that knows an index or an exponent refuses it at the call, and the device later. */
+    if (status == LZ_ERROR_INDEX || strstr(lz_error_message(), "negative integer power"))
         s->index_errors = lz_hash(&s->next, sizeof s->next, s->index_errors).low;
     lz_error_clear();
 }

@@ -28,9 +28,9 @@ FRESH_HOST_TEST(random_calls_fail_cleanly_and_laziness_changes_no_value)
 FRESH_HOST_TEST(what_the_fuzzer_has_found_stays_mended)
 {
     /* Bools that are neither 0 nor 1, exported while pending work reads them. */
-    assert_no_finding("\x0a\x00\x00\x00\x01\x00\x8a\x00\x02\xff\x20\x8d\x8d");
+    assert_no_finding("\x0a\x00\x00\x00\x01\x00\x8a\x00\x02\xff\x20\x8d\x43");
     /* One constant to the power of another, whose vectors must reach libmvec whole. */
-    assert_no_finding("\xb1\xb1\x4f\x00\x00\x4e\x4e\x4e\x01\x6e\x6e");
+    assert_no_finding("\xb1\xb1\x05\x00\x00\x4e\x04\x4e\x01\x6e\x6e");
 }
 
 FRESH_HOST_TEST(random_bytes_pass_for_no_entry_setting_or_file)

@@ -48,6 +48,7 @@ from ._joining import *
 from ._manipulation import *
 from ._numerics import *
 from ._padding import *
+from ._parts import *
 from ._printing import *
 from ._products import *
 from ._profiling import *

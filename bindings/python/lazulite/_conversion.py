@@ -76,7 +76,7 @@ def asarray(
         if isinstance(obj, list | tuple) and (inner := _core.find_array(obj)) is not None:
             obj = _core.stack([asarray(each, dtype, device or inner.device) for each in obj], 0)
         elif not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
-            obj, copy = (_interop.snapshot(shared), None) if copy else (shared, copy)
+            obj = shared
         elif copy is False:
             obj, device = _interop.share_host(obj), Device(device)
         else:

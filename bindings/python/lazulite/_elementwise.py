@@ -11,6 +11,7 @@ from ._conversion import alike, as_inexact, asarray, asarrays, deliver
 from ._conversion import select as _select
 from ._core import ndarray
 from ._dtypes import finfo, iinfo, kind_of, result_type
+from ._parts import imag, real
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike
 from ._ufuncs import (
@@ -44,7 +45,6 @@ __all__ = [
     "frexp",
     "gcd",
     "heaviside",
-    "imag",
     "iscomplex",
     "isneginf",
     "isposinf",
@@ -56,7 +56,6 @@ __all__ = [
     "piecewise",
     "rad2deg",
     "radians",
-    "real",
     "rint",
     "round",
     "select",
@@ -67,8 +66,6 @@ __all__ = [
 
 _clip = _core.ufunc("clip")
 _nearest = _core.ufunc("round")
-_real = _core.ufunc("real")
-_imag = _core.ufunc("imag")
 _mantissa = _core.ufunc("frexp_mantissa")
 _exponent = _core.ufunc("frexp_exponent")
 make_complex = _core.ufunc("make_complex")
@@ -157,7 +154,7 @@ def _round(x: ndarray, decimals: int) -> ndarray:
     if decimals == 0:
         return _nearest(x)
     if kind == "c":
-        return make_complex(_round(_real(x), decimals), _round(_imag(x), decimals))
+        return make_complex(_round(real(x), decimals), _round(imag(x), decimals))
     if decimals > 0:
         return _nearest(x * 10.0**decimals) / 10.0**decimals
     return asarray(_nearest(x / 10.0**-decimals) * 10.0**-decimals, x.dtype)
@@ -170,22 +167,6 @@ def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> nda
 
 around = round
 fix = trunc
-
-
-def _read_only(x: ndarray) -> ndarray:
-    """NumPy gives a view here. A write to a copy would be lost in silence, so it is refused."""
-    return _core.broadcast_to(x, x.shape) if x.ndim else x
-
-
-def real(x: ArrayLike, /) -> ndarray:
-    """The real part: a read-only copy for a complex array, else the array itself."""
-    x = asarray(x)
-    return _read_only(_real(x)) if kind_of(x) == "c" else x
-
-
-def imag(x: ArrayLike, /) -> ndarray:
-    """The imaginary part, as a read-only copy."""
-    return _read_only(_imag(x))
 
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:
@@ -310,7 +291,7 @@ def sinc(x: ArrayLike) -> ndarray:
 
 def _finite(x: ndarray, nan: float, posinf: float | None, neginf: float | None) -> ndarray:
     if kind_of(x) == "c":
-        return make_complex(*(_finite(part(x), nan, posinf, neginf) for part in (_real, _imag)))
+        return make_complex(*(_finite(part(x), nan, posinf, neginf) for part in (real, imag)))
     if kind_of(x) != "f":
         return _core.copy(x)
     high = finfo(x).max if posinf is None else posinf

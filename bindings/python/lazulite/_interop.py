@@ -61,7 +61,20 @@ def to_dlpack(
     return capsule
 
 
-def _share_by_dlpack(obj: Any, copy: bool | None = None) -> ndarray:
+def _offers_writes(obj: Any) -> bool:
+    """A legacy capsule cannot say whether its memory may be written, but its maker may."""
+    try:
+        return not obj.__cuda_array_interface__["data"][1]
+    except (
+        AttributeError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+    ):  # none, or none for this dtype
+        return False
+
+
+def _share_by_dlpack(obj: Any, copy: bool | None = None, *, immutable: bool = False) -> ndarray:
     device = _core.device_for_dlpack(*obj.__dlpack_device__())
     ordering = {"stream": device.stream} if device.backend == "cuda" else {}
     sharing = {"copy": False} if copy is False else {}
@@ -69,35 +82,35 @@ def _share_by_dlpack(obj: Any, copy: bool | None = None) -> ndarray:
         capsule = obj.__dlpack__(**ordering, **sharing, max_version=_DLPACK_VERSION)
     except TypeError:
         capsule = obj.__dlpack__(**ordering)
-    return _core.from_dlpack(capsule)
+    may_write_legacy = not _core.is_versioned(capsule) and _offers_writes(obj)
+    return _core.from_dlpack(capsule, immutable, may_write_legacy)
 
 
 def from_dlpack(
-    x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None
+    x: Any,
+    /,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+    immutable: bool = False,
 ) -> ndarray:
     """An array over the memory of another library's array, on the device where that lies.
 
-    Our work waits for the other library's. Reads stay lazy, so `eval` what reads the memory before
-    the other side overwrites it.
+    Our work waits for the other library's. An operation on the array has run when its call returns.
+    `immutable=True` promises that the memory will not change: the array is then read-only, and
+    operations on it are recorded and fused as usual.
     """
     if isinstance(x, ndarray):
         shared = x[...]
     elif type(x).__name__ == "PyCapsule":
-        shared = _core.from_dlpack(x)
+        shared = _core.from_dlpack(x, immutable, False)
     else:
-        shared = _share_by_dlpack(x, copy)
+        shared = _share_by_dlpack(x, copy, immutable=immutable)
     if device is not None and Device(device) is not shared.device:
         if copy is False:
             raise BufferError(f"from_dlpack: {shared.device} to {device} needs a copy")
         return _core.to_device(shared, device)
-    return snapshot(shared) if copy else shared
-
-
-def snapshot(shared: ndarray) -> ndarray:
-    """A copy that is made now: a pending one would see what the other library writes later."""
-    copied = _core.copy(shared)
-    _core.eval(copied)
-    return copied
+    return _core.copy(shared) if copy else shared
 
 
 def cuda_array_interface(self: ndarray) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from . import (
     _indexing,
     _interop,
     _manipulation,
+    _parts,
     _printing,
     _products,
     _reductions,
@@ -27,7 +28,7 @@ from . import (
     _ufuncs,
 )
 from ._core import ndarray
-from ._dtypes import dtype_of, kind_of
+from ._dtypes import kind_of
 from ._flat import Flat
 from ._host_copies import host_copy
 from ._missing import unsupported
@@ -115,15 +116,6 @@ def _conj(self: ndarray) -> ndarray:
     return _ufuncs.conj(self) if kind_of(self) == "c" else self
 
 
-def _view(self: ndarray, dtype: DTypeLike | None = None) -> ndarray:
-    """A view; in another dtype of the same size, a read-only copy with the same bits."""
-    if dtype is None or dtype_of(dtype) == self.dtype:
-        return self[...]
-    if dtype_of(dtype).itemsize != self.itemsize:
-        raise unsupported("view", "a dtype of another size")
-    return _core.broadcast_to(_core.bitcast(self, dtype), self.shape)
-
-
 def _item(self: ndarray, *index: Any) -> Any:
     """The only element, or the one at a flat position or at coordinates, as a Python number."""
     if not index:
@@ -187,16 +179,6 @@ def _imatmul(self: ndarray, other: ArrayLike) -> ndarray:
     return _products.matmul(self, other, self)
 
 
-def _set_real(self: ndarray, value: ArrayLike) -> None:
-    self[...] = _elementwise.make_complex(value, self.imag) if kind_of(self) == "c" else value
-
-
-def _set_imag(self: ndarray, value: ArrayLike) -> None:
-    if kind_of(self) != "c":
-        raise TypeError(f"an array of {self.dtype} has no imaginary part to write")
-    self[...] = _elementwise.make_complex(self.real, value)
-
-
 def _set_flat(self: ndarray, value: ArrayLike) -> None:
     self.flat[:] = value
 
@@ -220,12 +202,12 @@ _MEMBERS = {
     "tobytes": _tobytes,
     "tolist": _tolist,
     "transpose": _transpose,
-    "view": _view,
+    "view": _parts.view,
     "flags": property(_flags),
     "flat": property(Flat, _set_flat),
-    "imag": property(_elementwise.imag, _set_imag),
+    "imag": property(_parts.imag, _parts.set_imag),
     "nbytes": property(lambda self: self.size * self.itemsize, doc="The bytes of the elements."),
-    "real": property(_elementwise.real, _set_real),
+    "real": property(_parts.real, _parts.set_real),
     "__array__": _array,
     "__array_function__": _dispatch.array_function,
     "__array_namespace__": _array_namespace,

@@ -32,6 +32,7 @@ package_files = [
   '_numerics.py',
   '_operand_kinds.py',
   '_padding.py',
+  '_parts.py',
   '_printing.py',
   '_products.py',
   '_profiling.py',

@@ -105,6 +105,9 @@ LZ_PY_COLD static void release_extras(lz_py_array *array)
 {
     if (array->weak_references)
         PyObject_ClearWeakRefs((PyObject *)array);
+    if (array->is_exported)
+        lz_unexport(array->handle);
+    array->is_exported = false;
     while (array->formers) {
         lz_py_former *former = array->formers;
         array->formers = former->next;
@@ -116,7 +119,7 @@ LZ_PY_COLD static void release_extras(lz_py_array *array)
 LZ_PY_FLAT static void array_dealloc(PyObject *self)
 {
     lz_py_array *array = (lz_py_array *)self;
-    if (array->weak_references || array->formers)
+    if (array->weak_references || array->formers || array->is_exported)
         release_extras(array);
     if (LZ_PY_USUALLY(!array->home))
         lz_release(array->handle);
@@ -225,6 +228,15 @@ static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
     return PyBool_FromLong(lz_py_is_element(self));
 }
 
+/* A view in another dtype may start inside one of the storage's elements. */
+static PyObject *first_byte(lz_array *x)
+{
+    LZ_PY_OWNED lz_array *first =
+        lz_as_strided(x, 1, (int64_t[]){lz_size(x) > 0}, (int64_t[]){1}, 0, 0);
+    LZ_PY_OWNED lz_array *bytes = lz_view_as(first, LZ_UINT8);
+    return bytes ? PyLong_FromLongLong(lz_offset(bytes)) : lz_py_raise();
+}
+
 /* name, its value for the handle `x`, and its docstring */
 #define PROPERTIES(X)                                                                              \
     X(strides, lz_py_tuple_of(lz_ndim(x), lz_strides(x), item_size(x)),                            \
@@ -235,7 +247,7 @@ static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
     X(dtype, lz_py_from_dtype(lz_dtype_of(x)), "The type of the elements, as a NumPy dtype.")      \
     X(device, lz_py_from_device(lz_device_of(x)), "The device that holds the elements.")           \
     X(mT, lz_py_wrap(lz_matrix_transpose(x)), "A view with the last two axes swapped.")            \
-    X(_offset, PyLong_FromLongLong(lz_offset(x) * item_size(x)), NULL)                             \
+    X(_offset, first_byte(x), NULL)                                                                \
     X(_is_contiguous, PyBool_FromLong(lz_is_contiguous(x)), NULL)                                  \
     X(_is_writable, PyBool_FromLong(lz_is_writable(x)), NULL)
 

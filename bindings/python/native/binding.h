@@ -32,7 +32,8 @@ typedef struct lz_py_array {
     lz_array *handle; /* never NULL, and valid as long as the object, so a call may borrow it */
     struct lz_py_former *formers; /* the handles that setting the shape has replaced */
     PyObject *weak_references;
-    bool is_result; /* of an operation that in NumPy gives a scalar at rank 0 */
+    bool is_result;   /* of an operation that in NumPy gives a scalar at rank 0 */
+    bool is_exported; /* by its address, until the object goes */
     /* An element that the host knows starts as a scalar in `room`, with its device here. It becomes
      * an array there when a call needs one, and then this is NULL. */
     lz_device *home;

@@ -39,6 +39,7 @@ static void call_versioned_deleter(void *address)
 
 static void release_handle(void *handle)
 {
+    lz_unexport(handle);
     lz_release(handle);
 }
 
@@ -93,10 +94,12 @@ static bool describe(lz_array *x, void *stream, dlpack_tensor *tensor)
 static PyObject *capsule_of(void *managed, const char *name, lz_array *x)
 {
     PyObject *capsule = managed ? PyCapsule_New(managed, name, destroy_capsule) : PyErr_NoMemory();
-    if (capsule)
+    if (capsule) {
         lz_retain(x);
-    else
+    } else {
+        lz_unexport(x);
         free(managed);
+    }
     return capsule;
 }
 
@@ -189,18 +192,19 @@ static PyObject *import_tensor(const dlpack_tensor *tensor, void (*deleter)(void
     return lz_py_wrap(x);
 }
 
-static PyObject *import_versioned(dlpack_versioned *managed, bool *is_taken)
+static PyObject *import_versioned(dlpack_versioned *managed, unsigned flags, bool *is_taken)
 {
     if (managed->major != DLPACK_MAJOR)
         return PyErr_Format(PyExc_BufferError, "DLPack %u is not supported", managed->major);
-    unsigned flags = managed->flags & DLPACK_READ_ONLY ? LZ_READ_ONLY : 0;
+    flags |= managed->flags & DLPACK_READ_ONLY ? LZ_READ_ONLY : 0;
     return import_tensor(&managed->tensor, release_versioned, managed, flags, is_taken);
 }
 
 LZ_PY_FUNCTION(from_dlpack)
 {
     PyObject *capsule;
-    if (!PyArg_ParseTuple(args, "O:from_dlpack", &capsule))
+    int is_immutable, may_write_legacy;
+    if (!PyArg_ParseTuple(args, "Opp:from_dlpack", &capsule, &is_immutable, &may_write_legacy))
         return NULL;
     bool is_versioned = PyCapsule_IsValid(capsule, DLPACK_VERSIONED_NAME);
     const char *name = is_versioned ? DLPACK_VERSIONED_NAME : DLPACK_LEGACY_NAME;
@@ -212,12 +216,22 @@ LZ_PY_FUNCTION(from_dlpack)
     PyCapsule_SetName(capsule, is_versioned ? DLPACK_USED_PREFIX DLPACK_VERSIONED_NAME
                                             : DLPACK_USED_PREFIX DLPACK_LEGACY_NAME);
     bool is_taken = false;
-    PyObject *array = is_versioned ? import_versioned(managed, &is_taken)
+    unsigned flags =
+        (is_immutable ? LZ_IMMUTABLE : 0) | (is_versioned || may_write_legacy ? 0 : LZ_READ_ONLY);
+    PyObject *array = is_versioned ? import_versioned(managed, flags, &is_taken)
                                    : import_tensor(&((dlpack_legacy *)managed)->tensor,
-                                                   release_legacy, managed, 0, &is_taken);
+                                                   release_legacy, managed, flags, &is_taken);
     if (!is_taken)
         PyCapsule_SetName(capsule, name);
     return array;
+}
+
+LZ_PY_FUNCTION(is_versioned)
+{
+    PyObject *capsule;
+    if (!PyArg_ParseTuple(args, "O:from_dlpack", &capsule))
+        return NULL;
+    return PyBool_FromLong(PyCapsule_IsValid(capsule, DLPACK_VERSIONED_NAME));
 }
 
 LZ_PY_FUNCTION(device_for_dlpack)
@@ -230,9 +244,6 @@ LZ_PY_FUNCTION(device_for_dlpack)
 }
 
 PyMethodDef lz_py_dlpack_functions[] = {
-    LZ_PY_ENTRY(to_dlpack),
-    LZ_PY_ENTRY(dlpack_device),
-    LZ_PY_ENTRY(from_dlpack),
-    LZ_PY_ENTRY(device_for_dlpack),
-    {NULL},
+    LZ_PY_ENTRY(to_dlpack),    LZ_PY_ENTRY(dlpack_device),     LZ_PY_ENTRY(from_dlpack),
+    LZ_PY_ENTRY(is_versioned), LZ_PY_ENTRY(device_for_dlpack), {NULL},
 };

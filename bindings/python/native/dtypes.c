@@ -1,17 +1,40 @@
-/* Casts and promotion. */
+/* Casts, views in another dtype, and promotion. */
 #include "binding.h"
 
-static PyObject *convert(PyObject *args, lz_array *(*function)(lz_array *x, lz_dtype dtype))
+LZ_PY_FUNCTION(astype)
 {
     LZ_PY_OWNED lz_array *x = NULL;
     lz_dtype dtype;
     if (!PyArg_ParseTuple(args, "O&O&:astype", lz_py_to_array, &x, lz_py_to_dtype, &dtype))
         return NULL;
-    return lz_py_wrap(function(x, dtype));
+    return lz_py_wrap(lz_astype(x, dtype));
 }
 
-LZ_PY_FORWARD(astype, convert)
-LZ_PY_FORWARD(bitcast, convert)
+/* What is taken of an element is an element. */
+static PyObject *wrap_view(PyObject *array, lz_array *view)
+{
+    return lz_py_is_element(array) ? lz_py_wrap_result(view) : lz_py_wrap(view);
+}
+
+LZ_PY_FUNCTION(view_as)
+{
+    PyObject *array;
+    lz_dtype dtype;
+    if (!PyArg_ParseTuple(args, "O!O&:view", lz_py_array_type, &array, lz_py_to_dtype, &dtype))
+        return NULL;
+    return wrap_view(array, lz_view_as(lz_py_handle(array), dtype));
+}
+
+static PyObject *part(PyObject *args, lz_array *(*function)(lz_array *x))
+{
+    PyObject *array;
+    if (!PyArg_ParseTuple(args, "O!", lz_py_array_type, &array))
+        return NULL;
+    return wrap_view(array, function(lz_py_handle(array)));
+}
+
+LZ_PY_FORWARD(view_real, part)
+LZ_PY_FORWARD(view_imag, part)
 
 LZ_PY_FUNCTION(promote_types)
 {
@@ -43,7 +66,13 @@ LZ_PY_FUNCTION(has_dtype)
 }
 
 PyMethodDef lz_py_dtype_functions[] = {
-    LZ_PY_ENTRY(astype),        LZ_PY_ENTRY(bitcast),
-    LZ_PY_ENTRY(promote_types), LZ_PY_ENTRY(promote_with_number),
-    LZ_PY_ENTRY(has_dtype),     {NULL},
+    LZ_PY_ENTRY(astype),
+
+    LZ_PY_ENTRY(promote_types),
+    LZ_PY_ENTRY(promote_with_number),
+    LZ_PY_ENTRY(has_dtype),
+    LZ_PY_ENTRY(view_as),
+    LZ_PY_ENTRY(view_real),
+    LZ_PY_ENTRY(view_imag),
+    {NULL},
 };

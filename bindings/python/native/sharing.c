@@ -41,6 +41,7 @@ LZ_PY_FUNCTION(import_cuda_address)
     return lz_py_wrap(x);
 }
 
+/* The consumer keeps the object, and gives no other sign of how long it uses the address. */
 LZ_PY_FUNCTION(export_address)
 {
     PyObject *array;
@@ -51,6 +52,9 @@ LZ_PY_FUNCTION(export_address)
         return NULL;
     if (lz_export(lz_py_handle(array), stream, &address, &byte_offset) != LZ_OK)
         return lz_py_raise();
+    if (((lz_py_array *)array)->is_exported)
+        lz_unexport(lz_py_handle(array));
+    ((lz_py_array *)array)->is_exported = true;
     return PyLong_FromUnsignedLongLong((uintptr_t)address + (uint64_t)byte_offset);
 }
 

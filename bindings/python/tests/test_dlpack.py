@@ -79,7 +79,7 @@ def test_read_only_stays_so():
 def test_an_import_keeps_its_owner_until_pending_work_has_run():
     host = np.ones(3)
     watcher = weakref.ref(host)
-    pending = lz.from_dlpack(host) + 1
+    pending = lz.from_dlpack(host, immutable=True) + 1
     del host
     assert watcher() is not None
     assert pending.tolist() == [2, 2, 2]
