@@ -309,7 +309,7 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
     X(eval, "aa", RUNS, DONE(lz_eval(2, s->arrays))) \
     X(read, "an", RUNS, DONE(read_back(s))) \
     X(export, "a", RUNS, DONE(lz_export(A, NULL, &(void *){0}, &(int64_t){0}))) \
-    X(unexport, "a", LAZY, (lz_unexport(A), A)) \
+    X(unexport, "a", LAZY, (lz_unexport(A), lz_copy(A))) \
     X(view_as, "ad", LAZY, lz_view_as(A, s->dtype)) \
     X(view_real, "a", LAZY, lz_view_real(A)) \
     X(view_imag, "a", LAZY, lz_view_imag(A))
