@@ -69,12 +69,13 @@ int main()
     check(cudaMalloc(&column, sizeof(float) * rows));
     write_scores<<<rows, columns, 0, stream>>>(scores);
 
-    /* Lazulite's work waits for what the stream holds now. It frees `scores` once done with it. */
+    /* Lazulite's work waits for what the stream holds now. Nothing writes `scores` after that, so
+     * the work can fuse and run later. Lazulite frees it once done with it. */
     lz_scope_begin();
     const int64_t shape[] = {rows, columns};
     auto deleter = [](void *owner) { cudaFree(owner); };
     lz_array *y = softmax(lz_import(device, LZ_FLOAT32, 2, shape, nullptr, scores, 0, stream,
-                                    deleter, scores, LZ_READ_ONLY));
+                                    deleter, scores, LZ_IMMUTABLE));
 
     /* This launches the softmax, and makes the stream wait for it. */
     void *address;

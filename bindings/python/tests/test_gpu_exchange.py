@@ -26,6 +26,10 @@ class InterfaceOnly:
         return self.array.__cuda_array_interface__
 
 
+class LegacyGpuProducer(LegacyProducer, InterfaceOnly):
+    """As PyTorch was before DLPack 1.0: only its interface says that it can be written."""
+
+
 class Torch:
     def __init__(self):
         self.torch = pytest.importorskip("torch")
@@ -72,7 +76,7 @@ class Jax:
         return array.unsafe_buffer_pointer()
 
 
-PROTOCOLS = {"versioned": lambda x: x, "legacy": LegacyProducer, "interface": InterfaceOnly}
+PROTOCOLS = {"versioned": lambda x: x, "legacy": LegacyGpuProducer, "interface": InterfaceOnly}
 
 every_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 every_peer = pytest.mark.parametrize("library", [Torch, CuPy, Jax])
@@ -159,6 +163,47 @@ def test_writes_from_each_side_on_another_stream(library, protocol, cuda):
         assert extremes(x) == (2 * ROUNDS,) * 2
         again = keep_adding(share(keep_adding(theirs), protocol))
         assert extremes(export(again, peer, protocol)) == (4 * ROUNDS,) * 2
+
+
+@writing_peers
+@pytest.mark.parametrize(
+    "read",
+    [lz.array, lambda t: lz.from_dlpack(t, copy=True), lambda t: lz.from_dlpack(t) * 1],
+    ids=["array", "copy", "operation"],
+)
+def test_a_later_write_on_another_stream_is_not_seen(library, read):
+    peer = library()
+    theirs = keep_adding(peer.upload(np.zeros(SIZE, np.float32)))
+    extremes(read(theirs))  # so that nothing compiles below
+    context, _ = peer.side_stream()
+    with context:
+        busy = keep_adding(lz.zeros(SIZE, "float32"))
+        ours = read(theirs)
+        theirs += 1
+    assert extremes(ours) == extremes(busy) == (ROUNDS, ROUNDS)
+
+
+@every_protocol
+def test_an_array_of_jax_is_never_written(protocol):
+    theirs = Jax().upload(np.zeros(8, np.float32))
+    x = share(theirs, protocol)
+    with pytest.raises(ValueError, match="read-only"):
+        x += 1
+    copied = lz.array(theirs)
+    copied += 1
+    assert (extremes(theirs + 0), extremes(copied)) == ((0, 0), (1, 1))
+
+
+@every_protocol
+def test_an_array_is_private_again_when_its_export_is_dropped(protocol):
+    x = lz.zeros(SIZE, "float32")
+    theirs = keep_adding(export(x[...], Torch(), protocol))
+    del theirs
+    with counting() as spent:
+        x[1:] += 1
+        result = x * 2 + 1
+    assert spent["launches"] == 0
+    assert extremes(result) == (2 * ROUNDS + 1, 2 * ROUNDS + 3)
 
 
 @writing_peers
