@@ -381,6 +381,7 @@ static void make_call(session *s, bool eagerly, bool failing)
 static uint64_t finish(session *s)
 {
     uint64_t digest = 0;
+    s->next = NULL; /* an error from here on is not one at the last call */
     for (int i = 0; i < SLOTS; i++) {
         char host[LIGHT_SIZE * 16];
         lz_array *x = s->slots[i];
