@@ -26,6 +26,7 @@ from . import _core, _libraries, _methods, _missing, _routing, _scalar_types, _u
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
+from ._asarray import *
 from ._comparison import *
 from ._conversion import *
 from ._core import Device as Device

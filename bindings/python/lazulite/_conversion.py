@@ -8,13 +8,19 @@ from numpy.typing import NDArray
 from . import _core, _interop
 from ._core import Device, ndarray
 from ._dtypes import check_cast, dtype_of, is_python_number, kind_of, result_type
+from ._layouts import (
+    by_strides,
+    from_memory_order,
+    has_order,
+    in_memory_order,
+    layout_like,
+)
+from ._layouts import check_order as check_order
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 __all__ = [
     "array",
-    "asanyarray",
-    "asarray",
     "ascontiguousarray",
     "asfortranarray",
     "astype",
@@ -23,33 +29,46 @@ __all__ = [
 ]
 
 
-def _upload(obj: Any, dtype: DTypeLike | None, device: DeviceLike | None) -> ndarray:
-    host = np.asarray(obj, None if dtype is None else dtype_of(dtype), order="C")
+def _upload(
+    obj: Any, dtype: DTypeLike | None, device: DeviceLike | None, order: Any = "K"
+) -> ndarray:
+    host = np.asarray(obj, None if dtype is None else dtype_of(dtype), order)
     if host.dtype.hasobject:
         raise TypeError(f"asarray: this {type(obj).__name__} holds something that no dtype fits")
     if not host.dtype.isnative:
         host = host.astype(dtype_of(host.dtype))
-    return _core.from_host(device, host.dtype, host.shape, host)
+    if host.flags.c_contiguous:
+        return _core.from_host(device, host.dtype, host.shape, host)
+    layout = None if 0 in host.strides else by_strides(host)
+    host = np.ascontiguousarray(host if layout is None else host.transpose(layout))
+    return from_memory_order(_core.from_host(device, host.dtype, host.shape, host), layout)
 
 
 def to_numpy(x: ndarray) -> NDArray[Any]:
     """Run what the array needs, wait, and copy its values to the host."""
-    host = np.empty(x.shape, x.dtype)
-    _core.read(x, host)
-    return host
+    layout = None if x._is_contiguous or 0 in x.strides else layout_like(x)
+    source = in_memory_order(x, layout)
+    host = np.empty(source.shape, x.dtype)
+    _core.read(source, host)
+    return host if layout is None else host.transpose(np.argsort(layout))
 
 
 def _convert(
-    x: ndarray, dtype: DTypeLike | None, device: DeviceLike | None, copy: bool | None
+    x: ndarray, dtype: DTypeLike | None, device: DeviceLike | None, copy: bool | None, order: str
 ) -> ndarray:
-    result = x
-    if dtype is not None and dtype_of(dtype) != x.dtype:
+    casts = dtype is not None and dtype_of(dtype) != x.dtype
+    moves = device is not None and Device(device) is not x.device
+    if not (casts or moves or copy) and has_order(x, order):
+        return x
+    if copy is False:
+        raise ValueError("asarray: another dtype, device or order needs a copy, and copy is False")
+    layout = layout_like(x, order)
+    result = in_memory_order(x, layout)
+    if dtype is not None and casts:
         result = _core.astype(result, dtype)
-    if device is not None and Device(device) is not x.device:
+    if device is not None and moves:
         result = _core.to_device(result, device)
-    if copy is False and result is not x:
-        raise ValueError("asarray: another dtype or device needs a copy, and copy is False")
-    return _core.copy(x) if copy and result is x else result
+    return from_memory_order(result if casts or moves else _core.copy(result), layout)
 
 
 @with_shortcut
@@ -62,17 +81,13 @@ def asarray(
     copy: bool | None = None,
     order: str | None = None,
 ) -> ndarray:
-    """An array with the values of `obj`.
-
-    An array is returned as it is, and another library's GPU memory is shared. Host data is copied,
-    so later changes to it do not show; only `copy=False` shares it, on the cpu device.
-    """
+    """The array itself, another library's GPU memory shared, or a copy of host data."""
     if type(obj) is np.ndarray and copy is not False and order is None:
         return _upload(obj, dtype, device)
-    if isinstance(obj, ndarray):
-        if dtype is None and device is None and not copy and order is None:
-            return obj
-    else:
+    if isinstance(obj, ndarray) and dtype is None and device is None and not copy and order is None:
+        return obj
+    order = check_order(order)
+    if not isinstance(obj, ndarray):
         if isinstance(obj, list | tuple) and (inner := _core.find_array(obj)) is not None:
             obj = _core.stack([asarray(each, dtype, device or inner.device) for each in obj], 0)
         elif not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
@@ -80,19 +95,10 @@ def asarray(
         elif copy is False:
             obj, device = _interop.share_host(obj), Device(device)
         else:
-            return _upload(obj, dtype, device)
-    check_order(order)
-    result = _convert(obj, dtype, device, copy)
-    return _core.copy(result) if order == "C" and not result._is_contiguous else result
-
-
-asanyarray = asarray
-
-
-def check_order(order: str | None) -> None:
-    """New arrays are C-ordered whatever is asked, which changes none of their values."""
-    if order not in (None, "C", "F", "A", "K"):
-        raise ValueError(f"order is 'C', 'F', 'A' or 'K', not {order!r}")
+            if order == "A" and copy and isinstance(obj, np.ndarray):
+                order = "F" if np.isfortran(obj) else "C"
+            return _upload(obj, dtype, device, order)
+    return _convert(obj, dtype, device, copy, "K" if order == "A" and not copy else order)
 
 
 def asarrays(*objects: Any) -> list[ndarray]:
@@ -103,10 +109,13 @@ def asarrays(*objects: Any) -> list[ndarray]:
 
 def alike(*objects: Any) -> list[ndarray]:
     """Each as an array of the dtype that they combine in, with Python's numbers weakly typed."""
-    arrays = asarrays(*objects)
-    typed = (a if is_python_number(a) else b for a, b in zip(objects, arrays, strict=True))
+    device = next((each.device for each in objects if isinstance(each, ndarray)), None)
+    typed = [
+        each if isinstance(each, ndarray) or is_python_number(each) else asarray(each, None, device)
+        for each in objects
+    ]
     dtype = result_type(*typed)
-    return [asarray(each, dtype) for each in arrays]
+    return [asarray(each, dtype, None if isinstance(each, ndarray) else device) for each in typed]
 
 
 @with_shortcut
@@ -122,6 +131,7 @@ def array(
 ) -> ndarray:
     """A new array with the values of `obj`, and at least `ndmin` axes."""
     x = asarray(obj, dtype, device, copy=copy, order=order)
+    x = _core.copy(x) if x._is_element else x
     return x[(None,) * (ndmin - x.ndim)] if x.ndim < ndmin else x
 
 
@@ -132,7 +142,7 @@ def ascontiguousarray(x: ArrayLike, /, dtype: DTypeLike | None = None) -> ndarra
 
 def asfortranarray(x: ArrayLike, /, dtype: DTypeLike | None = None) -> ndarray:
     """The array itself if its first axis runs fastest, with no gaps, else a copy like that."""
-    return ascontiguousarray(asarray(x).T, dtype).T
+    return array(x, dtype, copy=None, order="F", ndmin=1)
 
 
 @with_shortcut
@@ -140,25 +150,24 @@ def astype(
     x: ArrayLike,
     dtype: DTypeLike,
     /,
+    order: str | None = "K",
+    casting: str = "unsafe",
     *,
     copy: bool = True,
     device: DeviceLike | None = None,
-    order: str | None = None,
-    casting: str = "unsafe",
 ) -> ndarray:
     """A copy in another dtype. Floats truncate to integers, saturating, with NaN as 0."""
-    check_order(order)
-    x = asarray(x)
+    x, dtype = asarray(x), float if dtype is None else dtype
     if casting != "unsafe":
         check_cast("astype", x, dtype, casting)
-    return keeping_element(x, _convert(x, dtype, device, True if copy else None))
+    result = _convert(x, dtype, device, True if copy else None, check_order(order))
+    return keeping_element(x, result)
 
 
 @with_shortcut
-def copy(x: ArrayLike, /, order: str | None = None) -> ndarray:
-    """A C-ordered copy. No bytes move until one of the two is written."""
-    check_order(order)
-    return keeping_element(x, _core.copy(x))
+def copy(x: ArrayLike, /, order: str | None = "K") -> ndarray:
+    """A copy, by default in the layout of `x`. No bytes move until one of the two is written."""
+    return asarray(x, copy=True, order=order)
 
 
 def keeping_element(x: object, result: ndarray) -> ndarray:
@@ -170,6 +179,8 @@ def check_target(function: str, target: object) -> ndarray:
     """The array that a function is to write."""
     if not isinstance(target, ndarray):
         raise TypeError(f"{function}: writes to a lazulite.ndarray, not {type(target).__name__}")
+    if target._is_element:
+        raise TypeError(f"{function}: cannot write to an element, which is a snapshot")
     return target
 
 
@@ -185,7 +196,9 @@ def copyto(
         values = asarrays(dst, src)[1]
         check_cast("copyto", values, dst.dtype, casting)
     if where is not True:
-        values = select(where, _core.astype(values, dst.dtype), dst)
+        mask = asarray(where, None if hasattr(where, "dtype") else bool, dst.device)
+        check_cast("copyto", mask, bool, "safe")
+        values = select(_core.broadcast_to(mask, dst.shape), asarray(values, dst.dtype), dst)
     dst[...] = values
 
 

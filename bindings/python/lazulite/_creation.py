@@ -1,5 +1,6 @@
 """New arrays. They take no memory and no launch of their own until something has to store them."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, overload
@@ -7,12 +8,22 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from . import _core
-from ._conversion import alike, asarray, asarrays, astype, check_order
+from ._conversion import asarray, asarrays, astype, select
 from ._core import ndarray
-from ._dtypes import dtype_of, kind_of, result_type
+from ._dtypes import dtype_of, is_python_number, kind_of, result_type
+from ._fallback import from_numpy
+from ._layouts import (
+    Layout,
+    check_order,
+    from_memory_order,
+    is_fortran,
+    laid_out,
+    layout_like,
+    reversed_axes,
+)
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
-from ._ufuncs import floor, log10, sign
+from ._ufuncs import floor
 
 __all__ = [
     "arange",
@@ -39,6 +50,21 @@ __all__ = [
 ]
 
 
+def _filled(
+    shape: Shape, value: Any, dtype: DTypeLike | None, device: DeviceLike | None, layout: Layout
+) -> ndarray:
+    if not isinstance(value, int | float | complex | np.generic):
+        value = asarray(value, dtype, device)
+        device = value.device
+    result = _core.full(device, dtype, shape, value)
+    if layout is None:
+        return result
+    if isinstance(value, ndarray):
+        return laid_out(result, layout)
+    lengths = [result.shape[axis] for axis in layout]
+    return from_memory_order(_core.full(device, dtype, lengths, value), layout)
+
+
 @with_shortcut
 def full(
     shape: Shape,
@@ -49,11 +75,9 @@ def full(
     device: DeviceLike | None = None,
 ) -> ndarray:
     """An array filled with a number, or with values that broadcast to the shape."""
-    check_order(order)
-    if not isinstance(fill_value, int | float | complex | np.generic):
-        fill_value = asarray(fill_value, dtype, device)
-        device = fill_value.device
-    return _core.full(device, dtype, shape, fill_value)
+    is_c = check_order(order, "C", "CF") == "C"
+    layout = None if is_c else reversed_axes(len(_core.broadcast_shapes(shape)))
+    return _filled(shape, fill_value, dtype, device, layout)
 
 
 @with_shortcut
@@ -90,11 +114,17 @@ def full_like(
     shape: Shape | None = None,
     device: DeviceLike | None = None,
 ) -> ndarray:
-    """`full`, with the shape, dtype and device of `x` unless others are given."""
-    x = asarray(x)
-    shape = x.shape if shape is None else shape
-    dtype = x.dtype if dtype is None else dtype
-    return full(shape, fill_value, dtype, order, device=device or x.device)
+    """`full`, with the shape, dtype, layout and device of `x` unless others are given."""
+    x, order = asarray(x), check_order(order)
+    shape = x.shape if shape is None else _core.broadcast_shapes(shape)
+    if len(shape) == x.ndim:
+        layout = layout_like(x, order)
+    else:
+        is_f = order == "F" or (order == "A" and is_fortran(x))
+        layout = reversed_axes(len(shape)) if is_f else None
+    return _filled(
+        shape, fill_value, x.dtype if dtype is None else dtype, device or x.device, layout
+    )
 
 
 @with_shortcut
@@ -135,6 +165,22 @@ def as_number(value: Any) -> Any:
     return value.item() if isinstance(value, ndarray | np.ndarray) else value
 
 
+def _as_scalar(value: Any) -> Any:
+    """A bound on the host, with its dtype."""
+    if not isinstance(value, ndarray | np.ndarray):
+        return value
+    return value.dtype.type(value.item())
+
+
+def _in_their_precision(start: Any, stop: Any, step: Any) -> tuple[float, float, float]:
+    """Bounds in float64 with the length and the second value that narrower arithmetic gives."""
+    with np.errstate(all="ignore"):
+        length, spacing = float((stop - start) / step), float(start + step) - float(start)
+    if not (math.isfinite(length) and length > 0 and spacing):
+        return float(start), float(stop), float(step)
+    return float(start), float(start) + (math.ceil(length) - 0.5) * spacing, spacing
+
+
 @with_shortcut
 def arange(
     start: Any = None,
@@ -149,21 +195,32 @@ def arange(
         start, stop = 0, start
     if stop is None:
         raise TypeError("arange: needs a stop")
-    bounds = (0 if start is None else start, stop, 1 if step is None else step)
-    return _core.arange(device, dtype, *map(as_number, bounds))
+    given = (0 if start is None else start, stop, 1 if step is None else step)
+    bounds = [_as_scalar(each) for each in given]
+    if any(isinstance(each, np.float16 | np.float32) for each in bounds):
+        return _core.arange(device, dtype, *_in_their_precision(*bounds))
+    if dtype is None and any(isinstance(each, np.uint64) for each in bounds):
+        dtype = np.float64  # in which it combines with the default integer
+    return _core.arange(device, dtype, *bounds)
 
 
 def _spaced_between_arrays(
-    start: ArrayLike, stop: ArrayLike, num: int, endpoint: bool, device: DeviceLike | None
-) -> ndarray:
-    first, last = (asarray(each, None, device) for each in alike(start, stop))
-    dtype = result_type(first, last, 1.0)
-    rank = len(_core.broadcast_shapes(first.shape, last.shape))
-    fractions = _core.linspace(first.device, dtype, 0, 1, num, endpoint)[(...,) + (None,) * rank]
-    values = first + fractions * (astype(last, dtype) - first)
+    start: Any, stop: Any, num: int, endpoint: bool, device: DeviceLike | None
+) -> tuple[ndarray, ndarray]:
+    """The values and their spacing. They are rounded at the same steps as NumPy's."""
+    ends = asarrays(start, stop)
+    typed = (a if is_python_number(a) else b for a, b in zip((start, stop), ends, strict=True))
+    dtype = result_type(*typed, 1.0)
+    first, last = (asarray(each, dtype, device) for each in ends)
+    distance, intervals = last - first, max(num - 1 if endpoint else num, 1)
+    positions = astype(arange(num, device=first.device), first.dtype)
+    positions = positions[(...,) + (None,) * distance.ndim]
+    step = distance / intervals
+    underflows = (step == 0).any()
+    values = select(underflows, positions / intervals * distance, positions * step) + first
     if endpoint and num > 1:
         values[-1] = last
-    return values
+    return values, step
 
 
 @overload
@@ -204,55 +261,24 @@ def linspace(
 ) -> ndarray | tuple[ndarray, Any]:
     """`num` evenly spaced values from start to stop, and with `retstep` their spacing."""
     num = operator.index(num)
-    is_integral = dtype is not None and kind_of(dtype) in "iu"
-    if np.isscalar(start) and np.isscalar(stop):
-        exact = result_type(start, stop, 1.0) if dtype is None or is_integral else dtype
-        values = _core.linspace(device, exact, start, stop, num, endpoint)
-    else:
-        values = _core.moveaxis(_spaced_between_arrays(start, stop, num, endpoint, device), 0, axis)
-        start, stop = asarrays(values, start, stop)[1:]
-    if dtype is not None:
-        values = astype(floor(values) if is_integral else values, dtype, copy=False)
-    if not retstep:
-        return values
+    if num < 0:
+        raise ValueError(f"linspace: cannot make {num} values")
     intervals = num - 1 if endpoint else num
-    return values, (stop - start) / intervals if intervals > 0 else np.nan
+    if all(isinstance(each, int | float | complex | np.integer) for each in (start, stop)):
+        first, last = (each if isinstance(each, complex) else float(each) for each in (start, stop))
+        values = _core.linspace(device, dtype, first, last, num, endpoint)
+        step: Any = np.asarray(last - first)[()] / max(intervals, 1)
+    else:
+        values, step = _spaced_between_arrays(start, stop, num, endpoint, device)
+        if dtype is not None:
+            values = asarray(floor(values) if kind_of(dtype) in "iu" else values, dtype)
+    if axis != 0:
+        values = _core.moveaxis(values, 0, axis)
+    return (values, step if intervals > 0 else np.nan) if retstep else values
 
 
-def logspace(
-    start: ArrayLike,
-    stop: ArrayLike,
-    num: int = 50,
-    endpoint: bool = True,
-    base: float = 10.0,
-    dtype: DTypeLike | None = None,
-    axis: int = 0,
-    *,
-    device: DeviceLike | None = None,
-) -> ndarray:
-    """`base` to the power of `linspace(start, stop, num)`."""
-    return asarray(base ** linspace(start, stop, num, endpoint, axis=axis, device=device), dtype)
-
-
-def geomspace(
-    start: ArrayLike,
-    stop: ArrayLike,
-    num: int = 50,
-    endpoint: bool = True,
-    dtype: DTypeLike | None = None,
-    *,
-    device: DeviceLike | None = None,
-) -> ndarray:
-    """A geometric progression from start to stop."""
-    if any(np.isscalar(each) and each == 0 for each in (start, stop)):
-        raise ValueError("geomspace: a geometric progression cannot include zero")
-    first, last = (asarray(each, None, device) * 1.0 for each in asarrays(start, stop))
-    turn = sign(first)
-    values = turn * logspace(log10(first / turn), log10(last / turn), num, endpoint)
-    values[:1] = first
-    if endpoint and num > 1:
-        values[-1] = last
-    return asarray(values, dtype)
+logspace = from_numpy(np.logspace)
+geomspace = from_numpy(np.geomspace)
 
 
 def _diagonal(k: int) -> int:
@@ -270,8 +296,10 @@ def eye(
     device: DeviceLike | None = None,
 ) -> ndarray:
     """Ones on diagonal `k`, and zeros elsewhere."""
-    check_order(order)
-    return _core.eye(device, dtype, N, N if M is None else M, _diagonal(k))
+    columns = N if M is None else M
+    if check_order(order, "C", "CF") == "F":
+        return _core.eye(device, dtype, columns, N, -_diagonal(k)).T
+    return _core.eye(device, dtype, N, columns, _diagonal(k))
 
 
 def identity(

@@ -1,6 +1,7 @@
 """Changing the shape and the order of the axes. Most of these give views, and run nothing."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _core
-from ._conversion import asarray, asarrays, check_order, keeping_element
+from ._conversion import asarray, asarrays, keeping_element
 from ._core import ndarray
+from ._layouts import check_order, is_fortran
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, Shape
 
@@ -52,8 +54,7 @@ def slice_along(x: ndarray, axis: int, part: slice) -> ndarray:
 
 
 def _is_fortran(x: ndarray, order: str) -> bool:
-    check_order(order)
-    return order == "F" or (order in ("A", "K") and x.T._is_contiguous and not x._is_contiguous)
+    return order == "F" or (order == "A" and is_fortran(x))
 
 
 @with_shortcut
@@ -62,21 +63,20 @@ def reshape(
 ) -> ndarray:
     """The same elements in another shape: a view where strides can express it, else a copy."""
     x = asarray(x)
-    if order != "C" and _is_fortran(x, order):
+    if order != "C" and _is_fortran(x, check_order(order, "C", "CFA")):
         return reshape(x.T, _core.reshape(x, shape).shape[::-1], copy=copy).T
     result = _core.reshape(_core.copy(x) if copy else x, shape)
     if copy is False and result.size and not x._is_element and not _core.same_storage(x, result):
         raise ValueError(f"reshape: {x.shape} to {result.shape} needs a copy, and copy is False")
-    return result
+    return result if result.ndim else keeping_element(x, result)
 
 
 @with_shortcut
 def ravel(x: ArrayLike, /, order: str = "C") -> ndarray:
     """The elements as a vector: a view if they are contiguous, else a copy."""
-    x = asarray(x)
+    x, order = asarray(x), check_order(order, "C")
     if order == "K":
-        strides = x.strides
-        x = _core.permute_dims(x, sorted(range(x.ndim), key=lambda axis: -abs(strides[axis])))
+        x = _core.permute_dims(x, _core.axis_order(x))
     elif _is_fortran(x, order):
         x = x.T
     return _core.reshape(x if x._is_contiguous else _core.copy(x), -1)
@@ -119,6 +119,9 @@ def rollaxis(x: ArrayLike, /, axis: int, start: int = 0) -> ndarray:
     """A view with `axis` just before the one that is now at `start`."""
     x = asarray(x)
     axis = normalize_axis_index(axis, x.ndim)
+    start = operator.index(start)
+    if not -x.ndim <= start <= x.ndim:
+        raise np.exceptions.AxisError(start, x.ndim, "start")
     start = start + x.ndim if start < 0 else start
     return moveaxis(x, axis, start - 1 if axis < start else start)
 
@@ -172,7 +175,8 @@ def broadcast_arrays(*arrays: ArrayLike) -> tuple[ndarray, ...]:
 
 def flip(x: ArrayLike, /, axis: Axes | None = None) -> ndarray:
     """A view with these axes reversed, or all of them."""
-    return _core.flip(x, axis)
+    flipped = _core.flip(x, axis)
+    return flipped if flipped.ndim else flipped[()]
 
 
 def flipud(x: ArrayLike, /) -> ndarray:
@@ -189,8 +193,9 @@ def rot90(x: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarra
     """A view turned by `k` right angles, from the first axis towards the second."""
     x = asarray(x)
     first, second = normalize_axis_tuple(axes, x.ndim)
-    flipped = flip(x, ((), (second,), (first, second), (first,))[k % 4])
-    return swapaxes(flipped, first, second) if k % 2 else flipped
+    turns = int(k) % 4
+    flipped = flip(x, ((), (second,), (first, second), (first,))[turns])
+    return swapaxes(flipped, first, second) if turns % 2 else flipped
 
 
 @with_shortcut
@@ -198,13 +203,15 @@ def roll(x: ArrayLike, /, shift: Axes, axis: Axes | None = None) -> ndarray:
     """The elements shifted along axes, wrapping round; with no axis, as if flattened."""
     x = asarray(x)
     if axis is None:
-        return _core.roll(x, None, int(np.sum(np.asarray(shift))))
-    if isinstance(shift, int) and isinstance(axis, int):
-        return _core.roll(x, axis, shift)
-    totals = [0] * x.ndim
-    for each, steps in np.broadcast(np.asarray(axis), np.asarray(shift)):
-        totals[normalize_axis_index(each, x.ndim)] += steps
-    return _core.roll(x, range(x.ndim), totals)
+        return reshape(roll(_core.reshape(x, -1), shift, 0), x.shape)
+    pairs = np.broadcast(np.asarray(axis), np.asarray(shift))
+    if pairs.ndim > 1:
+        raise ValueError("roll: the shift and the axis are numbers or vectors")
+    totals = dict.fromkeys(range(x.ndim), 0)
+    for each, steps in pairs:
+        totals[normalize_axis_index(each, x.ndim)] += int(steps)
+    shifts = {each: steps % (x.shape[each] or 1) for each, steps in totals.items()}
+    return _core.roll(x, list(shifts), list(shifts.values()))
 
 
 def tile(x: ArrayLike, /, reps: Shape) -> ndarray:

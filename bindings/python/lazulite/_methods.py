@@ -1,6 +1,7 @@
 """The methods of ndarray that are written in Python. Operators and indexing are in C."""
 
 import dataclasses
+import operator
 import sys
 import types
 from collections.abc import Iterator
@@ -23,14 +24,16 @@ from . import (
     _parts,
     _printing,
     _products,
+    _queries,
     _reductions,
     _sorting,
     _ufuncs,
 )
 from ._core import ndarray
-from ._dtypes import kind_of
+from ._dtypes import is_python_number, kind_of
 from ._flat import Flat
 from ._host_copies import host_copy
+from ._layouts import check_order
 from ._missing import unsupported
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
@@ -39,7 +42,7 @@ API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 # The functions that serve as methods just as they are.
 _FUNCTIONS = {
-    _conversion: "astype copy to_numpy",
+    _conversion: "astype to_numpy",
     _cumulative: "cumprod cumsum",
     _diagonals: "diagonal",
     _elementwise: "clip round",
@@ -74,8 +77,8 @@ def _reshape_method(
     self: ndarray, *shape: Any, order: str = "C", copy: bool | None = None
 ) -> ndarray:
     """The same elements in another shape, given as a tuple or as separate lengths."""
-    if order == "C" and copy is None:
-        return _core.reshape(self, _spread(shape))
+    if not shape:
+        raise TypeError("reshape: needs a shape")
     return _manipulation.reshape(self, _spread(shape), order, copy=copy)
 
 
@@ -91,19 +94,28 @@ def _flatten(self: ndarray, order: str = "C") -> ndarray:
     return _core.copy(_manipulation.ravel(self, order))
 
 
+@with_shortcut
+def _copy_method(self: ndarray, order: str | None = "C") -> ndarray:
+    """A copy, by default in C order. No bytes move until one of the two is written."""
+    return _conversion.keeping_element(self, _conversion.copy(self, check_order(order, "C")))
+
+
 def _fill(self: ndarray, value: ArrayLike) -> None:
     """Write one value to every element."""
-    self[...] = value
+    if _queries.ndim(value):
+        raise ValueError("fill: takes one value, not a sequence")
+    if not self._is_element:  # which, like a NumPy scalar, keeps its value
+        self[...] = self.dtype.type(value) if is_python_number(value) else value
 
 
 def _sort(self: ndarray, axis: int = -1, kind: str | None = None, **options: Any) -> None:
     """Sort in place."""
-    self[...] = _sorting.sort(self, axis, kind, **options)
+    self[...] = _sorting.sort(self, operator.index(axis), kind, **options)
 
 
 def _partition(self: ndarray, kth: Any, axis: int = -1) -> None:
     """Partition in place."""
-    self[...] = _sorting.partition(self, kth, axis)
+    self[...] = _sorting.partition(self, kth, operator.index(axis))
 
 
 def _compress(self: ndarray, condition: ArrayLike, axis: int | None = None) -> ndarray:
@@ -192,6 +204,7 @@ _MEMBERS = {
     "compress": _compress,
     "conj": _conj,
     "conjugate": _conj,
+    "copy": _copy_method,
     "fill": _fill,
     "flatten": _flatten,
     "item": _item,
@@ -217,9 +230,9 @@ _MEMBERS = {
     "__class_getitem__": classmethod(types.GenericAlias),
     "__complex__": _complex,
     "__contains__": lambda self, value: bool(_reductions.any(self == value)),
-    "__copy__": lambda self: _conversion.copy(self),
+    "__copy__": lambda self: self.copy("K"),
     "__cuda_array_interface__": property(_interop.cuda_array_interface),
-    "__deepcopy__": lambda self, _memo: _conversion.copy(self),
+    "__deepcopy__": lambda self, _memo: self.copy("K"),
     "__dlpack__": _interop.to_dlpack,
     "__dlpack_device__": _interop.dlpack_device,
     "__format__": _printing.array_format,

@@ -12,6 +12,8 @@ HOST_ARRAY = 1  # a plain NumPy array
 SWAPPED = 2  # a dtype in the other byte order, or an array of one
 OWN_RULES = 4  # a masked array, a matrix, a pandas object, a Fraction
 _DTYPE = 8
+PERMUTED_MATRIX = 16  # a matrix of ours whose first axis is the faster
+PERMUTED = 32  # an array of ours with more axes, and those out of order
 
 _PROTOCOLS = ("__array_ufunc__", "__array_function__", "__array_priority__", "__array_wrap__")
 

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
 from ._conversion import asarray
 from ._core import ndarray
 from ._dtypes import kind_of
 from ._host_copies import source_of
-from ._typing import ArrayLike
+from ._typing import ArrayLike, Axes
 
 __all__ = [
     "iscomplexobj",
@@ -107,6 +108,9 @@ def ndim(x: ArrayLike, /) -> int:
     return len(shape(x))
 
 
-def size(x: ArrayLike, /, axis: int | None = None) -> int:
-    """The number of elements, in all or along one axis."""
-    return math.prod(shape(x)) if axis is None else shape(x)[axis]
+def size(x: ArrayLike, /, axis: Axes | None = None) -> int:
+    """The number of elements, in all or along some axes."""
+    lengths = shape(x)
+    if axis is None:
+        return math.prod(lengths)
+    return math.prod(lengths[each] for each in normalize_axis_tuple(axis, len(lengths)))

@@ -1,7 +1,7 @@
 """Which calls go to NumPy. A gate before each public function asks, before any work is done.
 
 A call goes there if an operand has rules of its own or a swapped dtype, or if it is to view or to
-write a NumPy array. The package's own calls pass no gate.
+write a NumPy array. A gate also lays a result out as its operand. Our own calls pass none.
 """
 
 import functools
@@ -20,6 +20,7 @@ from ._core import ndarray, ufunc
 from ._fallback import on_host
 from ._grids import r_
 from ._operand_kinds import HOST_ARRAY, OWN_RULES, SWAPPED, takes_its_turn
+from ._result_layouts import following, in_order, watched_layouts
 
 _Function: TypeAlias = Callable[..., Any]
 _Arguments: TypeAlias = dict[str, Any]
@@ -68,34 +69,39 @@ def _parameters(function: _Function) -> tuple[list[str], str | None]:
     return [each.name for each in every if each.kind < each.VAR_POSITIONAL], rest
 
 
+def _by_name(
+    function: _Function, args: tuple[Any, ...], kwargs: _Arguments
+) -> tuple[tuple[Any, ...], _Arguments]:
+    """The first operand, or all if they have no names; and the arguments that have names."""
+    names, rest = _parameters(function)
+    given = dict(zip(names, args, strict=False), **kwargs)
+    skipped = int(bool(args) and isinstance(args[0], ufunc))
+    if rest and len(names) == skipped:
+        return args[skipped:], given
+    return tuple(given.get(each) for each in names[skipped : skipped + 1]), given
+
+
 def _is_on_host(value: object) -> bool:
     return isinstance(value, np.ndarray)
 
 
 def _acts_on_host_array(
-    name: str, function: _Function, args: tuple[Any, ...], kwargs: _Arguments
+    name: str, args: tuple[Any, ...], firsts: tuple[Any, ...], given: _Arguments
 ) -> bool:
-    names, rest = _parameters(function)
-    given = dict(zip(names, args, strict=False), **kwargs)
     out = given.get("out")
-    if isinstance(args[0] if args else None, ufunc):
-        names = names[1:]
-        if name == "__call__" and out is None:
-            out = args[1 + args[0].nin :]
+    if name == "__call__" and out is None:
+        out = args[1 + args[0].nin :]
     if any(map(_is_on_host, out if isinstance(out, tuple) else [out])):
         return True
     if name == "einsum":
-        operands = args[1:] if isinstance(args[0], str) else args[:-1:2]
+        operands = args[1:] if args and isinstance(args[0], str) else args[:-1:2]
         return len(operands) == 1 and _is_on_host(operands[0])
-    if name not in _ACTS_ON_FIRST:
-        return False
-    firsts = args if rest and not names else [given.get(names[0])]
-    return any(_is_on_host(each) and _ACTS_ON_FIRST[name](each, given) for each in firsts)
+    acts = _ACTS_ON_FIRST.get(name)
+    return acts is not None and any(_is_on_host(each) and acts(each, given) for each in firsts)
 
 
-def _uploads_values(function: _Function, args: tuple[Any, ...], kwargs: _Arguments) -> bool:
+def _uploads_values(given: _Arguments) -> bool:
     """Whether a swapped array is asked for in a native dtype, or on a device."""
-    given = dict(zip(_parameters(function)[0], args, strict=False), **kwargs)
     if given.get("dtype") is None:
         return given.get("device") is not None
     return not _core.operand_kinds(given["dtype"])
@@ -103,13 +109,17 @@ def _uploads_values(function: _Function, args: tuple[Any, ...], kwargs: _Argumen
 
 def _gate(name: str, function: _Function, hand_over: _Function) -> _core.gate:
     def detour(kinds: int, /, *args: Any, **kwargs: Any) -> Any:
-        if kinds == HOST_ARRAY and not _acts_on_host_array(name, function, args, kwargs):
-            return function(*args, **kwargs)
-        if name in _UPLOADS and _uploads_values(function, args, kwargs):
-            return function(*args, **kwargs)
-        return hand_over(name, *args, **kwargs)
+        firsts, given = _by_name(function, args, kwargs)
+        if (
+            kinds & OWN_RULES
+            or (kinds & SWAPPED and not (name in _UPLOADS and _uploads_values(given)))
+            or (kinds & HOST_ARRAY and _acts_on_host_array(name, args, firsts, given))
+        ):
+            return hand_over(name, *args, **kwargs)
+        result = function(*args, **kwargs)
+        return following(name, firsts[0], result, given) if kinds & ~_EVERY_KIND else result
 
-    return _core.gate(function, detour, _WATCHED.get(name, _EVERY_KIND))
+    return _core.gate(function, detour, _WATCHED.get(name, _EVERY_KIND) | watched_layouts(name))
 
 
 def _counterpart(module: str, name: str) -> Any:
@@ -140,8 +150,14 @@ def _joined_on_host(name: str, self: object, key: Any, /) -> Any:
     return on_host(operator.getitem, np.r_ if self is r_ else np.c_, key)
 
 
+def _call_ufunc(self: ufunc, /, *args: Any, order: str | None = None, **options: Any) -> Any:
+    result = _ufunc_methods.call_with_options(self, *args, **options)
+    is_new = len(args) == self.nin and options.get("out") is None
+    return in_order(result, args, order) if is_new else result
+
+
 # The extension calls this for all but the plain calls of a ufunc.
-call_ufunc = _gate("__call__", _ufunc_methods.call_with_options, _ufunc_on_host)
+call_ufunc = _gate("__call__", _call_ufunc, _ufunc_on_host)
 
 # Python's names for the operators, where they are not the core's.
 _OPERATORS = {

@@ -39,6 +39,10 @@ static lz_array *convert(lz_op op, PyObject *object, const lz_array *peer, lz_sc
 /* With numbers alone the core may give a scalar, and an array object needs a device. */
 static PyObject *apply_to_host_values(lz_op op, lz_array *const *handles, int count)
 {
+    for (int i = 0; i < count; i++) {
+        if (!lz_is_scalar(handles[i]))
+            return lz_py_record(op, handles, count, NULL);
+    }
     LZ_PY_OWNED lz_array *result = lz_apply(op, handles, count);
     bool needs_device = result && lz_is_scalar(result);
     return lz_py_wrap_result(needs_device ? lz_to_device(result, lz_default_device())

@@ -193,6 +193,8 @@ typedef enum lz_py_operand_kind {
     LZ_PY_SWAPPED = 2,
     LZ_PY_OWN_RULES = 4,
     LZ_PY_DTYPE = 8, /* of a type alone: each instance has a kind of its own */
+    LZ_PY_PERMUTED_MATRIX = 16,
+    LZ_PY_PERMUTED = 32,
 } lz_py_operand_kind;
 
 static inline bool lz_py_is_ordinary(PyObject *object)
@@ -256,18 +258,48 @@ extern PyTypeObject *lz_py_device_type;
 PyObject *lz_py_from_device(lz_device *device);
 lz_device *lz_py_device_handle(PyObject *object);
 
+/* ---- layouts.c ---- */
+
+bool lz_py_has_permuted_strides(const lz_array *x, bool counts_broadcast);
+
+/* Whether the array, as an operand, asks for a result that is not C-ordered. */
+static inline bool lz_py_is_permuted(const lz_array *x)
+{
+    return lz_ndim(x) > 1 && !lz_is_contiguous(x) && lz_py_has_permuted_strides(x, false);
+}
+
+/* Whether a copy that keeps its layout is C-ordered. In NumPy's, a broadcast axis is the fastest.
+ */
+static inline bool lz_py_copies_to_c_order(const lz_array *x)
+{
+    return lz_is_contiguous(x) || !lz_py_has_permuted_strides(x, true);
+}
+
+LZ_PY_APART PyObject *lz_py_record_in_order(lz_op op, lz_array *const *handles, int count,
+                                            PyObject *out);
+
 /* ---- apply.c ---- */
 
 /* op(objects), as a new array or, unless it is NULL, into the array `out`. */
 PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *out);
 
-/* The same for handles, of which one at least is an array's. */
-static inline PyObject *lz_py_record(lz_op op, lz_array *const *handles, int count, PyObject *out)
+static inline PyObject *lz_py_record_plainly(lz_op op, lz_array *const *handles, int count,
+                                             PyObject *out)
 {
     if (!out)
         return lz_py_wrap_result(lz_apply(op, handles, count));
     lz_status status = lz_apply_into(lz_py_handle(out), op, handles, count);
     return status == LZ_OK ? Py_NewRef(out) : lz_py_raise();
+}
+
+/* lz_py_apply for handles, of which one at least is an array's. */
+static inline PyObject *lz_py_record(lz_op op, lz_array *const *handles, int count, PyObject *out)
+{
+    bool is_permuted = out && lz_py_is_permuted(lz_py_handle(out));
+    for (int i = 0; !out && i < count; i++)
+        is_permuted = is_permuted || lz_py_is_permuted(handles[i]);
+    return LZ_PY_USUALLY(!is_permuted) ? lz_py_record_plainly(op, handles, count, out)
+                                       : lz_py_record_in_order(op, handles, count, out);
 }
 
 /* ---- plain_calls.c ---- */
@@ -311,6 +343,7 @@ extern PyMethodDef lz_py_dtype_functions[];
 extern PyMethodDef lz_py_error_functions[];
 extern PyMethodDef lz_py_file_functions[];
 extern PyMethodDef lz_py_indexing_functions[];
+extern PyMethodDef lz_py_layout_functions[];
 extern PyMethodDef lz_py_linalg_functions[];
 extern PyMethodDef lz_py_manipulation_functions[];
 extern PyMethodDef lz_py_number_functions[];

@@ -24,12 +24,35 @@ LZ_PY_COLD static PyObject *take_detour(const gate *self, int kinds, PyObject *c
     return result;
 }
 
+static inline int layout_kind(PyObject *object)
+{
+    const lz_array *x = lz_py_is_array(object) ? ((lz_py_array *)object)->handle : NULL;
+    if (!x || !lz_py_is_permuted(x))
+        return 0;
+    return lz_ndim(x) == 2 ? LZ_PY_PERMUTED_MATRIX : LZ_PY_PERMUTED;
+}
+
+static inline int layout_kinds(PyObject *const *args, Py_ssize_t count)
+{
+    int kinds = 0;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        kinds |= layout_kind(args[i]);
+        if (!lz_py_is_list_or_tuple(args[i]))
+            continue;
+        for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(args[i]); at++)
+            kinds |= layout_kind(PySequence_Fast_GET_ITEM(args[i], at));
+    }
+    return kinds;
+}
+
 static PyObject *gate_call(PyObject *object, PyObject *const *args, size_t flagged_count,
                            PyObject *names)
 {
     const gate *self = (const gate *)object;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count) + (names ? PyTuple_GET_SIZE(names) : 0);
     int kinds = lz_py_kinds_of(args, count);
+    if (self->watched & LZ_PY_PERMUTED)
+        kinds |= layout_kinds(args, count);
     if (kinds < 0 || kinds & self->watched)
         return take_detour(self, kinds, args, flagged_count, names);
     return self->call_function(self->function, args, flagged_count, names);

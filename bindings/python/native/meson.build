@@ -12,6 +12,7 @@ native_sources = files(
   'helpers.c',
   'hooks.c',
   'indexing.c',
+  'layouts.c',
   'linalg.c',
   'manipulation.c',
   'module.c',

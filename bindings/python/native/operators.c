@@ -38,7 +38,7 @@ static inline PyObject *binary(lz_op op, PyObject *a, PyObject *b, PyObject *out
     lz_array *x = lz_py_handle(is_first ? a : b);
     lz_scalar_room room;
     lz_array *other = lz_py_plain_operand(is_first ? b : a, x, &room);
-    if (!other || (op == LZ_OP_POW && PyLong_CheckExact(b)))
+    if (!other)
         return binary_of_any(op, a, b, out);
     return lz_py_record(op, (lz_array *[]){is_first ? x : other, is_first ? other : x}, 2, out);
 }

@@ -7,6 +7,11 @@ static PyObject *of_numbers(PyObject *object)
     return lz_py_upload_numbers(object, NULL, &handle) ? lz_py_wrap(handle) : NULL;
 }
 
+static bool is_plain_copy(const lz_py_call *call, Py_ssize_t count)
+{
+    return lz_py_has_arguments(call, count) && (!call->x || lz_py_copies_to_c_order(call->x));
+}
+
 static PyObject *plain_asarray(const lz_py_call *call)
 {
     if (!lz_py_has_arguments(call, 0))
@@ -16,12 +21,17 @@ static PyObject *plain_asarray(const lz_py_call *call)
 
 static PyObject *plain_array(const lz_py_call *call)
 {
-    if (!lz_py_has_arguments(call, 0))
+    if (!is_plain_copy(call, 0))
         return NULL;
     return call->x ? lz_py_wrap(lz_copy(call->x)) : of_numbers(call->first);
 }
 
 static PyObject *plain_copy(const lz_py_call *call)
+{
+    return is_plain_copy(call, 0) ? lz_py_wrap(lz_copy(call->x)) : NULL;
+}
+
+static PyObject *plain_copy_method(const lz_py_call *call)
 {
     return lz_py_has_arguments(call, 0) ? lz_py_wrap(lz_copy(call->x)) : NULL;
 }
@@ -29,20 +39,19 @@ static PyObject *plain_copy(const lz_py_call *call)
 static PyObject *plain_astype(const lz_py_call *call)
 {
     lz_dtype dtype;
-    if (!lz_py_has_arguments(call, 1) || !lz_py_read_dtype(call->rest[0], &dtype) ||
-        dtype == LZ_AUTO)
+    if (!is_plain_copy(call, 1) || !lz_py_read_dtype(call->rest[0], &dtype) || dtype == LZ_AUTO)
         return NULL;
     return lz_py_wrap(lz_astype(call->x, dtype));
 }
 
 static PyObject *plain_zeros_like(const lz_py_call *call)
 {
-    return lz_py_has_arguments(call, 0) ? lz_py_wrap(lz_zeros_like(call->x, LZ_AUTO)) : NULL;
+    return is_plain_copy(call, 0) ? lz_py_wrap(lz_zeros_like(call->x, LZ_AUTO)) : NULL;
 }
 
 static PyObject *plain_ones_like(const lz_py_call *call)
 {
-    return lz_py_has_arguments(call, 0) ? lz_py_wrap(lz_ones_like(call->x, LZ_AUTO)) : NULL;
+    return is_plain_copy(call, 0) ? lz_py_wrap(lz_ones_like(call->x, LZ_AUTO)) : NULL;
 }
 
 static PyObject *constant(const lz_py_call *call, __typeof__(lz_zeros) *make)
@@ -109,8 +118,17 @@ static PyObject *plain_linspace(const lz_py_call *call)
 }
 
 const lz_py_plain_call lz_py_plain_creation[] = {
-    LZ_PY_OF_EITHER(array), LZ_PY_OF_EITHER(asarray),  LZ_PY_OF_ARRAY(astype),
-    LZ_PY_OF_ARRAY(copy),   LZ_PY_OF_ARRAY(ones_like), LZ_PY_OF_ARRAY(zeros_like),
-    LZ_PY_OF_OTHER(arange), LZ_PY_OF_OTHER(full),      LZ_PY_OF_OTHER(linspace),
-    LZ_PY_OF_OTHER(ones),   LZ_PY_OF_OTHER(zeros),     {NULL},
+    LZ_PY_OF_EITHER(array),
+    LZ_PY_OF_EITHER(asarray),
+    LZ_PY_OF_ARRAY(astype),
+    LZ_PY_OF_ARRAY(copy),
+    LZ_PY_OF_ARRAY(copy_method),
+    LZ_PY_OF_ARRAY(ones_like),
+    LZ_PY_OF_ARRAY(zeros_like),
+    LZ_PY_OF_OTHER(arange),
+    LZ_PY_OF_OTHER(full),
+    LZ_PY_OF_OTHER(linspace),
+    LZ_PY_OF_OTHER(ones),
+    LZ_PY_OF_OTHER(zeros),
+    {NULL},
 };

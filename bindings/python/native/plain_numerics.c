@@ -120,7 +120,9 @@ static PyObject *plain_clip(const lz_py_call *call)
 static PyObject *plain_norm(const lz_py_call *call)
 {
     reduction asked;
-    if (call->count > 0 || !has_floats(call) || !read_reduction(call, &asked))
+    /* The squares of 2-byte floats underflow. */
+    if (call->count > 0 || !has_floats(call) || lz_dtype_size(lz_dtype_of(call->x)) == 2 ||
+        !read_reduction(call, &asked))
         return NULL;
     LZ_PY_OWNED lz_array *squares = lz_square(call->x);
     LZ_PY_OWNED lz_array *sum = lz_sum(squares, asked.count, &asked.axis, LZ_AUTO, asked.flags);

@@ -43,7 +43,7 @@ static PyObject *ufunc_call(PyObject *object, PyObject *const *args, size_t flag
     if (count == self->arity && !names)
         return lz_py_apply(self->op, args, self->arity, NULL);
     PyObject *out = ends_with_out(self->arity, count, names) ? args[self->arity] : NULL;
-    if (out && (out == Py_None || lz_py_is_array(out)))
+    if (out && (out == Py_None || (lz_py_is_array(out) && !lz_py_is_element(out))))
         return lz_py_apply(self->op, args, self->arity, out == Py_None ? NULL : out);
     return call_with_options(object, args, flagged_count, names);
 }

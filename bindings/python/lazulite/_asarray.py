@@ -1,0 +1,32 @@
+"""The public `asarray`. The package's own keeps an element as one, and takes a device third."""
+
+from typing import Any
+
+from . import _conversion, _core
+from ._core import ndarray
+from ._shortcuts import with_shortcut
+from ._typing import DeviceLike, DTypeLike
+
+__all__ = ["asanyarray", "asarray"]
+
+
+@with_shortcut
+def asarray(
+    obj: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+) -> ndarray:
+    """An array with the values of `obj`.
+
+    An array is returned as it is, and another library's GPU memory is shared. Host data is copied,
+    so later changes to it do not show; only `copy=False` shares it, on the cpu device.
+    """
+    x = _conversion.asarray(obj, dtype, device, copy=copy, order=order)
+    return _core.copy(x) if x._is_element else x
+
+
+asanyarray = asarray
