@@ -68,7 +68,10 @@ LZ_API lz_status lz_write_int(lz_array *x, int rank, const int64_t *position, in
  * add, subtract, multiply, maximum, minimum, fmax, fmin, or a bitwise or logical and, or, xor;
  * complex arrays take the first two. Repeats apply in no fixed order, so float sums may differ in
  * their last bits from run to run. With index arrays, 64-bit numbers need 64-bit atomics, which
- * some OpenCL devices lack. */
+ * some OpenCL devices lack.
+ *
+ * A value of a wider dtype is not cut down to that of `x` before use: the repeats of an index are
+ * combined in the promoted dtype, and the result is cast. */
 LZ_API lz_status lz_index_update(lz_array *x, int count, const lz_index_item *items, lz_op op,
                                  lz_array *value);
 

@@ -238,7 +238,7 @@ static bool is_masked_fill(const lz_array *x, const lz_subscript *subscript, con
     return true;
 }
 
-/* `value` has the dtype of `x`, and `op` is one that lz_scatter takes. */
+/* `op` and the dtype of `value` are such as lz_scatter takes. */
 static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_array *value)
 {
     if (!value || !bring_together(x, subscript, value))
@@ -251,7 +251,8 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
                                             subscript->rest.rank - subscript->position);
         if (!lz_is_scalar(value))
             value = lz_with_view(value, &spread, true);
-        return lz_assign(target, lz_where(mask, combine(op, target, value), target));
+        lz_array *changed = lz_as(combine(op, target, value), lz_dtype_of(x));
+        return lz_assign(target, lz_where(mask, changed, target));
     }
     lz_selection selection = {.x = x, .is_assigned = op == LZ_OP_COPY && !lz_is_scalar(value)};
     if (!select_subscript(&selection, subscript))
@@ -344,13 +345,17 @@ static lz_op bitwise_form(lz_op op)
     }
 }
 
+static bool is_extreme(lz_op op)
+{
+    return op >= LZ_OP_MAXIMUM && op <= LZ_OP_FMIN;
+}
+
 static bool check_update_op(lz_op op, lz_dtype dtype)
 {
     bool is_additive = op == LZ_OP_ADD || op == LZ_OP_SUBTRACT;
-    bool is_extreme = op >= LZ_OP_MAXIMUM && op <= LZ_OP_FMIN;
     bool is_bitwise = op >= LZ_OP_LOGICAL_AND && op <= LZ_OP_BITWISE_XOR;
     const char *name = lz_op_name(op);
-    if (!is_additive && !is_extreme && !is_bitwise && op != LZ_OP_MULTIPLY) {
+    if (!is_additive && !is_extreme(op) && !is_bitwise && op != LZ_OP_MULTIPLY) {
         lz_fail(LZ_ERROR_VALUE, "%s cannot be applied at indices", name ? name : "an unknown op");
         return false;
     }
@@ -363,13 +368,26 @@ static bool check_update_op(lz_op op, lz_dtype dtype)
     return true;
 }
 
-/* Casting first gives the op's own result only within one kind of number. */
-static lz_array *update_operand(lz_array *value, lz_dtype dtype)
+/* Whether the op gives the same, but for a rounding, if the value is first cast to `dtype`.
+ * Integers wrap alike before and after a sum or a product, and rounding keeps the order of floats.
+ */
+static bool may_cast_first(lz_op op, const lz_array *value, lz_dtype dtype)
+{
+    if (lz_is_weak(value))
+        return true;
+    if (!lz_is_inexact(dtype))
+        return !is_extreme(op);
+    bool holds_any_integer = lz_dtypes[dtype].size >= sizeof(float);
+    return is_extreme(op) || (holds_any_integer && !lz_is_inexact(lz_dtype_of(value)));
+}
+
+/* The value, in the dtype in which the update is computed. */
+static lz_array *update_operand(lz_op op, lz_array *value, lz_dtype dtype)
 {
     lz_dtype from = lz_dtype_of(value);
     if (lz_dtypes[from].kind <= lz_dtypes[dtype].kind ||
         (lz_is_integer(from) && lz_is_integer(dtype)))
-        return lz_as(value, dtype);
+        return lz_as(value, may_cast_first(op, value, dtype) ? dtype : lz_promote(from, dtype));
     lz_fail(LZ_ERROR_TYPE, "a %s value cannot update a %s array", lz_dtype_name(from),
             lz_dtype_name(dtype));
     return NULL;
@@ -405,7 +423,7 @@ static lz_status update_index(lz_array *x, int count, const lz_index_item *items
         !lz_check_writable(x) || !check_update_op(op, lz_dtype_of(x)))
         return lz_failure();
     if (!bitwise_form(op))
-        return update_subscript(x, &subscript, op, update_operand(value, lz_dtype_of(x)));
+        return update_subscript(x, &subscript, op, update_operand(op, value, lz_dtype_of(x)));
     if (lz_dtype_of(x) != LZ_BOOL)
         return update_truth(x, count, items, op, value);
     return update_subscript(x, &subscript, bitwise_form(op), lz_astype(value, LZ_BOOL));

@@ -260,6 +260,22 @@ static lz_array *drop_losers(const lz_selection *selection, lz_array *offsets)
     return lz_where(wins, offsets, lz_int(LZ_NO_OFFSET));
 }
 
+/* The elements, once `op` has combined them with `value` in its wider dtype. That takes a table as
+ * long as the storage, of which only the selected elements are ever touched. */
+static lz_array *combine_widely(const lz_selection *selection, lz_array *offsets, int op,
+                                lz_array *value)
+{
+    lz_array *x = selection->x;
+    const lz_view *view = &selection->view;
+    lz_dtype wide = lz_dtype_of(value);
+    lz_array *table = lz_record_blank(lz_device_of(x), wide, 1, (int64_t[]){lz_storage_size(x)});
+    lz_array *before = lz_as(record_gather(x, view, offsets), wide);
+    if (!table || !before || record_scatter(table, view, offsets, LZ_OP_COPY, before) != LZ_OK ||
+        record_scatter(table, view, offsets, op, value) != LZ_OK)
+        return NULL;
+    return lz_as(record_gather(table, view, offsets), lz_dtype_of(x));
+}
+
 lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value)
 {
     if (!value)
@@ -269,6 +285,13 @@ lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value)
     lz_array *offsets = offsets_of(selection), *winners = offsets;
     if (offsets && op == LZ_OP_COPY && may_conflict(selection, value))
         winners = drop_losers(selection, offsets);
+    if (offsets && lz_dtype_of(value) != lz_dtype_of(selection->x)) {
+        /* Repeated positions bring the same result, so there is no conflict. */
+        value = combine_widely(selection, offsets, op, value);
+        op = LZ_OP_COPY;
+        if (!value)
+            return lz_failure();
+    }
     return record_scatter(selection->x, &selection->view,
                           checked(selection, offsets, winners, true), op, value);
 }

@@ -32,7 +32,8 @@ bool lz_select_checked(lz_selection *selection, lz_array *indices, int axis);
 lz_array *lz_gather(const lz_selection *selection);
 
 /* `op` is LZ_OP_COPY, for which the last of repeated positions wins, or one that kernels apply
- * atomically. `value` has the dtype of the array, and is a scalar or has the selection's shape. */
+ * atomically. `value` is a scalar or has the selection's shape. It has the dtype of the array or,
+ * unless it is copied, a wider one in which to compute. */
 lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value);
 
 #endif

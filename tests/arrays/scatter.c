@@ -242,6 +242,23 @@ static lz_array *updated(lz_dtype dtype, lz_op op)
     return x;
 }
 
+DEVICE_TEST(an_update_is_computed_in_the_promoted_dtype)
+{
+    lz_array *bytes = vector_of(LZ_UINT8, VALUES(10, 10, 10, 10));
+    lz_array *backwards = lz_slice(bytes, 0, LZ_NONE, LZ_NONE, -1);
+    assert_ok(lz_index_update(backwards, ITEMS(LZ_BY(INTEGERS(0, 1, 1))), LZ_OP_MINIMUM,
+                              INTEGERS(256, 259, 7)));
+    assert_values(bytes, VALUES(10, 10, 7, 10));
+    assert_ok(lz_index_update(bytes, ITEMS(LZ_RANGE(0, 2)), LZ_OP_MAXIMUM, INTEGERS(-1, 20)));
+    assert_ok(lz_index_update(bytes, ITEMS(LZ_BY(BOOLS(0, 0, 1, 1))), LZ_OP_MAXIMUM, INTEGERS(-2)));
+    assert_values(bytes, VALUES(10, 20, 7, 10));
+
+    lz_array *halves = vector_of(LZ_FLOAT16, VALUES(-10000, 1));
+    assert_ok(lz_index_update(halves, ITEMS(LZ_BY(INTEGERS(0, 1, 1))), LZ_OP_ADD,
+                              vector_of(LZ_FLOAT32, VALUES(70000, 1e5, -1e5))));
+    assert_values(halves, VALUES(60000, 1));
+}
+
 SWEEP_TEST(every_op_of_an_update)
 {
     const lz_dtype dtypes[] = {LZ_INT8, LZ_INT32, LZ_INT64, LZ_FLOAT16, LZ_FLOAT32};
