@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from . import _core
-from ._conversion import asarray, asarrays, deliver
+from ._arguments import widen
+from ._conversion import asarray, asarrays, check_target, deliver
 from ._core import ndarray
-from ._dtypes import result_type
+from ._dtypes import check_cast, result_type
 from ._missing import unsupported
 from ._typing import ArrayLike, DTypeLike
 
@@ -33,7 +34,10 @@ class _Term(NamedTuple):
         """Without the labels that are not kept."""
         axes = [axis for axis, each in enumerate(self.labels) if each not in kept]
         labels = "".join(each for each in self.labels if each in kept)
-        return _Term(self.values.sum(axes, self.values.dtype), labels) if axes else self
+        if not axes:
+            return self
+        values = widen(self.values)
+        return _Term(values.sum(axes, values.dtype), labels)
 
 
 def _expand(subscript: str, rank: int) -> str:
@@ -84,7 +88,7 @@ def _contract(a: _Term, b: _Term, kept: set[str], lengths: dict[str, int]) -> _T
     labels = "".join(batch + rows + columns)
     if not (summed and rows and columns):
         every = labels + "".join(summed)
-        return _Term(a.arranged(every) * b.arranged(every), every).summed_to(labels)
+        return _Term(widen(a.arranged(every)) * b.arranged(every), every).summed_to(labels)
 
     def matrices(term: _Term, *groups: list[str]) -> ndarray:
         merged = [math.prod(lengths[each] for each in group) for group in groups]
@@ -102,37 +106,66 @@ def _cheapest_pair(terms: list[_Term], lengths: dict[str, int]) -> tuple[int, in
     return min(itertools.combinations(range(len(terms)), 2), key=work)
 
 
+def _check_path(optimize: object, count: int) -> None:
+    """The order of a path changes no value, but one that leaves operands over is a mistake."""
+    if isinstance(optimize, list) and optimize[:1] == ["einsum_path"]:
+        left = count - sum(len(step) - 1 for step in optimize[1:])
+        if left != 1:
+            raise RuntimeError(f"einsum: the path leaves {left} operands, not one")
+
+
+def _sum_of_products(terms: list[_Term], wanted: str) -> ndarray:
+    lengths = _lengths(terms)
+    if 0 in lengths.values():  # a partial sum of nothing, times an infinity, would be NaN
+        like = terms[0].values
+        return _core.full(like.device, like.dtype, [lengths[each] for each in wanted], 0)
+    if len(terms) > 1:
+        terms = [
+            _Term(_core.broadcast_to(x, [lengths[n] for n in each]), each) for x, each in terms
+        ]
+    if len(terms) > 2:  # a matrix product sums in float32 by itself, but rounds its result
+        terms = [_Term(widen(x), each) for x, each in terms]
+    while len(terms) > 1:
+        first, second = _cheapest_pair(terms, lengths)
+        b, a = terms.pop(second), terms.pop(first)
+        kept = set(wanted).union(*(each.labels for each in terms))
+        terms.append(_contract(a, b, kept, lengths))
+    return terms[0].summed_to(wanted).arranged(wanted)
+
+
 def einsum(
     subscripts: str,
     /,
     *operands: ArrayLike,
     out: ndarray | None = None,
     dtype: DTypeLike | None = None,
+    casting: str = "safe",
     optimize: object = False,
 ) -> ndarray:
-    """The sum that subscripts such as 'ij,jk->ik' describe. The cheapest pair always goes first."""
+    """The sum that subscripts such as 'ij,jk->ik' describe. The cheapest pair always goes first.
+
+    One operand with nothing to sum gives a view of it, whatever the dtype.
+    """
     if not isinstance(subscripts, str):
         raise unsupported("einsum", "the form with lists of axes")
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     arrays, named = asarrays(*operands), inputs.split(",")
     if len(named) != len(arrays):
         raise ValueError(f"einsum: {subscripts!r} names {len(named)} operands, not {len(arrays)}")
-    dtype = result_type(*arrays) if dtype is None else dtype
+    _check_path(optimize, len(arrays))
     labels = [_expand(each, x.ndim) for each, x in zip(named, arrays, strict=True)]
     wanted = _output_labels(output if arrow else None, "".join(labels))
+    terms = [_without_repeats(x, each) for x, each in zip(arrays, labels, strict=True)]
+    if out is None and len(terms) == 1 and len(terms[0].labels) == len(wanted):
+        return terms[0].arranged(wanted)[()]
 
-    terms = [
-        _without_repeats(asarray(x, dtype), each) for x, each in zip(arrays, labels, strict=True)
-    ]
-    lengths = _lengths(terms)
-    if len(terms) > 1:
-        terms = [
-            _Term(_core.broadcast_to(x, [lengths[n] for n in each]), each) for x, each in terms
-        ]
-    while len(terms) > 1:
-        first, second = _cheapest_pair(terms, lengths)
-        b, a = terms.pop(second), terms.pop(first)
-        kept = set(wanted).union(*(each.labels for each in terms))
-        terms.append(_contract(a, b, kept, lengths))
-    result = terms[0].summed_to(wanted).arranged(wanted)
-    return deliver("einsum", result[()], out)
+    targets = [] if out is None else [check_target("einsum", out)]
+    dtype = result_type(*arrays, *targets) if dtype is None else dtype
+    for x in arrays + targets:
+        check_cast("einsum", x, dtype, casting)
+    terms = [_Term(asarray(x, dtype), each) for x, each in terms]
+    result = asarray(_sum_of_products(terms, wanted), dtype)[()]
+    if out is None:
+        return result
+    check_cast("einsum", dtype, out.dtype, casting)
+    return deliver("einsum", asarray(result, out.dtype), out)

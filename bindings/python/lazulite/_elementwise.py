@@ -1,30 +1,34 @@
 """The elementwise functions that are made of several operations, which fuse."""
 
 import math
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Sequence
 from typing import Any, overload
 
 import numpy as np
 
 from . import _core
+from ._arguments import has_fixed_dtype, in_loop_dtypes, widen
 from ._conversion import alike, as_inexact, asarray, asarrays, deliver
 from ._conversion import select as _select
 from ._core import ndarray
-from ._dtypes import finfo, iinfo, kind_of, result_type
+from ._dtypes import check_cast, finfo, iinfo, kind_of, result_type
+from ._fallback import from_numpy
 from ._parts import imag, real
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike
 from ._ufuncs import (
     atan2,
     copysign,
+    exp2,
     floor_divide,
     isinf,
     isnan,
-    logaddexp,
+    log1p,
     maximum,
     minimum,
-    multiply,
     nextafter,
+    positive,
     pow,
     remainder,
     signbit,
@@ -75,11 +79,11 @@ make_complex = _core.ufunc("make_complex")
 def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 @overload
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
-def where(condition: ArrayLike, x1: Any = None, x2: Any = None, /) -> Any:
+def where(condition: ArrayLike, /, *choices: Any) -> Any:
     """x1 where the condition holds, and x2 elsewhere. With the condition alone, `nonzero`."""
-    if x1 is not None and x2 is not None:
-        return _select(condition, x1, x2)
-    if x1 is not None or x2 is not None:
+    if len(choices) == 2:
+        return _select(condition, *choices)
+    if choices:
         raise ValueError("where: give both x1 and x2, or neither")
     return asarray(condition).nonzero()
 
@@ -90,30 +94,16 @@ def select(
     """For each element, the choice of the first condition that holds."""
     if len(condlist) != len(choicelist) or len(condlist) == 0:
         raise ValueError("select: needs at least one condition, and one choice for each")
-    result: Any = default
-    for position in reversed(range(len(condlist))):
-        result = _select(condlist[position], choicelist[position], result)
-    return asarray(result)
+    conditions = asarrays(*condlist, *filter(has_fixed_dtype, choicelist))[: len(condlist)]
+    if any(each.dtype != bool for each in conditions):
+        raise TypeError("select: the conditions must hold bools")
+    _, result, *choices = alike(conditions[0], default, *choicelist)
+    for condition, choice in zip(reversed(conditions), reversed(choices), strict=True):
+        result = _select(condition, choice, result)
+    return result
 
 
-def piecewise(
-    x: ArrayLike,
-    condlist: ArrayLike,
-    funclist: Sequence[Callable[..., ArrayLike] | complex],
-    *args: Any,
-    **kwargs: Any,
-) -> ndarray:
-    """Each function or number where its condition is the last to hold; one more is the default.
-
-    A function is given all of x, so nothing waits, and it must work element by element.
-    """
-    x, conditions = asarrays(x, condlist)
-    conditions = conditions[None] if conditions.ndim <= x.ndim else conditions
-    if len(funclist) - len(conditions) not in (0, 1):
-        raise ValueError(f"piecewise: {len(funclist)} functions for {len(conditions)} conditions")
-    values = [each(x, *args, **kwargs) if callable(each) else each for each in funclist]
-    default = values.pop() if len(values) > len(conditions) else 0
-    return asarray(select(list(conditions)[::-1], values[::-1], default), x.dtype)
+piecewise = from_numpy(np.piecewise)
 
 
 def _bound_within(x: ndarray, bound: Any, is_lower: bool) -> Any:
@@ -121,6 +111,10 @@ def _bound_within(x: ndarray, bound: Any, is_lower: bool) -> Any:
     if type(bound) is not int or kind_of(x) not in "iu":
         return bound
     return None if (bound <= iinfo(x).min if is_lower else bound >= iinfo(x).max) else bound
+
+
+def _fits(bound: Any, x: ndarray) -> bool:
+    return type(bound) is not int or (x.dtype != bool and iinfo(x).min <= bound <= iinfo(x).max)
 
 
 @with_shortcut
@@ -135,11 +129,15 @@ def clip(
     a_max: ArrayLike | None = None,
 ) -> ndarray:
     """x, kept between two bounds. Either may be None."""
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("clip: a bound is given under both of its names")
     x = asarray(x)
     lowest = _bound_within(x, a_min if min is None else min, is_lower=True)
     highest = _bound_within(x, a_max if max is None else max, is_lower=False)
     if lowest is not None and highest is not None:
-        result = _clip(x, lowest, highest)
+        # The core takes an integer that does not fit as no bound, on whichever side it lies.
+        may_not_fit = kind_of(x) in "biu" and not (_fits(lowest, x) and _fits(highest, x))
+        result = _clip(*alike(x, lowest, highest)) if may_not_fit else _clip(x, lowest, highest)
     elif lowest is not None:
         result = maximum(x, lowest)
     else:
@@ -149,10 +147,12 @@ def clip(
 
 def _round(x: ndarray, decimals: int) -> ndarray:
     kind = kind_of(x)
-    if kind in "biu" and decimals >= 0:
+    if kind in "iu" and decimals >= 0:
         return _core.copy(x)
     if decimals == 0:
-        return _nearest(x)
+        return rint(x)
+    if kind == "b":
+        raise TypeError("round: bools have no decimals")
     if kind == "c":
         return make_complex(_round(real(x), decimals), _round(imag(x), decimals))
     if decimals > 0:
@@ -162,7 +162,7 @@ def _round(x: ndarray, decimals: int) -> ndarray:
 
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
     """x to this many decimals. Halves go to the even neighbour."""
-    return deliver("round", _round(asarray(x), decimals), out)
+    return deliver("round", _round(asarray(x), operator.index(decimals)), out)
 
 
 around = round
@@ -171,7 +171,8 @@ fix = trunc
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     """The argument of a complex number."""
-    radians = atan2(imag(z), real(z))
+    z = asarray(z)
+    radians = atan2(imag(z) if kind_of(z) == "c" else 0, real(z))
     return degrees(radians) if deg else radians
 
 
@@ -211,14 +212,21 @@ def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     return _nearest(_as_float(x), out=out)
 
 
+def _finish(result: ndarray, like: ndarray, out: ndarray | None) -> ndarray:
+    """The result in the dtype of `like`, or `out` with that written to it, as by a ufunc."""
+    return positive(asarray(result, like.dtype), out=out)
+
+
 def radians(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Degrees as radians."""
-    return multiply(_as_float(x), math.pi / 180, out=out)
+    (x,) = in_loop_dtypes(np.radians, x)
+    return _finish(widen(x) * (math.pi / 180), x, out)
 
 
 def degrees(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Radians as degrees."""
-    return multiply(_as_float(x), 180 / math.pi, out=out)
+    (x,) = in_loop_dtypes(np.degrees, x)
+    return _finish(widen(x) * (180 / math.pi), x, out)
 
 
 deg2rad = radians
@@ -243,43 +251,53 @@ def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
 
 def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """x1 ** x2, in float64 at the least."""
-    base, exponent = asarrays(x1, x2)
-    return pow(asarray(base, result_type(base, np.float64)), exponent, out=out)
+    return pow(*in_loop_dtypes(np.float_power, x1, x2), out=out)
 
 
 def logaddexp2(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """log2(2**x1 + 2**x2), with no overflow on the way."""
-    first, second = (_as_float(each) * math.log(2) for each in alike(x1, x2))
-    return deliver("logaddexp2", logaddexp(first, second) / math.log(2), out)
+    a, b = in_loop_dtypes(np.logaddexp2, x1, x2)
+    gap = _select(a == b, 0, abs(widen(a) - b))  # equal infinities have no difference
+    return _finish(maximum(a, b) + log1p(exp2(-gap)) / math.log(2), a, out)
 
 
 def heaviside(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """0 below zero, x2 at zero, and 1 above it."""
-    x, at_zero = map(_as_float, alike(x1, x2))
+    x, at_zero = in_loop_dtypes(np.heaviside, x1, x2)
     step = _select(isnan(x), x, x > 0)
     return _select(x == 0, at_zero, step, out=out)
 
 
-def gcd(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
-    """The greatest common divisor. It waits, to see when Euclid's steps have ended."""
-    a, b = alike(x1, x2)
-    if kind_of(a) not in "iu":
-        raise TypeError(f"gcd: it does not take {a.dtype} operands")
-    a, b = abs(a), abs(b)
+def _magnitude(x: ndarray) -> ndarray:
+    """Unsigned, since no signed dtype holds that of its lowest value."""
+    return asarray(abs(x), f"u{x.itemsize}")
+
+
+def _euclid(a: ndarray, b: ndarray) -> ndarray:
     while True:
         a, b = _select(b == 0, a, b), a % b
         if not b.any():
             return a
 
 
+def gcd(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
+    """The greatest common divisor. It waits, to see when Euclid's steps have ended."""
+    a, b = in_loop_dtypes(np.gcd, x1, x2)
+    return _finish(_euclid(_magnitude(a), _magnitude(b)), a, None)
+
+
 def lcm(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     """The least common multiple. It waits, as `gcd` does."""
-    return abs(floor_divide(x1, gcd(x1, x2)) * x2)
+    a, b = in_loop_dtypes(np.lcm, x1, x2)
+    first, second = _magnitude(a), _magnitude(b)
+    return _finish(first // _euclid(first, second) * second, a, None)
 
 
 def spacing(x: ArrayLike, /) -> ndarray:
-    """The step from x to the next float away from zero."""
+    """The step from x to the next float away from zero; in float16, to the next one up."""
     x = _as_float(x)
+    if x.dtype == np.float16:
+        return _select(isinf(x), math.nan, nextafter(x, math.inf) - x)
     return nextafter(x, _select(x < 0, -math.inf, asarray(math.inf, x.dtype, x.device))) - x
 
 
@@ -297,7 +315,9 @@ def _finite(x: ndarray, nan: float, posinf: float | None, neginf: float | None) 
     high = finfo(x).max if posinf is None else posinf
     low = finfo(x).min if neginf is None else neginf
     finite = _select(isinf(x) & (x > 0), high, _select(isinf(x), low, x))
-    return asarray(_select(isnan(x), nan, finite), x.dtype)
+    result = _select(isnan(x), nan, finite)
+    check_cast("nan_to_num", result, x.dtype, "same_kind")
+    return asarray(result, x.dtype)
 
 
 def nan_to_num(

@@ -4,17 +4,19 @@ Each takes a step for every column. A step covers the whole matrix and masks wha
 steps share their kernels.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.linalg import LinAlgError
 
 from . import _core
-from ._conversion import as_inexact, asarray, asarrays, select
+from ._arguments import is_half
+from ._conversion import as_inexact, asarray, asarrays, astype, select
 from ._core import ndarray
 from ._creation import arange, eye, ones, tril
-from ._dtypes import result_type
+from ._dtypes import finfo, kind_of, result_type
 from ._typing import ArrayLike
-from ._ufuncs import log, sign, sqrt
+from ._ufuncs import exp, log, sign, sqrt
 
 
 def square_matrices(function: str, x: ArrayLike) -> ndarray:
@@ -23,6 +25,17 @@ def square_matrices(function: str, x: ArrayLike) -> ndarray:
     if x.ndim < 2 or x.shape[-1] != x.shape[-2]:
         raise LinAlgError(f"{function}: takes square matrices, not shape {x.shape}")
     return x
+
+
+def _result_dtype(function: str, *arrays: ndarray) -> np.dtype[Any]:
+    if any(map(is_half, arrays)):
+        raise TypeError(f"{function}: 16-bit floats are unsupported in linalg")
+    return result_type(*(x if kind_of(x) in "fc" else np.float64 for x in arrays))
+
+
+def _in_double(x: ndarray, dtype: np.dtype[Any]) -> ndarray:
+    """Elimination loses digits, so it works in double precision where the device has that."""
+    return asarray(x, result_type(dtype, np.float64) if x.device.supports(np.float64) else dtype)
 
 
 def _eliminate(m: ndarray) -> tuple[ndarray, ndarray]:
@@ -55,9 +68,9 @@ def solve(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     columns = b[:, None] if b.ndim == 1 else b
     if columns.shape[-2:-1] != (n,):
         raise ValueError(f"solve: the shapes {a.shape} and {b.shape} do not fit")
-    dtype = result_type(as_inexact(a), as_inexact(b))
+    dtype = _result_dtype("solve", a, b)
     stack = _core.broadcast_shapes(a.shape[:-2], columns.shape[:-2])
-    parts = (_core.broadcast_to(asarray(x, dtype), stack + x.shape[-2:]) for x in (a, columns))
+    parts = (_core.broadcast_to(_in_double(x, dtype), stack + x.shape[-2:]) for x in (a, columns))
     upper, _ = _eliminate(_core.concat(parts, -1))
     if (_diagonals(upper) == 0).any():
         raise LinAlgError("solve: the matrix is singular")
@@ -66,7 +79,7 @@ def solve(a: ArrayLike, b: ArrayLike, /) -> ndarray:
         known = x[..., k, None, :] / upper[..., k, None, k, None]
         x = select(rows == k, known, select(rows < k, x - upper[..., k, None] * known, x))
         _core.eval(x)
-    return x[..., 0] if b.ndim == 1 else x
+    return asarray(x[..., 0] if b.ndim == 1 else x, dtype)
 
 
 def inv(x: ArrayLike, /) -> ndarray:
@@ -75,10 +88,20 @@ def inv(x: ArrayLike, /) -> ndarray:
     return solve(x, eye(x.shape[-1], dtype=x.dtype, device=x.device))
 
 
+def _log_determinant(function: str, x: ArrayLike) -> tuple[ndarray, ndarray, np.dtype[Any]]:
+    """The sign and the logarithm in the dtype of the work, and the dtype of the determinant."""
+    x = square_matrices(function, x)
+    dtype = _result_dtype(function, x)
+    upper, parity = _eliminate(_in_double(x, dtype))
+    pivots = _diagonals(upper)
+    return parity * sign(pivots).prod(-1), log(abs(pivots)).sum(-1), dtype
+
+
 def det(x: ArrayLike, /) -> ndarray:
     """The determinant of each matrix."""
-    upper, parity = _eliminate(as_inexact(square_matrices("det", x)))
-    return parity * _diagonals(upper).prod(-1)
+    # A running product of the pivots could overflow or underflow on the way.
+    signs, logarithms, dtype = _log_determinant("det", x)
+    return astype(select(signs == 0, 0, signs * exp(logarithms)), dtype)
 
 
 class SlogdetResult(NamedTuple):
@@ -90,16 +113,17 @@ class SlogdetResult(NamedTuple):
 
 def slogdet(x: ArrayLike, /) -> SlogdetResult:
     """The sign of each determinant, and the logarithm of its magnitude."""
-    upper, parity = _eliminate(as_inexact(square_matrices("slogdet", x)))
-    pivots = _diagonals(upper)
-    return SlogdetResult(parity * sign(pivots).prod(-1), log(abs(pivots)).sum(-1))
+    signs, logarithms, dtype = _log_determinant("slogdet", x)
+    return SlogdetResult(astype(signs, dtype), astype(logarithms, finfo(dtype).dtype))
 
 
 def cholesky(x: ArrayLike, /, *, upper: bool = False) -> ndarray:
     """The lower triangle L for which L @ L.mT.conj() is x. It waits, to check that there is one."""
-    m = as_inexact(square_matrices("cholesky", x))
+    x = square_matrices("cholesky", x)
     if upper:
-        return cholesky(m.mT).mT
+        return cholesky(x.mT).mT
+    dtype = _result_dtype("cholesky", x)
+    m = _in_double(x, dtype)
     columns = arange(m.shape[-1], device=m.device)
     for k in range(m.shape[-1]):
         column = m[..., k, None] / sqrt(m[..., k, None, k, None].real)
@@ -108,4 +132,4 @@ def cholesky(x: ArrayLike, /, *, upper: bool = False) -> ndarray:
         _core.eval(m)
     if not (_diagonals(m).real > 0).all():
         raise LinAlgError("cholesky: the matrix is not positive definite")
-    return tril(m)
+    return asarray(select(columns[:, None] == columns, m.real, tril(m)), dtype)

@@ -1,7 +1,9 @@
 """What `ndarray.flat` gives."""
 
-from collections.abc import Iterator
-from typing import Any
+import contextlib
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,29 +14,98 @@ from ._manipulation import ravel, resize
 from ._typing import ArrayLike
 
 
+@contextlib.contextmanager
+def as_vector(x: ndarray) -> Iterator[ndarray]:
+    """The elements in C order. What the block writes to them reaches `x`, whatever its layout."""
+    vector = x.reshape(-1)
+    yield vector
+    if not _core.same_storage(vector, x):
+        x[...] = vector.reshape(x.shape)
+
+
+def _vector_key(key: Any) -> Any:
+    """The key for the flattened array. It has one item, which adds no axis by itself."""
+    if isinstance(key, tuple):
+        if len(key) > 1:
+            raise IndexError(f"flat: takes one index, not {len(key)}")
+        key = key[0] if key else ...
+    is_array = isinstance(key, ndarray | np.ndarray)
+    if isinstance(key, bool) or (is_array and key.ndim == 0 and key.dtype == bool):
+        return 0 if key else slice(0)
+    is_list_of_bools = isinstance(key, list) and np.asarray(key).dtype == bool
+    if key is None or isinstance(key, np.bool) or is_list_of_bools:
+        raise IndexError("flat: an index is an integer, a slice, an ellipsis or an array")
+    return key
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[["Flat", Any], Any]:
+    def method(self: "Flat", other: Any) -> Any:
+        return compare(ravel(self.base), ravel(other.base) if isinstance(other, Flat) else other)
+
+    return method
+
+
 class Flat:
-    """The elements of an array in C order, to iterate, index and write."""
+    """An iterator over the elements of an array in C order, which can be indexed and written."""
 
     def __init__(self, base: ndarray) -> None:
         self.base = base
+        self.index = 0  # of the next element. As in NumPy, indexing starts it afresh
+
+    @property
+    def coords(self) -> tuple[int, ...]:
+        """The coordinates of the next element."""
+        position, coordinates = self.index, []
+        for length in self.base.shape[:0:-1]:
+            position, within = divmod(position, length or 1)
+            coordinates.append(within)
+        return (position, *reversed(coordinates)) if self.base.ndim else ()
+
+    def copy(self) -> ndarray:
+        """The elements, as a new vector."""
+        return self.base.flatten()
 
     def __len__(self) -> int:
         return self.base.size
 
-    def __iter__(self) -> Iterator[ndarray]:
-        return (self.base[index] for index in np.ndindex(self.base.shape))
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> ndarray:
+        if self.index == self.base.size:
+            raise StopIteration
+        element = self.base[self.coords]
+        self.index += 1
+        return element
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return ravel(self.base).__array__(dtype, copy)
 
     def __getitem__(self, key: Any) -> ndarray:
-        picked = self.base.reshape(-1)[key]
+        self.index = 0
+        picked = self.base.reshape(-1)[_vector_key(key)]
         return picked.copy() if picked.ndim else picked
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
-        vector = self.base.reshape(-1)
-        if not np.isscalar(value):
-            value = resize(asarray(value, vector.dtype, vector.device), vector[key].shape)
-        vector[key] = value
-        if not _core.same_storage(vector, self.base):
-            self.base[...] = vector.reshape(self.base.shape)
+        if isinstance(key, tuple) and not key:
+            raise IndexError("flat: a write needs an index")
+        self.index, key = 0, _vector_key(key)
+        with as_vector(self.base) as vector:
+            if np.isscalar(value) or (isinstance(value, ndarray) and value.ndim == 0):
+                vector[key] = value
+                return
+            values, shape = asarray(value, vector.dtype, vector.device), vector[key].shape
+            if not shape and values.size != 1:
+                raise ValueError(f"flat: one element cannot take {values.size} values")
+            if values.size:
+                vector[key] = resize(values, shape)
+
+    def __delitem__(self, key: Any) -> None:
+        raise TypeError("flat: elements cannot be deleted")
+
+    __eq__ = _comparison(operator.eq)
+    __ne__ = _comparison(operator.ne)
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)

@@ -1,6 +1,5 @@
 """Coordinate grids, and the objects that build arrays from an index."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -52,8 +51,8 @@ def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
 def _range_of(part: slice) -> ndarray:
     """An imaginary step is a count, and the stop is then included."""
     start, step = part.start or 0, 1 if part.step is None else part.step
-    if isinstance(step, complex):
-        return linspace(start, part.stop, math.floor(abs(step)))
+    if np.asarray(step).dtype.kind == "c":
+        return linspace(start, part.stop, int(abs(step)))
     return arange(start, part.stop, step)
 
 

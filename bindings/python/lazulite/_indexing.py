@@ -1,6 +1,7 @@
 """Indexing by functions."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -8,11 +9,14 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _core
-from ._conversion import asarray, asarrays, check_target, deliver, select
+from ._arguments import has_fixed_dtype
+from ._conversion import alike, asarray, asarrays, check_target, deliver, select
 from ._core import ndarray
+from ._dtypes import check_cast, kind_of
 from ._elementwise import clip
+from ._fallback import from_numpy
+from ._flat import as_vector
 from ._manipulation import broadcast_shapes, flat_unless, ravel, resize
-from ._queries import size
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Shape
 
@@ -40,17 +44,23 @@ __all__ = [
 ndindex = np.ndindex
 
 
+def _integers(x: ndarray) -> ndarray:
+    if kind_of(x) in "fc":
+        raise TypeError(f"indices must be integers, not {x.dtype}")
+    return asarray(x, np.int64)
+
+
 def _as_indices(indices: ArrayLike, x: ndarray, length: int, mode: str) -> ndarray:
     positions = asarrays(x, indices)[1]
-    if positions.size == 0 or positions.dtype == bool:
+    if positions.dtype == bool or not (positions.size or has_fixed_dtype(indices)):
         positions = asarray(positions, np.int64)
     match mode:
         case "raise":
             return positions
         case "wrap":
-            return asarray(positions, np.int64) % length
+            return _integers(positions) % length
         case "clip":
-            return clip(positions, 0, length - 1)
+            return clip(_integers(positions), 0, length - 1)
     raise ValueError(f"mode is 'raise', 'wrap' or 'clip', not {mode!r}")
 
 
@@ -78,46 +88,50 @@ def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int | None = -1) 
 
 def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
     """Write the elements that `take_along_axis` would pick."""
-    if axis is None:
-        check_target("put_along_axis", arr).flat[indices] = values
-    else:
+    if axis is not None:
         _core.put_along_axis(arr, indices, values, axis)
+        return
+    with as_vector(check_target("put_along_axis", arr)) as vector:
+        _core.put_along_axis(vector, indices, values, 0)
 
 
 def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Write the values, repeated as needed, at these positions of the flattened array."""
     positions = ravel(_as_indices(ind, check_target("put", a), a.size, mode))
-    values = asarray(v, a.dtype, a.device)
-    if values.size:
-        a.flat[positions] = resize(values, positions.size)
+    if positions.size and not a.size:
+        raise IndexError("put: the array is empty, so every index is out of range")
+    a.flat[_integers(positions)] = asarray(v, a.dtype, a.device)
+
+
+def _mask_and_values(
+    function: str, target: ndarray, mask: ArrayLike, values: ArrayLike
+) -> tuple[ndarray, ndarray]:
+    """A mask in the shape of the target, and a vector in its dtype."""
+    device = check_target(function, target).device
+    if has_fixed_dtype(values):
+        check_cast(function, values.dtype, target.dtype, "safe")
+    picked = asarray(mask, bool, device).reshape(target.shape)
+    return picked, ravel(asarray(values, target.dtype, device))
 
 
 def putmask(a: ndarray, /, mask: ArrayLike, values: ArrayLike) -> None:
     """Where the mask holds, write the element of `values`, repeated to the size of `a`."""
-    repeated = resize(asarray(values, a.dtype, check_target("putmask", a).device), a.shape)
-    if size(values):
-        a[...] = select(asarray(mask, bool, a.device).reshape(a.shape), repeated, a)
+    picked, vector = _mask_and_values("putmask", a, mask, values)
+    if vector.size:
+        a[...] = select(picked, resize(vector, a.shape), a)
 
 
 def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
     """Write the values in turn, repeated as needed, where the mask holds."""
-    picked = asarray(mask, bool, check_target("place", arr).device).reshape(arr.shape)
-    values = ravel(asarray(vals, arr.dtype, arr.device))
-    if values.size == 0:
+    picked, values = _mask_and_values("place", arr, mask, vals)
+    if values.size:
+        turns = (picked.cumsum().reshape(arr.shape) - 1) % values.size
+        arr[...] = select(picked, values[turns], arr)
+    elif picked.any():
         raise ValueError("place: there are no values")
-    turns = (picked.cumsum().reshape(arr.shape) - 1) % values.size
-    arr[...] = select(picked, values[turns], arr)
 
 
-def trim_zeros(filt: ArrayLike, trim: str = "fb") -> ndarray:
-    """A view of a vector without the zeros at its front ('f') and its back ('b'). It waits."""
-    x = asarray(filt)
-    if x.ndim != 1 or trim.lower() not in ("f", "b", "fb", "bf"):
-        raise ValueError(f"trim_zeros: cannot trim {trim!r} from shape {x.shape}")
-    kept = flatnonzero(x)
-    if kept.size == 0:
-        return x[:0]
-    return x[kept[0] if "f" in trim.lower() else 0 : kept[-1] + 1 if "b" in trim.lower() else None]
+trim_zeros = from_numpy(np.trim_zeros)
 
 
 def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:
@@ -126,13 +140,26 @@ def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:
     return ((index, x[index]) for index in ndindex(x.shape))
 
 
-def choose(a: ArrayLike, choices: Sequence[ArrayLike] | ndarray, mode: str = "raise") -> ndarray:
+def choose(
+    a: ArrayLike,
+    choices: Sequence[ArrayLike] | ndarray,
+    out: ndarray | None = None,
+    mode: str = "raise",
+) -> ndarray:
     """For each element, that of the choice which `a` numbers."""
-    index, *options = asarrays(a, *choices)
+    index = asarrays(a, *filter(has_fixed_dtype, choices))[0]
+    options = alike(_core.full(index.device, bool, (), False), *choices)[1:]
     shape = broadcast_shapes(index.shape, *(each.shape for each in options))
     stacked = _core.stack([_core.broadcast_to(each, shape) for each in options], 0)
-    index = _core.broadcast_to(_as_indices(index, stacked, len(options), mode), (1, *shape))
-    return _core.take_along_axis(stacked, index, 0)[0]
+    numbers = _as_indices(index, stacked, len(options), "clip" if mode == "raise" else mode)
+    if mode == "raise":
+        # What the host has is checked at the call.
+        is_on_host = isinstance(a, np.ndarray | list | tuple | int) and _core.find_array(a) is None
+        given = np.asarray(a) if is_on_host else index
+        is_valid = (given >= 0) & (given < len(options))
+        numbers = _core.require(numbers, is_valid, ValueError, "choose: no choice has that number")
+    result = _core.take_along_axis(stacked, _core.broadcast_to(numbers, (1, *shape)), 0)[0]
+    return deliver("choose", result, out)
 
 
 def nonzero(x: ArrayLike, /) -> tuple[ndarray, ...]:
@@ -168,6 +195,14 @@ def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
     return compress(ravel(mask), x)
 
 
+def _lengths(function: str, shape: Any) -> tuple[int, ...]:
+    """A shape, which may be too large for any array."""
+    lengths = tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
+    if any(each < 0 for each in lengths) or math.prod(lengths) > np.iinfo(np.int64).max:
+        raise ValueError(f"{function}: int64 cannot number the elements of the shape {lengths}")
+    return lengths
+
+
 def _checked(function: str, positions: ndarray, length: int) -> ndarray:
     if ((positions < 0) | (positions >= length)).any():
         raise ValueError(f"{function}: an index is out of range for a length of {length}")
@@ -184,20 +219,26 @@ def _coordinates(positions: ndarray, shape: tuple[int, ...]) -> tuple[ndarray, .
 
 def unravel_index(indices: ArrayLike, shape: Shape) -> tuple[ndarray, ...]:
     """Flat positions as coordinates in this shape. It waits, to check them."""
-    lengths = broadcast_shapes(shape)
-    positions = _checked("unravel_index", asarray(indices), math.prod(lengths))
-    return _coordinates(positions * np.int64(1), lengths) if lengths else ()
+    name = "unravel_index"
+    positions, lengths = _integers(asarray(indices)), _lengths(name, shape)
+    if positions.ndim and not lengths:
+        raise ValueError(f"{name}: the shape () takes one index, not an array of them")
+    _checked(name, positions, math.prod(lengths))
+    return _coordinates(+positions, lengths) if lengths else ()
 
 
 def ravel_multi_index(
-    multi_index: Sequence[ArrayLike], dims: Shape, mode: str = "raise"
+    multi_index: Sequence[ArrayLike], dims: Shape, mode: str | Sequence[str] = "raise"
 ) -> ndarray:
     """Coordinates in this shape as flat positions. In the mode 'raise' it waits, to check them."""
+    name = "ravel_multi_index"
+    lengths = _lengths(name, dims)
+    modes = [mode] * len(lengths) if isinstance(mode, str) else mode
     flat: Any = np.int64(0)
-    for each, length in zip(asarrays(*multi_index), broadcast_shapes(dims), strict=True):
-        coordinate = _as_indices(each, each, length, mode)
-        if mode == "raise":
-            _checked("ravel_multi_index", coordinate, length)
+    for each, length, how in zip(asarrays(*multi_index), lengths, modes, strict=True):
+        coordinate = _as_indices(_integers(each), each, length, how)
+        if how == "raise" or length == 0:
+            _checked(name, coordinate, length)
         flat = coordinate + flat * length
     return asarray(flat)
 
@@ -205,13 +246,17 @@ def ravel_multi_index(
 def apply_along_axis(
     func1d: Callable[..., ArrayLike], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
 ) -> ndarray:
-    """A function of each vector along an axis, called once for each."""
+    """A function of each vector along an axis. The first result decides the shape and the dtype."""
     x = asarray(arr)
     axis = normalize_axis_index(axis, x.ndim)
     rows = _core.moveaxis(x, axis, -1)
     outer = rows.shape[:-1]
     results = [func1d(rows[index], *args, **kwargs) for index in ndindex(outer)]
-    stacked = _core.stack(asarrays(x, *results)[1:], 0)
+    if not results:
+        raise ValueError(f"apply_along_axis: the shape {x.shape} has no vector along that axis")
+    first = asarrays(x, results[0])[1]
+    fitted = (asarray(each, first.dtype, first.device) for each in results)
+    stacked = _core.stack([_core.broadcast_to(each, first.shape) for each in fitted], 0)
     added = stacked.ndim - 1
     result = stacked.reshape(outer + stacked.shape[1:])
     return _core.moveaxis(result, range(-added, 0), range(axis, axis + added))

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _core
-from ._conversion import asarray, asarrays, deliver
+from ._arguments import has_fixed_dtype
+from ._conversion import alike, asarray, asarrays, check_target, deliver
 from ._core import ndarray
+from ._dtypes import check_cast, is_python_number, result_type
 from ._manipulation import atleast_1d, atleast_2d, atleast_3d, flat_unless, slice_along
 from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
@@ -39,6 +41,29 @@ _Arrays = Sequence[ArrayLike] | ndarray
 _Cuts = int | Sequence[int] | ndarray
 
 
+def _parts(function: str, arrays: _Arrays) -> list[ndarray]:
+    if not hasattr(arrays, "__getitem__"):
+        raise TypeError(f"{function}: takes a sequence of arrays, not {type(arrays).__name__}")
+    return asarrays(*arrays)
+
+
+def _cast_parts(
+    function: str, arrays: _Arrays, out: ndarray | None, dtype: DTypeLike | None, casting: str
+) -> list[ndarray]:
+    """Each goes straight to the dtype of the result, which their common one may not pass on."""
+    parts = _parts(function, arrays)
+    if out is not None:
+        if dtype is not None:
+            raise TypeError(f"{function}: takes out or dtype, not both")
+        dtype = check_target(function, out).dtype
+    if dtype is None and casting == "same_kind":
+        return parts
+    dtype = result_type(*parts) if dtype is None else dtype
+    for each in parts:
+        check_cast(function, each, dtype, casting)
+    return [asarray(each, dtype) for each in parts]
+
+
 @with_shortcut
 def concat(
     arrays: _Arrays,
@@ -47,11 +72,16 @@ def concat(
     out: ndarray | None = None,
     *,
     dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
 ) -> ndarray:
     """The arrays joined along an axis that they have; with None, flattened and joined."""
+    is_promoted = axis is None and out is None and dtype is None
+    if is_promoted and isinstance(arrays, list | tuple) and any(map(is_python_number, arrays)):
+        arrays = alike(*arrays)
+    parts = _cast_parts("concat", arrays, out, dtype, casting)
     if axis is None:
-        arrays = [_core.reshape(each, -1) for each in asarrays(*arrays)]
-    return deliver("concat", asarray(_core.concat(arrays, axis or 0), dtype), out)
+        parts, axis = [_core.reshape(each, -1) for each in parts], 0
+    return deliver("concat", _core.concat(parts, axis), out)
 
 
 concatenate = concat
@@ -59,35 +89,50 @@ concatenate = concat
 
 @with_shortcut
 def stack(
-    arrays: _Arrays, /, axis: int = 0, out: ndarray | None = None, *, dtype: DTypeLike | None = None
+    arrays: _Arrays,
+    /,
+    axis: int = 0,
+    out: ndarray | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
 ) -> ndarray:
     """The arrays joined along a new axis."""
-    return deliver("stack", asarray(_core.stack(arrays, axis), dtype), out)
+    parts = _cast_parts("stack", arrays, out, dtype, casting)
+    return deliver("stack", _core.stack(parts, axis), out)
 
 
-def hstack(arrays: _Arrays, /, *, dtype: DTypeLike | None = None) -> ndarray:
+def hstack(
+    arrays: _Arrays, /, *, dtype: DTypeLike | None = None, casting: str = "same_kind"
+) -> ndarray:
     """The arrays side by side: along the second axis, or the only one of vectors."""
-    parts = [atleast_1d(each) for each in asarrays(*arrays)]
-    return concat(parts, int(bool(parts) and parts[0].ndim > 1), dtype=dtype)
+    parts = [atleast_1d(each) for each in _parts("hstack", arrays)]
+    return concat(parts, int(bool(parts) and parts[0].ndim > 1), dtype=dtype, casting=casting)
 
 
-def vstack(arrays: _Arrays, /, *, dtype: DTypeLike | None = None) -> ndarray:
+def vstack(
+    arrays: _Arrays, /, *, dtype: DTypeLike | None = None, casting: str = "same_kind"
+) -> ndarray:
     """The arrays one above another. A vector is a row."""
-    return concat([atleast_2d(each) for each in asarrays(*arrays)], 0, dtype=dtype)
+    parts = [atleast_2d(each) for each in _parts("vstack", arrays)]
+    return concat(parts, 0, dtype=dtype, casting=casting)
 
 
 def dstack(arrays: _Arrays, /) -> ndarray:
     """The arrays joined along the third axis."""
-    return concat([atleast_3d(each) for each in asarrays(*arrays)], 2)
+    return concat([atleast_3d(each) for each in _parts("dstack", arrays)], 2)
 
 
 def column_stack(arrays: _Arrays, /) -> ndarray:
     """The arrays side by side. A vector is a column."""
-    return concat([x if x.ndim > 1 else atleast_2d(x).T for x in asarrays(*arrays)], 1)
+    parts = _parts("column_stack", arrays)
+    return concat([x if x.ndim > 1 else atleast_2d(x).T for x in parts], 1)
 
 
 def _block(blocks: Any, device: _core.Device | None) -> tuple[ndarray, int]:
     """The joined array, and how deep the lists go."""
+    if isinstance(blocks, tuple):
+        raise TypeError("block: the blocks are arranged by lists, not by tuples")
     if not isinstance(blocks, list):
         return asarray(blocks, None, device), 0
     parts = [_block(each, device) for each in blocks]
@@ -106,21 +151,20 @@ def block(arrays: Any) -> ndarray:
 
 def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarray:
     """A new array with the values at the end."""
-    return concat([arr, values], axis)
+    return concat(asarrays(arr, values), axis)
 
 
 def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> ndarray:
     """A new array without the elements that `obj` indexes along the axis."""
     x, axis = flat_unless(axis, arr)
-    is_kept = np.ones(x.shape[normalize_axis_index(axis, x.ndim)], bool)
-    is_kept[obj if isinstance(obj, slice) else _positions(obj)] = False
-    return _core.take(x, np.flatnonzero(is_kept), axis)
+    every = np.arange(x.shape[normalize_axis_index(axis, x.ndim)])
+    return _core.take(x, np.delete(every, obj if isinstance(obj, slice) else _positions(obj)), axis)
 
 
 def _positions(obj: Any) -> Any:
-    """Positions that decide a shape, on the host."""
+    """Positions that decide a shape, on the host. An empty list has no dtype of its own."""
     positions = np.asarray(obj)
-    return positions if positions.size else positions.astype(np.int64)
+    return positions if positions.size or has_fixed_dtype(obj) else positions.astype(np.int64)
 
 
 def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None) -> ndarray:
@@ -129,6 +173,10 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
     axis = normalize_axis_index(axis, x.ndim)
     length = x.shape[axis]
     positions = np.arange(length)[obj] if isinstance(obj, slice) else _positions(obj)
+    if positions.dtype == bool:
+        if positions.ndim != 1:
+            raise ValueError(f"insert: a mask must be a vector, not of shape {positions.shape}")
+        positions = np.flatnonzero(positions)
     new = asarray(values, x.dtype, x.device)
     new = _core.expand_dims(new, range(x.ndim - new.ndim))
     if positions.ndim == 0:
@@ -169,7 +217,10 @@ def split(ary: ArrayLike, indices_or_sections: _Cuts, axis: int = 0) -> list[nda
 
 def vsplit(ary: ArrayLike, indices_or_sections: _Cuts) -> list[ndarray]:
     """`split` along the first axis."""
-    return split(ary, indices_or_sections, 0)
+    x = asarray(ary)
+    if x.ndim < 2:
+        raise ValueError(f"vsplit: needs two axes or more, not the shape {x.shape}")
+    return split(x, indices_or_sections, 0)
 
 
 def hsplit(ary: ArrayLike, indices_or_sections: _Cuts) -> list[ndarray]:

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._arguments import as_element
 from ._conversion import asarray
 from ._core import ndarray
 from ._creation import arange, full
 from ._dtypes import kind_of
 from ._elementwise import clip, rint
-from ._missing import unsupported
+from ._fallback import on_host
 from ._quantiles import median
 from ._reductions import amax, amin, mean
 from ._typing import ArrayLike
@@ -54,28 +55,34 @@ def _pad_axis(x: ndarray, axis: int, widths: list[int], mode: str, values: Any) 
     return _core.concat([before, x, after], axis)
 
 
-def pad(
-    array: ArrayLike, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0
-) -> ndarray:
+def _constants(values: Any, x: ndarray) -> list[Any]:
+    """A pair for each axis, in the dtype of `x`."""
+    is_on_host = _core.find_array(values) is None
+    given: Any = np.asarray(values) if is_on_host else asarray(values)
+    pairs = (np.broadcast_to if is_on_host else _core.broadcast_to)(given, (x.ndim, 2))
+    # NumPy writes one value or one pair as its own scalars, and more as Python's numbers.
+    if is_on_host and (given.ndim > 2 or given.size > 2 or given.shape == (2, 1)):
+        pairs = pairs.tolist()
+    return [[as_element(value, x.dtype, x.device) for value in pair] for pair in pairs]
+
+
+def pad(array: ArrayLike, pad_width: Any, mode: Any = "constant", **options: Any) -> ndarray:
     """The array with margins. Their widths are a number, (before, after), or a pair for each axis.
 
-    The mode is 'constant', 'edge', 'wrap', 'reflect', 'symmetric', 'maximum', 'minimum', 'mean' or
-    'median'.
+    The mode is 'constant' (with `constant_values`), 'edge', 'wrap', 'reflect', 'symmetric',
+    'maximum', 'minimum', 'mean' or 'median'. NumPy's other modes and options run on the host.
     """
-    if mode not in ("constant", *_REPEATING, *_STATISTICS):
-        raise unsupported("pad", f"the mode {mode!r}")
+    is_ours = mode in ("constant", *_REPEATING, *_STATISTICS) and not isinstance(pad_width, dict)
+    if not is_ours or options.keys() - ({"constant_values"} if mode == "constant" else set()):
+        padded: ndarray = on_host(np.pad, array, pad_width, mode, **options)
+        return padded
     x = _core.copy(array)
     widths = np.broadcast_to(np.asarray(pad_width), (x.ndim, 2))
     if widths.dtype.kind not in "iu":
         raise TypeError("pad: the widths must be integers")
     if (widths < 0).any():
         raise ValueError("pad: a width cannot be negative")
-    is_on_device = _core.find_array(constant_values) is not None
-    constants: Any = (
-        _core.broadcast_to(asarray(constant_values), widths.shape)
-        if is_on_device
-        else np.broadcast_to(constant_values, widths.shape)
-    )
+    constants = _constants(options["constant_values"], x) if options else [[0, 0]] * x.ndim
     for axis, pair in enumerate(widths.tolist()):
         if any(pair):
             x = _pad_axis(x, axis, pair, mode, constants[axis])

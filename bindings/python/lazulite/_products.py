@@ -1,11 +1,13 @@
 """Products of vectors, matrices and tensors."""
 
+import operator
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._conversion import asarray, asarrays, deliver
+from ._arguments import in_loop_dtypes
+from ._conversion import asarrays, deliver
 from ._core import ndarray
 from ._manipulation import ravel
 from ._shortcuts import with_shortcut
@@ -34,18 +36,29 @@ def matmul(
 ) -> ndarray:
     """x1 @ x2. Transposed, sliced and broadcast views go to the BLAS with no copy."""
     a, b = asarrays(x1, x2)
-    return deliver("matmul", asarray(a, dtype) @ asarray(b, dtype), out)
+    if dtype is not None:
+        a, b = in_loop_dtypes(np.matmul, a, b, dtype=dtype)
+    return deliver("matmul", a @ b, out)
+
+
+def _check_ranks(function: str, matrices: ndarray, vectors: ndarray) -> None:
+    if matrices.ndim < 2 or vectors.ndim < 1:
+        raise ValueError(
+            f"{function}: takes matrices and vectors, not {matrices.shape} and {vectors.shape}"
+        )
 
 
 def matvec(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     """Each matrix times each vector."""
     matrices, vectors = asarrays(x1, x2)
+    _check_ranks("matvec", matrices, vectors)
     return (matrices @ vectors[..., None])[..., 0]
 
 
 def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     """The conjugate of each vector times each matrix."""
     vectors, matrices = asarrays(x1, x2)
+    _check_ranks("vecmat", matrices, vectors)
     return (vectors.conj()[..., None, :] @ matrices)[..., 0, :]
 
 
@@ -55,7 +68,10 @@ def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     a, b = asarrays(a, b)
     if a.ndim == 0 or b.ndim == 0:
         return deliver("dot", a * b, out)
-    return deliver("dot", a @ b if b.ndim <= 2 else _core.tensordot(a, b, -1, -2), out)
+    result = a @ b if b.ndim <= 2 else _core.tensordot(a, b, -1, -2)
+    if out is not None and out.dtype != result.dtype:
+        raise ValueError(f"dot: out must hold {result.dtype}, not {out.dtype}")
+    return deliver("dot", result, out)
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
@@ -84,8 +100,9 @@ def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
 def tensordot(x1: ArrayLike, x2: ArrayLike, /, axes: Any = 2) -> ndarray:
     """The sum of products over the last n axes and the first n, or over two lists of axes."""
     a, b = asarrays(x1, x2)
-    if isinstance(axes, int | np.integer):
-        axes = range(-axes, 0), range(axes)
+    if not np.iterable(axes):
+        count = operator.index(axes)
+        axes = range(-count, 0), range(count)
     first, second = axes
     return _core.tensordot(a, b, first, second)
 

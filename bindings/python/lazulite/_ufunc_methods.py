@@ -1,15 +1,27 @@
 """What a ufunc does beyond a plain call: its options, and outer, reduce, accumulate and at."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _core
-from ._conversion import asarray, asarrays, check_order, check_target, copyto, deliver, select
+from ._accumulators import deliver_total
+from ._arguments import (
+    as_element,
+    as_mask,
+    check_loop,
+    in_loop_dtypes,
+    is_half,
+    reduction_dtype,
+    widen,
+)
+from ._conversion import asarray, asarrays, check_order, check_target, copyto, select
 from ._core import ndarray, ufunc
-from ._dtypes import check_cast, is_python_number, result_type
+from ._dtypes import finfo, iinfo, kind_of
 from ._missing import unsupported
 from ._typing import ArrayLike, Axes, DTypeLike
 
@@ -17,10 +29,10 @@ from ._typing import ArrayLike, Axes, DTypeLike
 _REDUCTIONS: dict[str, Callable[[ndarray, Axes | None, bool, Any], ndarray]] = {
     "add": lambda x, axis, keep, dtype: _core.sum(x, axis, keep, False, dtype),
     "multiply": lambda x, axis, keep, dtype: _core.prod(x, axis, keep, False, dtype),
-    "maximum": lambda x, axis, keep, dtype: _core.max(asarray(x, dtype), axis, keep),
-    "minimum": lambda x, axis, keep, dtype: _core.min(asarray(x, dtype), axis, keep),
-    "fmax": lambda x, axis, keep, dtype: _core.max(asarray(x, dtype), axis, keep, True),
-    "fmin": lambda x, axis, keep, dtype: _core.min(asarray(x, dtype), axis, keep, True),
+    "maximum": lambda x, axis, keep, _: _core.max(x, axis, keep),
+    "minimum": lambda x, axis, keep, _: _core.min(x, axis, keep),
+    "fmax": lambda x, axis, keep, _: _core.max(x, axis, keep, True),
+    "fmin": lambda x, axis, keep, _: _core.min(x, axis, keep, True),
     "logical_and": lambda x, axis, keep, _: _core.all(x, axis, keep),
     "logical_or": lambda x, axis, keep, _: _core.any(x, axis, keep),
     "logical_xor": lambda x, axis, keep, _: _core.count_nonzero(x, axis, keep) % 2 == 1,
@@ -41,15 +53,36 @@ _IDENTITIES: dict[str, float] = {
 }
 _ASSOCIATIVE = {*_IDENTITIES, *_REDUCTIONS}
 
+# NumPy's ufuncs that take the same dtypes as those of ours which it lacks.
+_STAND_INS = {"erf": np.cbrt, "erfc": np.cbrt, "round": np.rint}
+
+
+def _counterpart(self: ufunc) -> np.ufunc:
+    function = _STAND_INS.get(self.__name__) or getattr(np, self.__name__, None)
+    if not isinstance(function, np.ufunc):
+        raise unsupported(self.__name__, "a choice of dtypes")
+    return function
+
 
 def _cast_operands(
-    name: str, operands: tuple[Any, ...], dtype: DTypeLike, casting: str
-) -> list[ndarray]:
-    arrays = asarrays(*operands)
-    for operand, array in zip(operands, arrays, strict=True):
-        source = result_type(dtype, operand) if is_python_number(operand) else array.dtype
-        check_cast(name, source, dtype, casting)
-    return [asarray(each, dtype) for each in arrays]
+    self: ufunc, operands: tuple[Any, ...], dtype: DTypeLike | None, casting: str
+) -> tuple[Any, ...]:
+    function = _counterpart(self)
+    if dtype is not None and any(loop[-1] not in "?O" for loop in function.types):
+        return tuple(in_loop_dtypes(function, *operands, dtype=dtype, casting=casting))
+    check_loop(function, *operands, dtype=dtype, casting=casting)
+    return operands
+
+
+def _call_where(self: ufunc, operands: tuple[Any, ...], where: ArrayLike) -> ndarray:
+    """The call, in which an element that `where` leaves out raises nothing."""
+    if self.__name__ == "pow" and where is not True and not np.isscalar(operands[1]):
+        return self(operands[0], select(where, asarrays(*operands)[1], False))
+    return self(*operands)
+
+
+def _only(out: Any) -> Any:
+    return out[0] if isinstance(out, tuple) and len(out) == 1 else out
 
 
 def call_with_options(
@@ -73,15 +106,17 @@ def call_with_options(
         args, out = args[:-1], args[-1]
     if len(args) != self.nin:
         raise TypeError(f"{name}: takes {self.nin} operands, not {len(args)}")
-    if isinstance(out, tuple) and len(out) == 1:
-        (out,) = out
-    result = self(*(args if dtype is None else _cast_operands(name, args, dtype, casting)))
+    out = _only(out)
+    if dtype is not None or casting != "same_kind":
+        args = _cast_operands(self, args, dtype, casting)
+    result = _call_where(self, args, where)
+    mask = None if where is True else as_mask(name, where, result.device)
     if out is None:
-        if where is True:
-            return result
-        return select(where, result, False)
+        return result if mask is None else select(mask, result, False)
     target = check_target(name, out)
-    copyto(target, result, casting, where)
+    if max(result.ndim, 0 if mask is None else mask.ndim) > target.ndim:
+        raise ValueError(f"{name}: the result has more axes than out, of shape {target.shape}")
+    copyto(target, result, casting, True if mask is None else mask)
     return target
 
 
@@ -116,25 +151,44 @@ def _identity_like(self: ufunc, x: ndarray, shape: tuple[int, ...]) -> ndarray:
     return _core.astype(_core.full(x.device, None, shape, _IDENTITIES[self.__name__]), x.dtype)
 
 
-def _reduce(
-    self: ufunc, x: ndarray, axis: Axes | None, keepdims: bool, dtype: DTypeLike | None
-) -> ndarray:
+def _reduce(self: ufunc, x: ndarray, axis: Axes | None, keepdims: bool) -> ndarray:
     if self.__name__ in _REDUCTIONS:
-        return _REDUCTIONS[self.__name__](x, axis, keepdims, dtype)
+        return _REDUCTIONS[self.__name__](x, axis, keepdims, x.dtype)
     axes = sorted(range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim))
     if len(axes) > 1 and self.__name__ not in _ASSOCIATIVE:
         raise ValueError(f"{self.__name__}.reduce: its order matters, so it takes one axis")
-    result = asarray(x, dtype)
+    result = x if axes else _core.copy(x)
     for each in reversed(axes):
         result = _fold(self, _core.moveaxis(result, each, 0))
     return _core.expand_dims(result, axes) if keepdims else result
 
 
-def _with_initial(x: ndarray, axis: Axes | None, initial: Any) -> ndarray:
-    """Puts `initial` before the first element of an axis whose order matters."""
-    axis = 0 if axis is None else normalize_axis_tuple(axis, x.ndim)[0]
-    shape = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-    return _core.concat([_core.full(x.device, x.dtype, shape, initial), x], axis)
+def _reduce_from(
+    self: ufunc, start: ndarray, x: ndarray, axis: Axes | None, keepdims: bool
+) -> ndarray:
+    if self.__name__ in _ASSOCIATIVE:
+        if x.size == 0:
+            return _core.full(x.device, x.dtype, _core.any(x, axis, keepdims).shape, start)
+        if self.__name__ in _RUNNING_TOTALS and is_half(x):
+            return asarray(self(start, _reduce(self, widen(x), axis, keepdims)), x.dtype)
+        return self(start, _reduce(self, x, axis, keepdims))
+    axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
+    if not axes:
+        return self(start, x)
+    first = _core.broadcast_to(start, (*x.shape[: axes[0]], 1, *x.shape[axes[0] + 1 :]))
+    return _reduce(self, _core.concat([first, x], axes[0]), axis, keepdims)
+
+
+def _in_reduction_dtype(
+    self: ufunc, method: str, array: ArrayLike, dtype: DTypeLike | None, out: ndarray | None
+) -> ndarray:
+    _check_binary(self, method)
+    if self.__name__ == "ldexp":
+        raise unsupported(f"ldexp.{method}", "a function of two dtypes")
+    if out is not None:
+        check_target(f"{self.__name__}.{method}", out)
+    x = asarray(array)
+    return asarray(x, reduction_dtype(_counterpart(self), x, dtype, out))
 
 
 def reduce(
@@ -149,33 +203,29 @@ def reduce(
     where: ArrayLike = True,
 ) -> ndarray:
     """Combine the elements along axes, starting from `initial`, where `where` is true."""
-    _check_binary(self, "reduce")
-    x, name = asarray(array), f"{self.__name__}.reduce"
+    name, out = f"{self.__name__}.reduce", _only(out)
+    x = _in_reduction_dtype(self, "reduce", array, dtype, out)
     if x.ndim == 0 and axis in (0, -1):
         axis = None
+    start = None if initial is None else as_element(initial, x.dtype, x.device)
     if where is not True:
-        x = select(where, x, _neutral(self, x, initial))
-    if initial is None:
-        return deliver(name, _reduce(self, x, axis, keepdims, dtype), out)
-    if self.__name__ not in _ASSOCIATIVE:
-        x = _with_initial(x, axis, initial)
-        return deliver(name, _reduce(self, x, axis, keepdims, dtype), out)
-    if x.size == 0 and self.__name__ not in _IDENTITIES:
-        shape = _core.any(x, axis, keepdims).shape
-        return deliver(name, _core.full(x.device, dtype or x.dtype, shape, initial), out)
-    result = _reduce(self, x, axis, keepdims, dtype)
-    return deliver(name, self(_core.full(x.device, result.dtype, (), initial), result), out)
+        mask = _core.broadcast_to(as_mask(name, where, x.device), x.shape)
+        x = select(mask, x, _neutral(self, x, start))
+    if start is None:
+        return deliver_total(name, _reduce(self, x, axis, keepdims), out)
+    result = _reduce_from(self, start, x, axis, keepdims)
+    return deliver_total(name, result if result.ndim else result[()], out)
 
 
-def _neutral(self: ufunc, x: ndarray, initial: Any) -> ndarray:
+def _neutral(self: ufunc, x: ndarray, start: ndarray | None) -> ndarray:
     """A value that can stand in for the elements that `where` leaves out."""
     if self.__name__ in _IDENTITIES:
         return _identity_like(self, x, ())
     if self.__name__ not in _ASSOCIATIVE:
         raise unsupported(f"{self.__name__}.reduce", "where")
-    if initial is None:
+    if start is None:
         raise ValueError(f"{self.__name__}.reduce: has no identity, so where needs initial")
-    return _core.full(x.device, x.dtype, (), initial)
+    return start
 
 
 def accumulate(
@@ -187,13 +237,15 @@ def accumulate(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running results along an axis."""
-    _check_binary(self, "accumulate")
-    name = f"{self.__name__}.accumulate"
+    name, out = f"{self.__name__}.accumulate", _only(out)
+    x = _in_reduction_dtype(self, "accumulate", array, dtype, out)
+    if x.ndim == 0:
+        raise TypeError(f"{name}: needs an array with an axis")
     if self.__name__ in _RUNNING_TOTALS:
-        return deliver(name, _RUNNING_TOTALS[self.__name__](array, axis, False, False, dtype), out)
-    x = asarray(array, bool if self.__name__.startswith("logical") else dtype)
+        totals = _RUNNING_TOTALS[self.__name__](x, axis, False, False, x.dtype)
+        return deliver_total(name, totals, out)
     x = _core.moveaxis(x, normalize_axis_index(axis, x.ndim), 0)
-    result = _core.astype(x, self(x[:0], x[:0]).dtype)
+    result = _core.copy(x)
     if self.__name__ in _ASSOCIATIVE:
         for doubling in range((len(x) - 1).bit_length()):
             reach = 1 << doubling
@@ -201,7 +253,23 @@ def accumulate(
     else:
         for position in range(1, len(x)):
             result[position] = self(result[position - 1], x[position])
-    return deliver(name, _core.moveaxis(result, 0, axis), out)
+    return deliver_total(name, _core.moveaxis(result, 0, axis), out)
+
+
+@functools.cache
+def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
+    """The range of an integer dtype, or that of the magnitudes of normal floats."""
+    if kind_of(dtype) in "iu":
+        return iinfo(dtype).min, iinfo(dtype).max
+    return finfo(dtype).tiny, finfo(dtype).max
+
+
+def _update_operand(b: Any, a: ndarray) -> Any:
+    """NumPy takes a Python number in 64 bits here. One that fits `a` needs no such width."""
+    if type(b) not in (int, float) or not b or a.dtype == bool:
+        return b
+    low, high = _limits(a.dtype)
+    return b if low <= (b if kind_of(a) in "iu" else abs(b)) <= high else np.asarray(b)[()]
 
 
 def at(self: ufunc, a: ndarray, indices: Any, b: ArrayLike | None = None, /) -> None:
@@ -211,7 +279,7 @@ def at(self: ufunc, a: ndarray, indices: Any, b: ArrayLike | None = None, /) -> 
         raise unsupported(name, "a function of one operand")
     if b is None:
         raise ValueError(f"{name}: needs a second operand")
-    _core.index_update(check_target(name, a), indices, self.__name__, b)
+    _core.index_update(check_target(name, a), indices, self.__name__, _update_operand(b, a))
 
 
 def _signature(self: ufunc) -> inspect.Signature:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.linalg import LinAlgError
 
-from . import _core, _products
+from . import _diagonals, _products
+from ._arguments import is_half, widen
 from ._conversion import as_inexact, asarray, asarrays
 from ._core import ndarray
 from ._creation import eye, full
@@ -52,6 +53,7 @@ def vector_norm(
     x = as_inexact(x)
     if isinstance(ord, str):
         raise ValueError(f"norm: {ord!r} is no order for vectors")
+    ord = float(ord)
     match ord:
         case 2:
             squares = x.real**2 + x.imag**2 if kind_of(x) == "c" else x**2
@@ -92,6 +94,11 @@ def norm(
     """The vector norm over one axis, or the matrix norm over two. By default, Euclid's over all."""
     x = asarray(x)
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
+    if axis is not None and len(axes) not in (1, 2):
+        raise ValueError(f"norm: takes one axis or two, not {len(axes)}")
+    is_euclidean = ord is None or (x.ndim, ord) in ((1, 2), (2, "fro"), (2, "f"))
+    if axis is None and is_euclidean and is_half(x):  # as a dot product, which sums in float32
+        return sqrt(asarray((widen(x) ** 2).sum(keepdims=keepdims), x.dtype))
     if ord is None:
         return vector_norm(x, axis=axes, keepdims=keepdims)
     if len(axes) == 1:
@@ -102,8 +109,8 @@ def norm(
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
-    """A view of a diagonal of each matrix."""
-    return _core.diagonal(x, offset, -2, -1)
+    """A read-only view of a diagonal of each matrix."""
+    return _diagonals.diagonal(x, offset, -2, -1)
 
 
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> ndarray:
@@ -120,13 +127,13 @@ def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
 
 
 def matrix_power(x: ArrayLike, n: int, /) -> ndarray:
-    """Each square matrix to a power, by squaring."""
+    """Each square matrix to a power, by squaring. The first power is the array itself."""
     x, n = square_matrices("matrix_power", x), operator.index(n)
     if n < 0:
         x, n = inv(x), -n
     if n == 0:
         return full(x.shape, eye(x.shape[-1], dtype=x.dtype, device=x.device))
-    result = x.copy()
+    result = x
     for bit in f"{n:b}"[1:]:
         result = result @ result @ x if bit == "1" else result @ result
     return result
@@ -134,7 +141,14 @@ def matrix_power(x: ArrayLike, n: int, /) -> ndarray:
 
 def multi_dot(arrays: Sequence[ArrayLike]) -> ndarray:
     """The product of the matrices, from left to right."""
-    return functools.reduce(_products.dot, asarrays(*arrays))
+    factors = asarrays(*arrays)
+    if len(factors) < 2:
+        raise ValueError("multi_dot: needs at least two arrays")
+    if len(factors) > 2:
+        ranks = [x.ndim for x in factors]
+        if not {ranks[0], ranks[-1]} <= {1, 2} or set(ranks[1:-1]) != {2}:
+            raise LinAlgError("multi_dot: takes matrices, and at either end a vector")
+    return functools.reduce(_products.dot, factors)
 
 
 if not TYPE_CHECKING:

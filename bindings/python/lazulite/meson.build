@@ -2,6 +2,7 @@ package_files = [
   '__init__.py',
   '__main__.py',
   '_accumulators.py',
+  '_arguments.py',
   '_asarray.py',
   '_comparison.py',
   '_conversion.py',

@@ -49,20 +49,11 @@ static PyObject *apply_to_host_values(lz_op op, lz_array *const *handles, int co
                                           : lz_retain(result));
 }
 
-/* The core truncates such a power, mostly to 0, which is never what `counts ** -1` meant. */
-static bool check_exponent(const lz_array *base, PyObject *exponent)
-{
-    int overflow;
-    if (!PyLong_CheckExact(exponent) || lz_dtype_kind(lz_dtype_of(base)) >= LZ_KIND_FLOAT ||
-        lz_dtype_kind(lz_dtype_of(base)) == LZ_KIND_UNSIGNED ||
-        PyLong_AsLongLongAndOverflow(exponent, &overflow) >= 0 || overflow)
-        return true;
-    PyErr_SetString(PyExc_ValueError, "pow: integers cannot take a negative integer power");
-    return false;
-}
-
 PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *out)
 {
+    if (out && lz_py_is_element(out))
+        return PyErr_Format(PyExc_TypeError, "%s: cannot write to an element, which is a snapshot",
+                            lz_op_name(op));
     const lz_array *peer = lz_py_first_array(objects, count);
     if (!peer && out)
         peer = lz_py_handle(out);
@@ -80,7 +71,7 @@ PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *o
     }
 
     PyObject *result = NULL;
-    if (ready == count && (op != LZ_OP_POW || check_exponent(handles[0], objects[1])))
+    if (ready == count)
         result =
             peer ? lz_py_record(op, handles, count, out) : apply_to_host_values(op, handles, count);
     for (int i = 0; i < ready; i++) {

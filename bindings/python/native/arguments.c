@@ -60,6 +60,10 @@ static bool to_integer(PyObject *object, int64_t *value)
 {
     if (lz_py_read_small(object, value))
         return true;
+    if (PyBool_Check(object)) {
+        PyErr_SetString(PyExc_TypeError, "a length or an axis is an integer, not a bool");
+        return false;
+    }
     *value = PyNumber_AsSsize_t(object, PyExc_ValueError);
     return *value != -1 || !PyErr_Occurred();
 }

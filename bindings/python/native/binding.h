@@ -250,6 +250,12 @@ bool lz_py_to_pair(PyObject *first, PyObject *second, lz_array **a, lz_array **b
 
 PyObject *lz_py_from_dtype(lz_dtype dtype);
 
+/* ---- written_values.c ---- */
+
+/* lz_py_value for a write to `x`, with NumPy's errors for a number that does not fit. NumPy checks
+ * its own scalars, and so elements are checked, only where the index is a basic one. */
+lz_array *lz_py_written_value(PyObject *object, const lz_array *x, bool is_basic_index);
+
 /* ---- device.c ---- */
 
 extern PyTypeObject *lz_py_device_type;

@@ -35,7 +35,7 @@ LZ_PY_FUNCTION(put_along_axis)
         return NULL;
     lz_array *x = lz_py_handle(array);
     LZ_PY_OWNED lz_array *indices = lz_py_array_operand(index_object, x);
-    LZ_PY_OWNED lz_array *value = indices ? lz_py_value(value_object, x, lz_dtype_of(x)) : NULL;
+    LZ_PY_OWNED lz_array *value = indices ? lz_py_written_value(value_object, x, false) : NULL;
     return value ? lz_py_none_or_raise(lz_put_along_axis(x, indices, value, axis)) : NULL;
 }
 

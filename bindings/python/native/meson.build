@@ -34,4 +34,5 @@ native_sources = files(
   'subscript.c',
   'transfer.c',
   'ufunc.c',
+  'written_values.c',
 )

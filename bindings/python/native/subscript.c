@@ -184,17 +184,23 @@ static bool parse_key(PyObject *object, const lz_array *x, parsed_key *key)
     return true;
 }
 
+/* Whether the key has no array but for elements. */
+static bool is_basic(const parsed_key *key)
+{
+    for (int i = 0; i < key->count; i++) {
+        if (key->items[i].kind == LZ_INDEX_ARRAY && !(key->elements >> i & 1))
+            return false;
+    }
+    return true;
+}
+
 /* Whether the key would give a view if its elements were integers. */
 static bool asks_for_view(const parsed_key *key, int rank)
 {
     bool picks_one = key->count == rank;
-    for (int i = 0; i < key->count; i++) {
-        bool is_element = key->elements >> i & 1;
-        if (key->items[i].kind == LZ_INDEX_ARRAY && !is_element)
-            return false;
-        picks_one = picks_one && (is_element || key->items[i].kind == LZ_INDEX_INTEGER);
-    }
-    return !picks_one;
+    for (int i = 0; i < key->count; i++)
+        picks_one = picks_one && (key->elements >> i & 1 || key->items[i].kind == LZ_INDEX_INTEGER);
+    return !picks_one && is_basic(key);
 }
 
 /* In NumPy, rows[scores.argmax()] is a view, and a write to it must not be lost in a copy. A view
@@ -207,6 +213,8 @@ static bool read_elements(parsed_key *key)
             continue;
         if (lz_read_int(item->array, &item->start) != LZ_OK)
             return false;
+        if (item->start < 0 && lz_dtype_of(item->array) == LZ_UINT64)
+            item->start = INT64_MAX;
         lz_release(item->array);
         *item = (lz_index_item)LZ_AT(item->start);
     }
@@ -275,22 +283,6 @@ static PyObject *array_subscript(PyObject *self, PyObject *object)
     return is_array ? read_by_array(self, object) : read_by_key(self, object);
 }
 
-/* A cast on the device loses these in silence, but NumPy refuses them as Python numbers. */
-static bool check_number_fits(PyObject *value, lz_dtype dtype)
-{
-    lz_kind kind = lz_dtype_kind(dtype);
-    if (PyComplex_CheckExact(value) && kind != LZ_KIND_COMPLEX && kind != LZ_KIND_BOOL) {
-        PyErr_Format(PyExc_TypeError, "a complex number does not fit %s", lz_dtype_name(dtype));
-        return false;
-    }
-    bool is_integral = kind == LZ_KIND_SIGNED || kind == LZ_KIND_UNSIGNED;
-    if (!is_integral || !PyFloat_CheckExact(value) || isfinite(PyFloat_AS_DOUBLE(value)))
-        return true;
-    PyErr_Format(isnan(PyFloat_AS_DOUBLE(value)) ? PyExc_ValueError : PyExc_OverflowError,
-                 "%R does not fit %s", value, lz_dtype_name(dtype));
-    return false;
-}
-
 static inline int status_of(lz_status status)
 {
     if (status == LZ_OK)
@@ -307,16 +299,24 @@ LZ_PY_APART static int write_by_any_key(PyObject *self, PyObject *object, PyObje
     }
     lz_array *x = lz_py_handle(self);
     OWNED_KEY(key);
-    if (!parse_key(object, x, &key) || !check_number_fits(new_value, lz_dtype_of(x)))
+    if (!parse_key(object, x, &key))
         return -1;
-    LZ_PY_OWNED lz_array *value = lz_py_value(new_value, x, lz_dtype_of(x));
+    LZ_PY_OWNED lz_array *value = lz_py_written_value(new_value, x, is_basic(&key));
     return value ? status_of(lz_index_assign(x, key.count, key.items, value)) : -1;
 }
 
-/* A float that is not finite may be refused. */
-static inline bool is_finite_float(PyObject *value)
+/* A float or an element may not fit an array of integers, which the general path checks. */
+static inline bool is_plain_float(PyObject *value, const lz_array *x)
 {
-    return value && PyFloat_CheckExact(value) && isfinite(PyFloat_AS_DOUBLE(value));
+    return value && PyFloat_CheckExact(value) && lz_dtype_kind(lz_dtype_of(x)) >= LZ_KIND_FLOAT;
+}
+
+static inline bool needs_no_check(PyObject *value, const lz_array *x)
+{
+    if (!lz_py_is_array(value))
+        return !PyFloat_CheckExact(value) || is_plain_float(value, x);
+    return lz_dtype_of(((lz_py_array *)value)->handle) == lz_dtype_of(x) ||
+           lz_dtype_kind(lz_dtype_of(x)) != LZ_KIND_SIGNED || !lz_py_is_element(value);
 }
 
 LZ_PY_FLAT LZ_PY_APART static int write_by_key(PyObject *self, PyObject *object, PyObject *value)
@@ -325,7 +325,7 @@ LZ_PY_FLAT LZ_PY_APART static int write_by_key(PyObject *self, PyObject *object,
     lz_index_item items[LZ_MAX_RANK];
     lz_scalar_room room;
     int count = read_plain_key(object, items);
-    bool is_plain = count >= 0 && value && (!PyFloat_CheckExact(value) || is_finite_float(value));
+    bool is_plain = count >= 0 && value && needs_no_check(value, x);
     lz_array *operand = is_plain ? lz_py_plain_operand(value, x, &room) : NULL;
     return operand ? status_of(lz_index_assign(x, count, items, operand))
                    : write_by_any_key(self, object, value);
@@ -335,7 +335,7 @@ LZ_PY_FLAT LZ_PY_APART static int fill_slice(PyObject *self, PyObject *object, P
 {
     lz_index_item item;
     lz_scalar_room room;
-    if (!is_finite_float(value) || !read_small_slice(object, &item))
+    if (!is_plain_float(value, ((lz_py_array *)self)->handle) || !read_small_slice(object, &item))
         return write_by_key(self, object, value);
     return status_of(lz_index_assign(lz_py_handle(self), 1, &item,
                                      lz_float_in(&room, PyFloat_AS_DOUBLE(value))));
@@ -347,7 +347,7 @@ static inline int write_at(PyObject *self, PyObject *object, PyObject *value, in
 {
     lz_array *x = ((lz_py_array *)self)->handle;
     int64_t integer;
-    if (is_finite_float(value))
+    if (is_plain_float(value, x))
         return status_of(lz_write_float(x, rank, position, PyFloat_AS_DOUBLE(value)));
     if (value && lz_py_read_small(value, &integer))
         return status_of(lz_write_int(x, rank, position, integer));

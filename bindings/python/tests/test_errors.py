@@ -44,7 +44,7 @@ AS_NUMPY = """
     LinAlgError | positive definite | xp.linalg.cholesky([[1, 1], [1, 1]])
     ValueError | negative integer power | k**-1
     ValueError | negative integer power | xp.power(2, -3)
-    ValueError | nan | k[0] = xp.nan; k
+    ValueError | NaN | k[0] = xp.nan; k
     OverflowError | inf | k[1:] = xp.inf; k
     TypeError | complex | m[0] = 1j; m
     AxisError | axis 2 | m.sum(2)
@@ -93,7 +93,6 @@ MISSING = """
     ValueError | read-only | z.real[0] = 1; z
     ValueError | read-only | f.view("i4")[0] = 1; f
     NotImplementedError | singular values | xp.linalg.norm(m, 2)
-    NotImplementedError | 'linear_ramp' | xp.pad(v, 1, "linear_ramp")
     NotImplementedError | 'auto' | xp.histogram(v, "auto")
     NotImplementedError | 'raise' | xp.errstate(divide="raise").__enter__()
 """

@@ -1,0 +1,117 @@
+"""NumPy's rules for the dtypes of arguments, which its own ufuncs are asked for."""
+
+import functools
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._accumulators import widened
+from ._conversion import asarray
+from ._core import Device, ndarray
+from ._dtypes import dtype_of, is_python_number, kind_of
+from ._typing import ArrayLike, DTypeLike
+
+_FLOAT16 = np.dtype(np.float16)
+
+
+def is_half(dtype: DTypeLike | ndarray) -> bool:
+    """Whether it is float16 or bfloat16."""
+    return kind_of(dtype) == "f" and dtype_of(dtype).itemsize == 2
+
+
+def widen(x: ndarray) -> ndarray:
+    """The array, in float32 if it holds halves, which are too narrow for intermediate results."""
+    return asarray(x, widened(x.dtype))
+
+
+@functools.lru_cache(maxsize=1024, typed=True)
+def _resolve(
+    function: np.ufunc, casting: Any, is_reduction: bool, dtype: Any, *given: Any
+) -> tuple[np.dtype[Any], ...]:
+    halves = {each for each in (dtype, *given) if isinstance(each, np.dtype) and is_half(each)}
+    # NumPy has no loops for bfloat16, which combines with other dtypes as float16 does.
+    half = halves.pop() if len(halves) == 1 else _FLOAT16
+    stand_in = np.dtype(np.float32) if halves else _FLOAT16
+    dtype, *dtypes = (
+        stand_in if isinstance(each, np.dtype) and each.name == "bfloat16" else each
+        for each in (dtype, *given)
+    )
+    signature = (dtype, None, None) if is_reduction else (None,) * function.nin + (dtype,)
+    loop = function.resolve_dtypes(
+        (*dtypes, None), signature=signature, casting=casting, reduction=is_reduction
+    )
+    return tuple(half if each == _FLOAT16 else each for each in loop)
+
+
+def _type_of(operand: Any) -> Any:
+    if isinstance(operand, ndarray):
+        return operand.dtype
+    if isinstance(operand, bool):
+        return np.dtype(bool)
+    return next(kind for kind in (int, float, complex) if isinstance(operand, kind))
+
+
+def _typed(operands: tuple[Any, ...]) -> tuple[list[Any], Device | None]:
+    """Each as an array, but for Python's numbers; and the device for those."""
+    device = next((each.device for each in operands if isinstance(each, ndarray)), None)
+    return [
+        each if isinstance(each, ndarray) or is_python_number(each) else asarray(each, None, device)
+        for each in operands
+    ], device
+
+
+def check_loop(
+    function: np.ufunc, *operands: Any, dtype: DTypeLike | None, casting: str
+) -> tuple[np.dtype[Any], ...]:
+    """The dtypes in which this ufunc of NumPy's would take the operands, or its error."""
+    wanted = None if dtype is None else dtype_of(dtype)
+    return _resolve(function, casting, False, wanted, *map(_type_of, _typed(operands)[0]))[:-1]
+
+
+def in_loop_dtypes(
+    function: np.ufunc, *operands: Any, dtype: DTypeLike | None = None, casting: str = "same_kind"
+) -> list[ndarray]:
+    """The operands as arrays of those dtypes."""
+    given, device = _typed(operands)
+    loop = check_loop(function, *given, dtype=dtype, casting=casting)
+    return [
+        asarray(each, taken, None if isinstance(each, ndarray) else device)
+        for each, taken in zip(given, loop, strict=True)
+    ]
+
+
+def reduction_dtype(
+    function: np.ufunc, x: ndarray, dtype: DTypeLike | None, out: ndarray | None
+) -> np.dtype[Any]:
+    """The dtype in which this ufunc of NumPy's would reduce or accumulate."""
+    wanted = None if dtype is None else dtype_of(dtype)
+    return _resolve(function, "unsafe", True, wanted, None if out is None else out.dtype, x.dtype)[
+        0
+    ]
+
+
+def has_fixed_dtype(value: object) -> TypeGuard[ndarray | NDArray[Any]]:
+    """Whether it is an array, which NumPy casts by a rule. Scalars and lists it just converts."""
+    return isinstance(value, np.ndarray) or (isinstance(value, ndarray) and not value._is_element)
+
+
+def as_mask(function: str, where: ArrayLike, device: Device) -> ndarray:
+    """A `where` as bools. A list or a number is converted, but an array must hold them."""
+    if has_fixed_dtype(where) and where.dtype != bool:
+        raise TypeError(f"{function}: where must hold bools, not {where.dtype}")
+    return asarray(where, bool, None if isinstance(where, ndarray) else device)
+
+
+def as_element(value: Any, dtype: DTypeLike, device: Device) -> ndarray:
+    """One number, converted or refused as in a write to an element of this dtype."""
+    if not isinstance(value, ndarray):
+        host = np.empty((), dtype)
+        host[()] = value
+        return _core.full(device, dtype, (), host[()])
+    if value.ndim:
+        raise ValueError(f"one number is needed, not an array of shape {value.shape}")
+    element = _core.full(device, dtype, (), 0)
+    element[()] = value
+    return element
