@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core
 from ._accumulators import deliver_total, total_dtype, widened
+from ._arguments import as_mask
 from ._conversion import as_inexact, asarray, astype, check_target, deliver, select
 from ._core import ndarray
 from ._dtypes import check_cast, kind_of, result_type
@@ -126,9 +127,7 @@ def ptp(
 
 def _mask(function: str, x: ndarray, where: ArrayLike) -> ndarray:
     """`where` in the shape of `x`, which it must not enlarge."""
-    if isinstance(where, ndarray | np.ndarray):
-        check_cast(function, where.dtype, bool, "safe")
-    return _core.broadcast_to(asarray(where, bool, x.device), x.shape)
+    return _core.broadcast_to(as_mask(function, where, x.device), x.shape)
 
 
 def _moment_dtype(

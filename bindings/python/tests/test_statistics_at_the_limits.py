@@ -19,6 +19,7 @@ NARROW_TOTALS = """
     xp.median(xp.array([40000, 50016], "f2")), xp.median(xp.array([100, 120], "i1")), xp.median(z)
     x = xp.full(70000, 2, "f2"); x.mean(where=x > 0), x.mean(dtype="f4", where=x > 0)
     k.mean(1, int, where=k != 0), f.var(1, "f8", where=f > -1), f.std(where=b)
+    xp.sum(xp.full((2, 1), 60000, "f2"), 0, out=xp.zeros(1)), k.max(0, xp.zeros(4), initial=4.5)
     x = xp.full((2, 1), 6e4, "f2"); [g(x, 0, out=xp.zeros(1)) for g in (xp.nansum, xp.nanprod)]
     x = xp.array([[60000], [0]], "f2"); [g(x, 0, "f8", xp.zeros(1)) for g in (xp.var, xp.nanmean)]
     x = xp.full(3, 60000, "f2"); [g(x, out=xp.zeros(3)) for g in (xp.cumsum, xp.nancumprod)]
@@ -70,6 +71,7 @@ SHAPES = """
 TABLES = (NARROW_TOTALS, NUMBERS, NOT_FINITE, ELEMENTS_AS_INTEGERS, SHAPES)
 
 REFUSED = """
+    OverflowError | k.astype("i1").max(initial=i[0] * 100)
     TypeError | m.mean(where=k)
     ValueError | m[0].any(where=b)
     TypeError | m.argmax((0, 1))
