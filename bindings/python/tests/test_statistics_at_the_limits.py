@@ -71,7 +71,7 @@ SHAPES = """
 TABLES = (NARROW_TOTALS, NUMBERS, NOT_FINITE, ELEMENTS_AS_INTEGERS, SHAPES)
 
 REFUSED = """
-    OverflowError | k.astype("i1").max(initial=i[0] * 100)
+    OverflowError | k.astype("i1").max(initial=i[0] * 100).tolist()
     TypeError | m.mean(where=k)
     ValueError | m[0].any(where=b)
     TypeError | m.argmax((0, 1))
