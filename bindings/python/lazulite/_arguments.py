@@ -7,23 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._accumulators import widened
 from ._conversion import asarray
 from ._core import Device, ndarray
-from ._dtypes import dtype_of, is_python_number, kind_of
+from ._dtypes import dtype_of, finfo, iinfo, is_python_number, kind_of
 from ._typing import ArrayLike, DTypeLike
 
 _FLOAT16 = np.dtype(np.float16)
 
 
-def is_half(dtype: DTypeLike | ndarray) -> bool:
+def is_half(given: np.dtype[Any] | ndarray) -> bool:
     """Whether it is float16 or bfloat16."""
-    return kind_of(dtype) == "f" and dtype_of(dtype).itemsize == 2
+    return given.itemsize == 2 and kind_of(given) == "f"
 
 
 def widen(x: ndarray) -> ndarray:
     """The array, in float32 if it holds halves, which are too narrow for intermediate results."""
-    return asarray(x, widened(x.dtype))
+    return _core.astype(x, np.float32) if is_half(x) else x
+
+
+@functools.cache
+def limits(dtype: np.dtype[Any]) -> tuple[float, float]:
+    """The range of an integer dtype, or that of the magnitudes of normal floats."""
+    if kind_of(dtype) in "iu":
+        return iinfo(dtype).min, iinfo(dtype).max
+    return finfo(dtype).tiny, finfo(dtype).max
 
 
 @functools.lru_cache(maxsize=1024, typed=True)

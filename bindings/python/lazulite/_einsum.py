@@ -156,11 +156,12 @@ def einsum(
     labels = [_expand(each, x.ndim) for each, x in zip(named, arrays, strict=True)]
     wanted = _output_labels(output if arrow else None, "".join(labels))
     terms = [_without_repeats(x, each) for x, each in zip(arrays, labels, strict=True)]
-    if out is None and len(terms) == 1 and len(terms[0].labels) == len(wanted):
-        return terms[0].arranged(wanted)[()]
-
     targets = [] if out is None else [check_target("einsum", out)]
     dtype = result_type(*arrays, *targets) if dtype is None else dtype
+    if out is None and len(terms) == 1 and len(terms[0].labels) == len(wanted):
+        check_cast("einsum", dtype, dtype, casting)  # both must be valid, though neither is used
+        return terms[0].arranged(wanted)[()]
+
     for x in arrays + targets:
         check_cast("einsum", x, dtype, casting)
     terms = [_Term(asarray(x, dtype), each) for x, each in terms]

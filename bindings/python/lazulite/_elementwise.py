@@ -8,11 +8,11 @@ from typing import Any, overload
 import numpy as np
 
 from . import _core
-from ._arguments import has_fixed_dtype, in_loop_dtypes, widen
+from ._arguments import has_fixed_dtype, in_loop_dtypes, is_half, limits, widen
 from ._conversion import alike, as_inexact, asarray, asarrays, deliver
 from ._conversion import select as _select
 from ._core import ndarray
-from ._dtypes import check_cast, finfo, iinfo, kind_of, result_type
+from ._dtypes import check_cast, finfo, kind_of, result_type
 from ._fallback import from_numpy
 from ._parts import imag, real
 from ._shortcuts import with_shortcut
@@ -27,6 +27,7 @@ from ._ufuncs import (
     log1p,
     maximum,
     minimum,
+    multiply,
     nextafter,
     positive,
     pow,
@@ -110,11 +111,13 @@ def _bound_within(x: ndarray, bound: Any, is_lower: bool) -> Any:
     """None for an integer bound that no value of the dtype can pass."""
     if type(bound) is not int or kind_of(x) not in "iu":
         return bound
-    return None if (bound <= iinfo(x).min if is_lower else bound >= iinfo(x).max) else bound
+    low, high = limits(x.dtype)
+    return None if (bound <= low if is_lower else bound >= high) else bound
 
 
 def _fits(bound: Any, x: ndarray) -> bool:
-    return type(bound) is not int or (x.dtype != bool and iinfo(x).min <= bound <= iinfo(x).max)
+    low, high = (0, 1) if x.dtype == bool else limits(x.dtype)
+    return type(bound) is not int or low <= bound <= high
 
 
 @with_shortcut
@@ -217,16 +220,20 @@ def _finish(result: ndarray, like: ndarray, out: ndarray | None) -> ndarray:
     return positive(asarray(result, like.dtype), out=out)
 
 
+def _scale(function: np.ufunc, x: ArrayLike, factor: float, out: ndarray | None) -> ndarray:
+    if not isinstance(x, ndarray) or kind_of(x) != "f":
+        (x,) = in_loop_dtypes(function, x)
+    return _finish(widen(x) * factor, x, out) if is_half(x) else multiply(x, factor, out=out)
+
+
 def radians(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Degrees as radians."""
-    (x,) = in_loop_dtypes(np.radians, x)
-    return _finish(widen(x) * (math.pi / 180), x, out)
+    return _scale(np.radians, x, math.pi / 180, out)
 
 
 def degrees(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Radians as degrees."""
-    (x,) = in_loop_dtypes(np.degrees, x)
-    return _finish(widen(x) * (180 / math.pi), x, out)
+    return _scale(np.degrees, x, 180 / math.pi, out)
 
 
 deg2rad = radians

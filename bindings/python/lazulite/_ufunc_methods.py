@@ -1,7 +1,7 @@
 """What a ufunc does beyond a plain call: its options, and outer, reduce, accumulate and at."""
 
-import functools
 import inspect
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,12 +16,13 @@ from ._arguments import (
     check_loop,
     in_loop_dtypes,
     is_half,
+    limits,
     reduction_dtype,
     widen,
 )
 from ._conversion import asarray, asarrays, check_order, check_target, copyto, select
 from ._core import ndarray, ufunc
-from ._dtypes import finfo, iinfo, kind_of
+from ._dtypes import kind_of
 from ._missing import unsupported
 from ._typing import ArrayLike, Axes, DTypeLike
 
@@ -256,19 +257,11 @@ def accumulate(
     return deliver_total(name, _core.moveaxis(result, 0, axis), out)
 
 
-@functools.cache
-def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
-    """The range of an integer dtype, or that of the magnitudes of normal floats."""
-    if kind_of(dtype) in "iu":
-        return iinfo(dtype).min, iinfo(dtype).max
-    return finfo(dtype).tiny, finfo(dtype).max
-
-
 def _update_operand(b: Any, a: ndarray) -> Any:
     """NumPy takes a Python number in 64 bits here. One that fits `a` needs no such width."""
-    if type(b) not in (int, float) or not b or a.dtype == bool:
+    if type(b) not in (int, float) or not b or not math.isfinite(b) or a.dtype == bool:
         return b
-    low, high = _limits(a.dtype)
+    low, high = limits(a.dtype)
     return b if low <= (b if kind_of(a) in "iu" else abs(b)) <= high else np.asarray(b)[()]
 
 

@@ -308,7 +308,14 @@ LZ_PY_APART static int write_by_any_key(PyObject *self, PyObject *object, PyObje
 /* A float or an element may not fit an array of integers, which the general path checks. */
 static inline bool is_plain_float(PyObject *value, const lz_array *x)
 {
-    return value && PyFloat_CheckExact(value) && lz_dtype_kind(lz_dtype_of(x)) >= LZ_KIND_FLOAT;
+    if (!value || !PyFloat_CheckExact(value))
+        return false;
+    lz_kind kind = lz_dtype_kind(lz_dtype_of(x));
+    if (LZ_PY_USUALLY(kind >= LZ_KIND_FLOAT))
+        return true;
+    double number = PyFloat_AS_DOUBLE(value);
+    double least = kind == LZ_KIND_SIGNED ? INT8_MIN : 0;
+    return number >= least && number <= INT8_MAX;
 }
 
 static inline bool needs_no_check(PyObject *value, const lz_array *x)

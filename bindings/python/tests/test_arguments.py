@@ -146,6 +146,7 @@ REFUSED = """
     xp.dot(k, k.T, out=xp.zeros((3, 3)))
     xp.einsum("i,i", u, u, dtype="float32")
     xp.einsum("i,i,i", u, u, u, optimize=["einsum_path", (0, 1)])
+    xp.einsum("i", u, casting="any")
     xp.linalg.norm(t, axis=(0, 1, 2))
     xp.linalg.multi_dot([q])
     xp.linalg.multi_dot([q, z, q])
