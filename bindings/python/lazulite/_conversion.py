@@ -71,6 +71,18 @@ def _convert(
     return from_memory_order(result if casts or moves else _core.copy(result), layout)
 
 
+def _item(item: Any, dtype: DTypeLike | None, device: DeviceLike) -> ndarray:
+    """One of a list. An element that does not fit is refused, as in a write to an element."""
+    if dtype is not None and isinstance(item, np.generic):
+        return _upload([item], dtype, device)[0]
+    is_element = isinstance(item, ndarray) and item._is_element
+    if dtype is None or not is_element or kind_of(dtype) not in "iu" or item.dtype == dtype:
+        return asarray(item, dtype, device)
+    converted = _core.full(device, dtype, (), 0)
+    converted[()] = asarray(item, None, device)[()]
+    return converted
+
+
 @with_shortcut
 def asarray(
     obj: Any,
@@ -89,7 +101,7 @@ def asarray(
     order = check_order(order)
     if not isinstance(obj, ndarray):
         if isinstance(obj, list | tuple) and (inner := _core.find_array(obj)) is not None:
-            obj = _core.stack([asarray(each, dtype, device or inner.device) for each in obj], 0)
+            obj = _core.stack([_item(each, dtype, device or inner.device) for each in obj], 0)
         elif not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
             obj = shared
         elif copy is False:
@@ -157,6 +169,8 @@ def astype(
     device: DeviceLike | None = None,
 ) -> ndarray:
     """A copy in another dtype. Floats truncate to integers, saturating, with NaN as 0."""
+    if isinstance(x, list | tuple):
+        raise TypeError(f"astype: takes an array, not a {type(x).__name__}")
     x, dtype = asarray(x), float if dtype is None else dtype
     if casting != "unsafe":
         check_cast("astype", x, dtype, casting)

@@ -160,11 +160,6 @@ empty = zeros
 empty_like = zeros_like
 
 
-def as_number(value: Any) -> Any:
-    """A bound that decides a shape or is a kernel's argument, on the host."""
-    return value.item() if isinstance(value, ndarray | np.ndarray) else value
-
-
 def _as_scalar(value: Any) -> Any:
     """A bound on the host, with its dtype."""
     if not isinstance(value, ndarray | np.ndarray):

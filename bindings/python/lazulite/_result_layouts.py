@@ -21,7 +21,8 @@ _Rule: TypeAlias = Callable[[str, Any, ndarray, dict[str, Any]], Layout]
 def _as_a_copy(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:
     if name == "roll" and given.get("axis") is None:
         return None
-    return layout_like(x, "A" if name in ("delete", "insert", "pad") else "K")
+    keeps_fortran_alone = name in ("delete", "insert", "pad") or given.get("decimals", 0) != 0
+    return layout_like(x, "A" if keeps_fortran_alone else "K")
 
 
 def _as_elementwise(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:

@@ -58,6 +58,7 @@ _ACTS_ON_FIRST: dict[str, Callable[[Any, _Arguments], bool]] = {
     ),
     "diag": lambda first, given: first.ndim == 2,
     "diff": lambda first, given: given.get("n", 1) == 0,
+    "matrix_power": lambda first, given: given.get("n") == 1,
 }
 
 

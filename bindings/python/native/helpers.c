@@ -6,7 +6,7 @@ static const struct {
     const char *module, *name;
 } places[LZ_PY_HELPER_COUNT] = {
     [LZ_PY_ASARRAY] = {"lazulite._conversion", "asarray"},
-    [LZ_PY_EMPTY] = {"lazulite._creation", "empty"},
+    [LZ_PY_EMPTY] = {"lazulite", "empty"},
     [LZ_PY_DTYPE_NAME] = {"lazulite._dtypes", "dtype_name"},
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},
     [LZ_PY_CALL_UFUNC] = {"lazulite._routing", "call_ufunc"},

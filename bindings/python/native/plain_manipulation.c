@@ -91,7 +91,9 @@ static PyObject *plain_take(const lz_py_call *call)
     int axis;
     LZ_PY_OWNED lz_array *x = NULL;
     if (!LZ_PY_BIND(call, 2, given, "indices", "axis") || !given[0] || !lz_py_is_array(given[0]) ||
-        lz_size(lz_py_handle(given[0])) == 0 || !lz_py_read_along(call, given[1], &x, &axis))
+        lz_size(lz_py_handle(given[0])) == 0 ||
+        lz_dtype_kind(lz_dtype_of(lz_py_handle(given[0]))) >= LZ_KIND_FLOAT ||
+        !lz_py_read_along(call, given[1], &x, &axis))
         return NULL;
     return lz_py_wrap_result(lz_take(x, lz_py_handle(given[0]), axis));
 }

@@ -27,6 +27,7 @@ EXACT = """
     a = xp.array(1); flipped = xp.flip(a); flipped += 1; a
     a = i.sum(); a.fill(0); a
     xp.copyto(u, 9, where=[1, 0, 2]); u
+    xp.array([v[0], i.max(), np.float32(2.5)], "int8")
     k.astype(None), k.astype("int64", "F", "safe")
 """
 
@@ -38,7 +39,11 @@ REFUSED = """
     xp.rollaxis(m, 0, -3)
     xp.roll(m, [[1]], 0)
     xp.size(m, 2)
+    xp.array([i.max() * 100, 1], "int8").tolist()
+    xp.array([i.max(), np.uint8(200)], "int8")
+    xp.array([h[0, 1]], int).tolist()
     m.reshape()
+    xp.astype([1, 2], float)
     m.sort(axis=None)
     u.fill([1, 2, 3])
     i.astype("uint8").fill(-1.5)

@@ -31,6 +31,7 @@ def run(line, xp):
         "doubling": np.arange(3.0).view(Doubling),
         "swapped": np.array([1, 2, 515], ">u2"),
         "host": np.arange(12.0).reshape(3, 4),
+        "pd": pd,
         "Fraction": fractions.Fraction,
         "Decimal": decimal.Decimal,
     }
@@ -70,6 +71,9 @@ OWN_RULES = """
     i.sum() == Fraction(11), Fraction(11) == i.sum(), u[0] < Fraction(2, 3), u == Decimal("0.5")
     i * Fraction(1, 3), Fraction(1, 3) + i, i + [Fraction(1, 2)], i[0] + Decimal("0.1")
     xp.sum([Fraction(1, 3)] * 3), xp.abs(Decimal(-2)), xp.full(2, Fraction(1, 2))
+    u[0] = Fraction(1, 4); u[1:] = masked[1:]; u
+    series == u[0] * 2, series < u, series[series > u.min()], frame > u[:2]
+    pd.isna(h), bool(pd.isna(h[0, 1])), bool(pd.isna(u[0]))
     u == object(), u != {}, i[:2] == bytearray([3, 1])
     xp.float32(masked), xp.r_[matrix, q], xp.c_[q, matrix]
 """
@@ -80,7 +84,7 @@ SWAPPED = """
     xp.ones(2, ">f8").tobytes(), xp.arange(3, dtype=">u4").tobytes(), xp.full_like(i, 3, ">i2")
     xp.ascontiguousarray(v.astype(">f4")).tobytes(), xp.copy(swapped), xp.ones_like(swapped)
     xp.frombuffer(b"abcd", ">u2"), i.view(">i8"), swapped + i[:3], xp.sqrt(swapped)
-    xp.can_cast(">f4", "<f4", "no"), xp.asarray(swapped, float)
+    xp.can_cast(">f4", "<f4", "no"), xp.asarray(swapped, float), xp.ndarray(2, ">u2").dtype
 """
 
 WRITES = """
