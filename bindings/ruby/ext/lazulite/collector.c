@@ -13,39 +13,33 @@
 
 /* A collection starts when the memory in use has grown by half, and by at least this much. A loop's
  * old state counts as live beside its new one, a stale word on the stack may keep a third, and the
- * evaluation that crosses the line adds a fourth: the peak stays within 4 states plus 256 MB. */
-#define ALLOWANCE ((int64_t)232 << 20)
-#define PROMISED ((int64_t)256 << 20)
+ * evaluation that crosses the threshold adds a fourth: the peak stays within 4 states plus 256 MB.
+ */
+#define MIN_HEADROOM ((int64_t)232 << 20)
+#define BOUND_SLACK ((int64_t)256 << 20)
 
 /* What pending work alone holds is not live data, and no collection frees it. Up to this much is
  * left for the library's own cuts, which need fewer kernels. */
-#define HISTORY ((int64_t)96 << 20)
+#define MAX_HISTORY ((int64_t)96 << 20)
 
 /* A scalar that is stored beside a loop's state says nothing of the state's size. */
-#define NOTICEABLE ((int64_t)1 << 20)
+#define MIN_RISE ((int64_t)1 << 20)
 
-/* A loop whose live data swings would have a full collection at every crest, which frees nothing.
+/* A loop whose live data swings would have a full collection at every peak, which frees nothing.
  * After two of those in a row, troughs are ignored for this many times as long as one took. */
-#define PATIENCE 20
-
-/* A loop's state may lie in objects that each step makes anew, as a Hash of Arrays does. Each full
- * collection in a row that finds old garbage looks one level further up for what holds them. */
-#define MOST_LEVELS 4
-/* With this many minor collections between them, two full ones cost less than those, and are not in
- * a row. */
-#define QUIET_COLLECTIONS 32
+#define BACKOFF 20
 
 /* The live data that the last full collection left, the least memory seen in use since, and which
  * of the two counts as live. */
 static _Atomic int64_t surviving_bytes, least_bytes, live_bytes;
-static _Atomic int64_t patient_until;
+static _Atomic int64_t backoff_until;
 
-/* The memory in use after the last call, and roomy_line for its last noticeable rise. Since then it
- * has risen by `rise`, and no array was larger than `largest_array`. */
-static _Atomic int64_t last_seen, roomy_bytes, rise, largest_array;
+/* The memory in use after the last call, and threshold_for for its last rise above MIN_RISE. Since
+ * then it has risen by `rise`, and no array was larger than `largest_array`. */
+static _Atomic int64_t last_seen, threshold_bytes, rise, largest_array;
 
 /* The library has had a minor collection run, and what that left has yet to be judged. */
-static atomic_bool was_tidied;
+static atomic_bool minor_has_run;
 
 static int64_t nanoseconds(void)
 {
@@ -85,7 +79,7 @@ static __attribute__((noinline)) void wipe_stack(void)
     (void)words;
 }
 
-static VALUE collect_young(VALUE unused)
+static VALUE collect_minor(VALUE unused)
 {
     VALUE options = rb_hash_new();
     rb_hash_aset(options, ID2SYM(rb_intern("full_mark")), Qfalse);
@@ -99,26 +93,27 @@ static int64_t larger(int64_t a, int64_t b)
 
 static int64_t headroom(int64_t live)
 {
-    return larger(live / 2, ALLOWANCE);
+    return larger(live / 2, MIN_HEADROOM);
 }
 
-static void collect_all(int64_t history)
+static void collect_full(int64_t history)
 {
     int64_t before = trim_to(INT64_MAX), start = nanoseconds();
     rb_gc();
     int64_t end = nanoseconds(), after = trim_to(history), little = headroom(after) / 4;
-    bool is_crest = before - after < little && llabs(after - surviving_bytes) < little;
-    patient_until = is_crest ? end + PATIENCE * (end - start) : 0;
+    bool was_futile = before - after < little && llabs(after - surviving_bytes) < little;
+    backoff_until = was_futile ? end + BACKOFF * (end - start) : 0;
     surviving_bytes = least_bytes = live_bytes = after;
 }
 
 /* An array that was just made or stored is live, so the bound has room for four times that. Using
  * it makes collections rarer where they are hardest to hide. Beside large arrays the margin for the
  * unforeseen costs a whole step, so there it is just a step like the last. */
-static int64_t roomy_line(int64_t array, int64_t step)
+static int64_t threshold_for(int64_t array, int64_t step)
 {
-    int64_t line = 3 * array + ALLOWANCE;
-    return array > PROMISED - ALLOWANCE ? larger(line, 4 * array + PROMISED - step) : line;
+    int64_t cautious = 3 * array + MIN_HEADROOM;
+    bool is_large = array > BOUND_SLACK - MIN_HEADROOM;
+    return is_large ? larger(cautious, 4 * array + BOUND_SLACK - step) : cautious;
 }
 
 static void observe(int64_t used, int64_t array)
@@ -127,60 +122,42 @@ static void observe(int64_t used, int64_t array)
     last_seen = used;
     if (array > largest_array)
         largest_array = array;
-    if (growth > 0 && (rise += growth) > NOTICEABLE) {
-        roomy_bytes = roomy_line(rise < largest_array ? rise : largest_array, rise);
+    if (growth > 0 && (rise += growth) > MIN_RISE) {
+        threshold_bytes = threshold_for(rise < largest_array ? rise : largest_array, rise);
         rise = largest_array = 0;
     }
     if (used < least_bytes)
         least_bytes = used;
-    if (least_bytes < live_bytes && (patient_until == 0 || nanoseconds() > patient_until))
+    if (least_bytes < live_bytes && (backoff_until == 0 || nanoseconds() > backoff_until))
         live_bytes = least_bytes;
 }
 
 static bool is_due(int64_t used, int64_t more)
 {
     int64_t live = live_bytes;
-    return more > larger(live + headroom(live), roomy_bytes) - used && !collector_is_disabled();
-}
-
-/* Where the search does not help, it becomes ever rarer. */
-static void collect_old(void)
-{
-    static _Atomic size_t last_time;
-    static _Atomic unsigned in_a_row;
-    size_t since = last_time;
-    int64_t before = bytes_in_use();
-    collect_all(HISTORY);
-    last_time = rb_gc_count();
-    if (last_time - since > QUIET_COLLECTIONS)
-        in_a_row = 0;
-    if (before - bytes_in_use() < ALLOWANCE / 4)
-        return;
-    unsigned count = ++in_a_row;
-    if (count <= MOST_LEVELS || (count & (count - 1)) == 0)
-        lz_rb_keep_holders_young(since, count < MOST_LEVELS ? (int)count : MOST_LEVELS);
+    return more > larger(live + headroom(live), threshold_bytes) - used && !collector_is_disabled();
 }
 
 void lz_rb_pace_collector(int64_t live_array)
 {
     int64_t used = bytes_in_use();
     observe(used, live_array);
-    if (!was_tidied && !is_due(used, 0))
+    if (!minor_has_run && !is_due(used, 0))
         return;
 
     /* A second collection in one call would free nothing more, and would age the loop's state: what
      * survives three is left to full ones. */
     int64_t live = live_bytes;
-    if (!was_tidied) {
+    if (!minor_has_run) {
         wipe_stack();
-        collect_young(Qnil);
+        collect_minor(Qnil);
     }
-    was_tidied = false;
-    lz_trim_history(HISTORY);
+    minor_has_run = false;
+    lz_trim_history(MAX_HISTORY);
     /* What is left is old garbage or real growth. Only a full collection can tell which, and it
      * takes a hundred times as long, so it waits until minor ones have little more to give. */
-    if (bytes_in_use() > live + larger(headroom(live) / 4 * 3, (roomy_bytes - live) / 2))
-        collect_old();
+    if (bytes_in_use() > live + larger(headroom(live) / 4 * 3, (threshold_bytes - live) / 2))
+        collect_full(MAX_HISTORY);
     last_seen = bytes_in_use();
     lz_rb_check();
 }
@@ -189,10 +166,10 @@ void lz_rb_pace_collector(int64_t live_array)
  * usually does not. A run of evaluations puts off only every other collection. */
 void lz_rb_pace_after_eval(int64_t live_array)
 {
-    static atomic_bool was_put_off;
+    static atomic_bool was_deferred;
     observe(bytes_in_use(), live_array);
-    if (was_tidied || !is_due(bytes_in_use(), 0) || atomic_exchange(&was_put_off, true)) {
-        was_put_off = false;
+    if (minor_has_run || !is_due(bytes_in_use(), 0) || atomic_exchange(&was_deferred, true)) {
+        was_deferred = false;
         lz_rb_pace_collector(0);
     }
 }
@@ -235,20 +212,20 @@ static void blocking_hook(void (*work)(void *argument), void *argument)
 static void collect_hook(void)
 {
     if (may_enter_interpreter())
-        collect_all(INT64_MAX);
+        collect_full(INT64_MAX);
 }
 
 /* A method call lets in interrupts, whose exceptions must not unwind the library. */
 static void tidy_hook(int64_t bytes)
 {
-    if (was_tidied || lz_rb_deferred_jump || !may_enter_interpreter() ||
+    if (minor_has_run || lz_rb_deferred_jump || !may_enter_interpreter() ||
         !is_due(bytes_in_use(), bytes))
         return;
     int raised = 0;
     wipe_stack();
-    rb_protect(collect_young, Qnil, &raised);
+    rb_protect(collect_minor, Qnil, &raised);
     lz_rb_deferred_jump = raised;
-    was_tidied = true;
+    minor_has_run = true;
 }
 
 static const char *locate_hook(int *line)

@@ -50,7 +50,6 @@ VALUE lz_rb_allocate(VALUE type)
     lz_rb_narray *array;
     VALUE object = TypedData_Make_Struct(type, lz_rb_narray, &narray_type, array);
     array->base = Qnil;
-    array->made_at = rb_gc_count();
     return object;
 }
 

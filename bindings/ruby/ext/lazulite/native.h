@@ -91,7 +91,6 @@ typedef struct lz_rb_narray {
     lz_rb_selection *selection; /* NULL but in an index view */
     VALUE base;                 /* of a view: the NArray that owns the storage; else nil */
     uint64_t writes;            /* of an owner: how often it or a view of it was written */
-    size_t made_at;             /* the count of collections by then */
     unsigned marked_axes;       /* a bit for each axis that was indexed with :sum */
     bool inplace;
     bool byte_swapped;
@@ -224,13 +223,6 @@ const char *lz_rb_locate(int *line);
  * `live_array` is the size of an array that the call made or was told to store, or 0. */
 void lz_rb_pace_collector(int64_t live_array);
 void lz_rb_pace_after_eval(int64_t live_array);
-
-/* ---- holders.c ---- */
-
-/* Lets minor collections free the successors of the arrays that were made since that count of
- * collections, where up to `levels` objects lead to them. Call it right after a full collection:
- * each level walks the heap. */
-void lz_rb_keep_holders_young(size_t since, int levels);
 
 /* ---- Each file defines its own classes and methods ---- */
 
