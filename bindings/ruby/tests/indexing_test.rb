@@ -133,4 +133,17 @@ class IndexingTest < LazuliteTest
     assert_raises(RangeError) { row[0...((2**63) - 1)] }
     assert_raises(NArray::DimensionError) { row[true, *[:new] * 16] }
   end
+
+  def test_an_element_is_found_alike_in_every_kind_of_view
+    [cube.transpose, cube.transpose[[0, 1, 2, 3], false]].each do |view|
+      view[7.9] = -1
+      view[-1, 0.5, 1] = Int32.cast(-2)
+
+      assert_equal [-1, -1, -2, -2], [view[1, 0, 1], view[-17], view[3.0, 0, -1], view[19]]
+      [[24], [-25.0], [2**64], [0, 3, 0]].each do |indices|
+        assert_raises(IndexError) { view[*indices] }
+        assert_raises(IndexError) { view[*indices] = 0 }
+      end
+    end
+  end
 end

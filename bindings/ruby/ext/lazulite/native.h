@@ -184,14 +184,12 @@ typedef struct lz_rb_subscripts {
 /* Whether this subscript, if it stands alone, counts through the whole array. */
 bool lz_rb_is_flat_subscript(VALUE subscript);
 
+/* Whether these are numbers that name one element: one for each axis, or one for them all. */
+bool lz_rb_names_element(const lz_array *handle, int count, const VALUE *list);
+
 /* Phase 1. With `keep_axes` an integer leaves its axis in the view. */
 void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, bool keep_axes,
                          lz_rb_subscripts *result);
-
-/* ---- selection.c ---- */
-
-/* An index view of the strided array `x`. No index array may be an index view itself. */
-VALUE lz_rb_select(VALUE x, VALUE list);
 
 /* ---- transfer.c ---- */
 

@@ -51,7 +51,8 @@ static VALUE end_selecting(VALUE argument)
     return Qnil;
 }
 
-VALUE lz_rb_select(VALUE x, VALUE list)
+/* An index view of the strided array `x`. No index array may be an index view itself. */
+static VALUE core_select(VALUE core, VALUE x, VALUE list)
 {
     lz_rb_narray *source = lz_rb_get(x);
     index_arrays indices = to_index_arrays(list);
@@ -63,11 +64,6 @@ VALUE lz_rb_select(VALUE x, VALUE list)
     int count = lz_rb_selection_items(&state.selection, items);
     state.elements = lz_index(state.selection.source, count, items);
     return rb_ensure(wrap_selection, (VALUE)&state, end_selecting, (VALUE)&state);
-}
-
-static VALUE core_select(VALUE core, VALUE x, VALUE list)
-{
-    return lz_rb_select(x, list);
 }
 
 /* x[list] = source, or with an op, x[list] = op(x[list], source) for each repeat of an index. */

@@ -44,6 +44,28 @@ bool lz_rb_is_flat_subscript(VALUE subscript)
     return role_of(subscript) < ROLE_NEW_AXIS;
 }
 
+bool lz_rb_names_element(const lz_array *handle, int count, const VALUE *list)
+{
+    if (count == 0 || (count != 1 && count != lz_ndim(handle)) || lz_size(handle) == 0)
+        return false;
+    for (int position = 0; position < count; position++) {
+        if (role_of(list[position]) != ROLE_POSITION)
+            return false;
+    }
+    return true;
+}
+
+/* Numo raises IndexError for the index of an element, and RangeError for one of a view. */
+static int64_t element_index(VALUE number, int64_t length, int axis)
+{
+    VALUE whole = rb_to_int(number);
+    int64_t index = FIXNUM_P(whole) ? FIX2LONG(whole) : INT64_MAX;
+    if (index < -length || index >= length)
+        rb_raise(rb_eIndexError, "index %" PRIsVALUE " is out of range for axis %d, of length %lld",
+                 whole, axis, (long long)length);
+    return index < 0 ? index + length : index;
+}
+
 static int64_t from_start(VALUE number, int64_t length)
 {
     int64_t index = NUM2LL(number);
@@ -139,15 +161,25 @@ static lz_index_item axis_item(VALUE subscript, role kind, int64_t length, bool 
     }
 }
 
-void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, bool keep_axes,
-                         lz_rb_subscripts *result)
+/* One index counts through the whole array, in C order. */
+static void add_element(lz_rb_subscripts *result, const lz_array *handle, int count,
+                        const VALUE *list)
+{
+    const int64_t *shape = lz_shape(handle);
+    int64_t stride = lz_size(handle), flat = count == 1 ? element_index(list[0], stride, 0) : 0;
+    for (int axis = 0; axis < lz_ndim(handle); axis++) {
+        stride /= shape[axis];
+        int64_t index =
+            count == 1 ? flat / stride % shape[axis] : element_index(list[axis], shape[axis], axis);
+        add_item(result, (lz_index_item)LZ_AT(index), Qtrue);
+    }
+}
+
+static void add_subscripts(lz_rb_subscripts *result, const lz_array *handle, int count,
+                           const VALUE *list, bool keep_axes)
 {
     lz_rb_shape shape = lz_rb_shape_of(handle);
     int rest = count_rest(shape.rank, count, list), axis = 0;
-    result->count = result->rank = 0;
-    result->marked_axes = 0;
-    result->has_picks = false;
-
     for (int position = 0; position < count; position++) {
         VALUE subscript = list[position];
         role kind = role_of(subscript);
@@ -162,6 +194,18 @@ void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, b
                      kind == ROLE_LIST ? subscript : Qtrue);
         }
     }
+}
+
+void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, bool keep_axes,
+                         lz_rb_subscripts *result)
+{
+    result->count = result->rank = 0;
+    result->marked_axes = 0;
+    result->has_picks = false;
+    if (!keep_axes && lz_rb_names_element(handle, count, list))
+        add_element(result, handle, count, list);
+    else
+        add_subscripts(result, handle, count, list, keep_axes);
     result->items[result->count++] = (lz_index_item)LZ_ELLIPSIS; /* one element is a view too */
 }
 

@@ -2,7 +2,7 @@
 
 module Lazulite
   # What a list of subscripts selects: a view, and the vectors of indices to pick from its axes.
-  # The extension reads and writes the common forms itself, and hands the rest to get and set.
+  # The extension reads and writes elements and strided views itself, and hands the rest to get and set.
   class Indexing
     class << self
       def get(array, subscripts)
@@ -39,9 +39,13 @@ module Lazulite
       raise NArray::ShapeError, "cannot index an empty array" if array.empty? && !subscripts.all?(Bit)
 
       @keep_axes = keep_axes
-      subscripts = element(array, subscripts.map(&:to_int)) if subscripts.all?(Numeric) && !keep_axes
-      flat = subscripts.size == 1 && Core.flat?(subscripts.first)
-      flat ? resolve_flat(array, subscripts.first) : resolve(array, subscripts)
+      if subscripts.all?(Numeric) && !keep_axes
+        resolve(array, subscripts.map(&:to_int))
+      elsif subscripts.size == 1 && Core.flat?(subscripts.first)
+        resolve_flat(array, subscripts.first)
+      else
+        resolve(array, subscripts)
+      end
     end
 
     def selected
@@ -60,21 +64,6 @@ module Lazulite
     private
 
     def picks? = @picks.any?(NArray)
-
-    # One integer counts through the whole array.
-    def element(array, indices)
-      return unravel(Subscript.position(indices.first, array.size), array.shape) if indices.size == 1
-      return indices if indices.size != array.ndim
-
-      indices.zip(array.shape).map { |index, length| Subscript.position(index, length) }
-    end
-
-    def unravel(position, shape)
-      shape.reverse.map do |length|
-        position, index = position.divmod(length)
-        index
-      end.reverse
-    end
 
     def resolve_flat(array, item)
       flat = array.ndim == 1 ? array : Layout.flatten(array)
