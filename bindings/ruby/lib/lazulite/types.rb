@@ -8,11 +8,13 @@ module Lazulite
   COMPLEXES = [SComplex, DComplex].freeze
   TYPES = [Bit, *SIGNED, *UNSIGNED, *REALS, *COMPLEXES].freeze
 
-  (TYPES - [Bit]).each { |type| type.include(Arithmetic, Products, Sequences, Totals) }
-  (SIGNED + UNSIGNED + REALS).each { |type| type.include(Comparisons, Ordering).extend(Extremes) }
-  (SIGNED + UNSIGNED).each { |type| type.include(Integral) }
-  (REALS + COMPLEXES).each { |type| type.include(Floating, Statistics) }
-  REALS.each { |type| type.include(RealFloating) }
+  numeric = [Arithmetic, Products, Sequences, Totals]
+  Integral.include(Comparisons, Ordering, *numeric)
+  RealFloating.include(Floating, Statistics, Comparisons, Ordering, *numeric)
+  ComplexParts.include(Floating, Statistics, *numeric)
+
+  (SIGNED + UNSIGNED).each { |type| type.include(Integral).extend(Extremes) }
+  REALS.each { |type| type.include(RealFloating).extend(Extremes) }
   COMPLEXES.each { |type| type.include(ComplexParts) }
   [DFloat, DComplex].each { |type| type.include(CompensatedSum) }
 
