@@ -28,7 +28,6 @@ require_relative "lazulite/narray/inspection"
 require_relative "lazulite/narray/iteration"
 require_relative "lazulite/narray/joining"
 require_relative "lazulite/narray/matrices"
-require_relative "lazulite/narray/memory_view"
 require_relative "lazulite/narray/views"
 
 # The methods of some kinds of element.

@@ -67,7 +67,7 @@ static VALUE deliver(VALUE result, int count, const VALUE *operands)
     return NIL_P(target) ? result : store(target, result);
 }
 
-/* For a result that nobody else has seen. Once stored it is dropped, so that it does not pin the
+/* For a result that nobody else has seen. Once stored it is dropped, so that it does not hold the
  * target's new value until the next collection, and make later writes copy it. */
 static VALUE deliver_own(VALUE result, int count, const VALUE *operands)
 {

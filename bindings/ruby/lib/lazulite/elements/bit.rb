@@ -16,8 +16,8 @@ module Lazulite
     alias count_0 count_false
 
     # true or false, or a Bit array if any axis is left. As in Numo, an empty array is not all true.
-    def all?(...) = !empty? && verdict(Reduction.new(self, ...).total(Along::ALL))
-    def any?(...) = !empty? && verdict(Reduction.new(self, ...).total(Along::ANY))
+    def all?(...) = !empty? && truth(Reduction.new(self, ...).total(Along::ALL))
+    def any?(...) = !empty? && truth(Reduction.new(self, ...).total(Along::ANY))
     def none?(...) = empty? || (~view).all?(...)
 
     # The flat positions of the ones.
@@ -31,6 +31,6 @@ module Lazulite
 
     private
 
-    def verdict(result) = result.ndim.zero? ? result[0] == 1 : result
+    def truth(result) = result.ndim.zero? ? result[0] == 1 : result
   end
 end

@@ -39,7 +39,7 @@ module Lazulite
       check_weights(weights) if weights
       type = count_type(weights)
       counts = Core.full(type, [*shape[0...-1], [highest + 1, minlength || 0].max], 0, self)
-      rows = (0...ndim - 1).map { |axis| Layout.counter(self, axis) }
+      rows = (0...ndim - 1).map { |axis| Layout.iota(self, axis) }
       Core.scatter(counts, [*rows, Layout.strided(self)], weights || 1, Op::ADD)
     end
 

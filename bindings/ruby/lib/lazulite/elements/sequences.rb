@@ -19,12 +19,12 @@ module Lazulite
     private
 
     def progression(first, step)
-      counter = Core.reshape(Core.arange(size, self), shape)
-      return counter if first.eql?(0) && step.eql?(1) && is_a?(Integral)
+      iota = Core.reshape(Core.arange(size, self), shape)
+      return iota if first.eql?(0) && step.eql?(1) && is_a?(Integral)
 
       first, step = [first, step].map { |number| Core.round(number, self.class) } if is_a?(Floating)
       type = progression_type(first, step)
-      Core.apply(Op::ADD, type, Core.apply(Op::MULTIPLY, type, counter, step), first)
+      Core.apply(Op::ADD, type, Core.apply(Op::MULTIPLY, type, iota, step), first)
     end
 
     # Each element is rounded once, from double precision where the device has it.

@@ -26,6 +26,11 @@ module Lazulite
         end
       end
 
+      # A copy of what +object+ exports as a MemoryView. NArray takes the class from its format.
+      def from_memory_view(object)
+        cast(MemoryView.read(object) || raise(TypeError, "#{object.class} exports no MemoryView"))
+      end
+
       def array_type(object) = Conversion.type_of(object)
       def array_shape(object) = object.is_a?(Array) ? Nesting.shape(object) : []
       def upcast(other) = self::UPCAST[other]

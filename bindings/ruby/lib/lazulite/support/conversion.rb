@@ -45,8 +45,8 @@ module Lazulite
       def foreign(object, error)
         return [object] if Subscript.range?(object)
 
-        description = Core.read_memory_view(object)
-        return MemoryView.decode(*description) if description
+        exported = MemoryView.read(object)
+        return exported if exported
         raise error, "cannot make an NArray of #{object.class}" unless object.respond_to?(:to_a)
 
         Array.try_convert(object.to_a) or raise TypeError, "#{object.class}#to_a did not return an Array"

@@ -43,7 +43,7 @@ module Lazulite
       def strided(array) = Core.selection?(array) ? Core.copy(array, array.class) : array
 
       # 0, 1, ... along one axis of +array+, in a shape that broadcasts over the others.
-      def counter(array, axis)
+      def iota(array, axis)
         length = array.shape[axis]
         Core.reshape(Core.arange(length, array), Axes.shape_along(axis % array.ndim, array.ndim, length))
       end
@@ -54,7 +54,7 @@ module Lazulite
 
       def grid(source, indices)
         indices.each_with_index.map do |index, axis|
-          next counter(source, axis) if index.equal?(true)
+          next iota(source, axis) if index.equal?(true)
 
           Core.reshape(index, Axes.shape_along(axis, source.ndim, index.size))
         end

@@ -11,7 +11,11 @@ module Lazulite
     PAIRS = { SFloat => SComplex, DFloat => DComplex }.freeze
 
     class << self
-      def decode(format, item_size, shape, bytes)
+      # A copy of what +object+ exports; nil if it exports nothing.
+      def read(object)
+        format, item_size, shape, bytes = Core.read_memory_view(object)
+        return unless format
+
         match = FORMAT.match(format)
         type = match && element_type(match, item_size)
         raise NArray::CastError, "no NArray class holds MemoryView items of format #{format.inspect}" unless type

@@ -64,7 +64,7 @@ module Lazulite
     def order = kept + @axes
 
     def coordinate(local, axis)
-      return Layout.counter(@array, axis) unless @axes.include?(axis)
+      return Layout.iota(@array, axis) unless @axes.include?(axis)
       return local if @axes.size == 1
 
       lengths = @array.shape
