@@ -45,6 +45,11 @@ class CreationTest < LazuliteTest
     assert_values [[1, 2.5], [3, 4]], NArray.parse("1 2.5; 3 4")
   end
 
+  def test_an_empty_range_among_rows_is_a_row
+    [0...0, [0...0]].each { |empty| assert_values [[1, 2], [0, 0], [3, 4]], Int32[[1, 2], empty, [3, 4]] }
+    assert_values [1, 2], Int32[1, 0...0, 2]
+  end
+
   def test_casts
     assert_array Int32, [1, -1], Int32.cast(DFloat[1.9, -1.9])
     assert_array UInt8, [255, 44], DFloat[-1, 300].cast_to(UInt8)

@@ -14,6 +14,17 @@ class MarshalTest < LazuliteTest
     assert_values [1], Marshal.load(Marshal.dump(Int16[1].to_swapped))
   end
 
+  def test_loading_into_an_array_keeps_its_views
+    array = Int32[1, 2]
+    view = array.reverse
+    array.marshal_load(Int32[5, 6].to_swapped.marshal_dump)
+    view[0] += 1
+
+    assert_values [5, 7], array
+    assert_values [7, 5], view
+    assert_values [[8]], array.marshal_load(Int32[[8]].marshal_dump)
+  end
+
   def test_the_data_has_a_format_version
     assert_equal [1, [2], 0, "\1\2"], Int8[1, 2].marshal_dump
     assert_error(ArgumentError, "version 2") { load_as(Int8, [2, [1], 0, "a"]) }

@@ -20,6 +20,14 @@ class ProductTest < LazuliteTest
     assert_values [[1, 2, 0, 0], [0, 0, 1, 2]], Int32.eye(2).kron([1, 2])
   end
 
+  def test_outer_with_no_dimensions
+    two = Int32.cast(2)
+
+    assert_values [6], two.outer(Int32.cast(3))
+    assert_values [[6, 8]], two.outer([3, 4])
+    assert_values [[6], [8]], Int32[3, 4].outer(2)
+  end
+
   def test_gemm
     left = SFloat.cast(matrix)
     addend = SFloat.ones(2, 2)

@@ -217,6 +217,12 @@ static VALUE narray_is_byte_swapped(VALUE self)
     return lz_rb_boolean(lz_rb_get(self)->byte_swapped);
 }
 
+static VALUE core_is_initialized(VALUE core, VALUE object)
+{
+    const lz_rb_narray *array = rb_check_typeddata(object, &narray_type);
+    return lz_rb_boolean(array->handle != NULL);
+}
+
 static VALUE core_is_view(VALUE core, VALUE object)
 {
     return lz_rb_boolean(!NIL_P(lz_rb_get(object)->base));
@@ -281,6 +287,7 @@ void lz_rb_init_narray(void)
 
     rb_define_const(lz_rb_core, "MAX_RANK", INT2FIX(LZ_MAX_RANK));
     rb_define_singleton_method(lz_rb_core, "become", core_become, 2);
+    rb_define_singleton_method(lz_rb_core, "initialized?", core_is_initialized, 1);
     rb_define_singleton_method(lz_rb_core, "view?", core_is_view, 1);
     rb_define_singleton_method(lz_rb_core, "freed?", core_is_freed, 1);
     rb_define_singleton_method(lz_rb_core, "mark_freed", core_mark_freed, 2);

@@ -38,8 +38,10 @@ module Lazulite
 
     # Every product of an element along +axis+ with one of +other+'s.
     def outer(other, axis: nil)
-      other = NArray.asarray(other)
-      own = NArray.asarray(self)
+      other = NArray.cast(other)
+      return expand_dims(-1) * other if other.ndim.zero? && !axis
+
+      own, other = [self, other].map { |factor| NArray.asarray(factor) }
       from_end = axis ? Axes.one(axis, ndim, ArgumentError) - [ndim, other.ndim].max : -1
       raise ArgumentError, "shape #{other.shape} has no axis #{axis}" if -from_end > [own.ndim, other.ndim].min
 

@@ -68,10 +68,17 @@ module Lazulite
       end
 
       loaded = self.class.from_binary(bytes, lengths)
-      Core.become(self, Core.mark_byte_swapped(loaded, flags.anybits?(BYTE_SWAPPED_FLAG)).to_host)
+      take_values(Core.mark_byte_swapped(loaded, flags.anybits?(BYTE_SWAPPED_FLAG)).to_host)
     end
 
     private
+
+    # An array that has the shape already keeps its storage, which its views share.
+    def take_values(loaded)
+      return Core.become(self, loaded) unless Core.initialized?(self) && shape == loaded.shape
+
+      Core.mark_byte_swapped(store(loaded.to_device(device)), false)
+    end
 
     def fills?(bytes, lengths)
       lengths.size <= Core::MAX_RANK && lengths.all?(Integer) && lengths.all?(0..Int64::MAX) &&

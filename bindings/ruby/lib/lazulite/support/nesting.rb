@@ -34,7 +34,15 @@ module Lazulite
         return [count(array.first)] if lone_range?(array)
 
         shapes = members(array).map { |item| shape_of_member(item, depth) }.reject { |inner| inner.first&.zero? }
-        [shapes.size, *enclosing(shapes.uniq)]
+        with_empty_ranges(array, shapes.size, enclosing(shapes.uniq))
+      end
+
+      # Among rows an empty Range is a row too, though an empty Array is none.
+      def with_empty_ranges(array, length, inner)
+        return [length] if inner.empty?
+
+        rows = array.map { |item| item.is_a?(Array) && lone_range?(item) ? item.first : item }
+        [length + rows.count { |row| Subscript.range?(row) && count(row).zero? }, *inner]
       end
 
       def shape_of_member(item, depth)
