@@ -80,6 +80,7 @@ make_complex = _core.ufunc("make_complex")
 def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 @overload
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
+@with_shortcut
 def where(condition: ArrayLike, /, *choices: Any) -> Any:
     """x1 where the condition holds, and x2 elsewhere. With the condition alone, `nonzero`."""
     if len(choices) == 2:

@@ -266,20 +266,26 @@ lz_device *lz_py_device_handle(PyObject *object);
 
 /* ---- layouts.c ---- */
 
-bool lz_py_has_permuted_strides(const lz_array *x, bool counts_broadcast);
-
-/* Whether the array, as an operand, asks for a result that is not C-ordered. */
+/* Whether the array asks for a result that is not C-ordered. A broadcast axis has no say. */
 static inline bool lz_py_is_permuted(const lz_array *x)
 {
-    return lz_ndim(x) > 1 && !lz_is_contiguous(x) && lz_py_has_permuted_strides(x, false);
+    int rank = lz_ndim(x);
+    if (LZ_PY_USUALLY(rank < 2))
+        return false;
+    const int64_t *strides = lz_strides(x);
+    int64_t outer = INT64_MAX;
+    for (int axis = 0; axis < rank; axis++) {
+        if (strides[axis] == 0 || lz_shape(x)[axis] == 1)
+            continue;
+        if (llabs(strides[axis]) > outer)
+            return lz_size(x) > 0;
+        outer = llabs(strides[axis]);
+    }
+    return false;
 }
 
-/* Whether a copy that keeps its layout is C-ordered. In NumPy's, a broadcast axis is the fastest.
- */
-static inline bool lz_py_copies_to_c_order(const lz_array *x)
-{
-    return lz_is_contiguous(x) || !lz_py_has_permuted_strides(x, true);
-}
+/* make(x, dtype), in the layout of `x`, of which only the last axis may be broadcast. */
+lz_array *lz_py_make_like(lz_array *x, lz_dtype dtype, __typeof__(lz_astype) *make);
 
 LZ_PY_APART PyObject *lz_py_record_in_order(lz_op op, lz_array *const *handles, int count,
                                             PyObject *out);

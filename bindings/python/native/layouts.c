@@ -4,20 +4,6 @@
 
 enum { MAX_OPERANDS = 3 };
 
-bool lz_py_has_permuted_strides(const lz_array *x, bool counts_broadcast)
-{
-    int64_t outer = INT64_MAX;
-    for (int axis = 0; axis < lz_ndim(x); axis++) {
-        if (lz_shape(x)[axis] == 1 || (lz_strides(x)[axis] == 0 && !counts_broadcast))
-            continue;
-        int64_t step = llabs(lz_strides(x)[axis]);
-        if (step > outer)
-            return lz_size(x) > 0;
-        outer = step;
-    }
-    return false;
-}
-
 /* Axes are counted from the last, as in broadcasting. */
 static int64_t length_along(const lz_array *x, int back)
 {
@@ -101,6 +87,24 @@ static lz_array *permuted(lz_array *x, int rank, const int *axes)
     return lz_permute_dims(widened, rank, axes);
 }
 
+static lz_array *permuted_back(lz_array *x, int rank, const int *axes)
+{
+    int places[LZ_MAX_RANK];
+    for (int i = 0; i < rank; i++)
+        places[axes[i]] = i;
+    return lz_permute_dims(x, rank, places);
+}
+
+lz_array *lz_py_make_like(lz_array *x, lz_dtype dtype, __typeof__(lz_astype) *make)
+{
+    int axes[LZ_MAX_RANK];
+    if (!lz_py_is_permuted(x) || !order_axes(&x, 1, lz_ndim(x), axes))
+        return make(x, dtype);
+    LZ_PY_OWNED lz_array *view = permuted(x, lz_ndim(x), axes);
+    LZ_PY_OWNED lz_array *made = make(view, dtype);
+    return permuted_back(made, lz_ndim(x), axes);
+}
+
 static PyObject *record_permuted(lz_op op, lz_array *const *operands, int count, PyObject *out,
                                  int rank, const int *axes)
 {
@@ -108,11 +112,8 @@ static PyObject *record_permuted(lz_op op, lz_array *const *operands, int count,
         LZ_PY_OWNED lz_array *target = permuted(lz_py_handle(out), rank, axes);
         return lz_apply_into(target, op, operands, count) == LZ_OK ? Py_NewRef(out) : lz_py_raise();
     }
-    int places[LZ_MAX_RANK];
-    for (int i = 0; i < rank; i++)
-        places[axes[i]] = i;
     LZ_PY_OWNED lz_array *result = lz_apply(op, operands, count);
-    return lz_py_wrap(lz_permute_dims(result, rank, places));
+    return lz_py_wrap(permuted_back(result, rank, axes));
 }
 
 PyObject *lz_py_record_in_order(lz_op op, lz_array *const *handles, int count, PyObject *out)

@@ -7,9 +7,14 @@ static PyObject *of_numbers(PyObject *object)
     return lz_py_upload_numbers(object, NULL, &handle) ? lz_py_wrap(handle) : NULL;
 }
 
-static bool is_plain_copy(const lz_py_call *call, Py_ssize_t count)
+/* The copy of a broadcast array has a layout of its own, which the package knows. */
+static PyObject *like(lz_array *x, lz_dtype dtype, __typeof__(lz_astype) *make)
 {
-    return lz_py_has_arguments(call, count) && (!call->x || lz_py_copies_to_c_order(call->x));
+    for (int axis = 0; axis < lz_ndim(x) - 1; axis++) {
+        if (lz_strides(x)[axis] == 0 && lz_shape(x)[axis] > 1)
+            return NULL;
+    }
+    return lz_py_wrap(lz_py_make_like(x, dtype, make));
 }
 
 static PyObject *plain_asarray(const lz_py_call *call)
@@ -19,16 +24,16 @@ static PyObject *plain_asarray(const lz_py_call *call)
     return call->x ? Py_NewRef(call->first) : of_numbers(call->first);
 }
 
-static PyObject *plain_array(const lz_py_call *call)
-{
-    if (!is_plain_copy(call, 0))
-        return NULL;
-    return call->x ? lz_py_wrap(lz_copy(call->x)) : of_numbers(call->first);
-}
-
 static PyObject *plain_copy(const lz_py_call *call)
 {
-    return is_plain_copy(call, 0) ? lz_py_wrap(lz_copy(call->x)) : NULL;
+    return lz_py_has_arguments(call, 0) ? like(call->x, lz_dtype_of(call->x), lz_astype) : NULL;
+}
+
+static PyObject *plain_array(const lz_py_call *call)
+{
+    if (!lz_py_has_arguments(call, 0))
+        return NULL;
+    return call->x ? plain_copy(call) : of_numbers(call->first);
 }
 
 static PyObject *plain_copy_method(const lz_py_call *call)
@@ -39,19 +44,20 @@ static PyObject *plain_copy_method(const lz_py_call *call)
 static PyObject *plain_astype(const lz_py_call *call)
 {
     lz_dtype dtype;
-    if (!is_plain_copy(call, 1) || !lz_py_read_dtype(call->rest[0], &dtype) || dtype == LZ_AUTO)
+    if (!lz_py_has_arguments(call, 1) || !lz_py_read_dtype(call->rest[0], &dtype) ||
+        dtype == LZ_AUTO)
         return NULL;
-    return lz_py_wrap(lz_astype(call->x, dtype));
+    return like(call->x, dtype, lz_astype);
 }
 
 static PyObject *plain_zeros_like(const lz_py_call *call)
 {
-    return is_plain_copy(call, 0) ? lz_py_wrap(lz_zeros_like(call->x, LZ_AUTO)) : NULL;
+    return lz_py_has_arguments(call, 0) ? like(call->x, LZ_AUTO, lz_zeros_like) : NULL;
 }
 
 static PyObject *plain_ones_like(const lz_py_call *call)
 {
-    return is_plain_copy(call, 0) ? lz_py_wrap(lz_ones_like(call->x, LZ_AUTO)) : NULL;
+    return lz_py_has_arguments(call, 0) ? like(call->x, LZ_AUTO, lz_ones_like) : NULL;
 }
 
 static PyObject *constant(const lz_py_call *call, __typeof__(lz_zeros) *make)

@@ -98,6 +98,14 @@ static PyObject *plain_take(const lz_py_call *call)
     return lz_py_wrap_result(lz_take(x, lz_py_handle(given[0]), axis));
 }
 
+static PyObject *plain_where(const lz_py_call *call)
+{
+    if (!lz_py_has_arguments(call, 2))
+        return NULL;
+    return lz_py_apply(LZ_OP_WHERE, (PyObject *[]){call->first, call->rest[0], call->rest[1]}, 3,
+                       NULL);
+}
+
 static PyObject *join_any(PyObject *sequence, int axis, __typeof__(lz_concat) *function)
 {
     LZ_PY_OWNED_LIST lz_py_list arrays = {0};
@@ -149,8 +157,17 @@ static PyObject *plain_stack(const lz_py_call *call)
 }
 
 const lz_py_plain_call lz_py_plain_manipulation[] = {
-    LZ_PY_OF_ARRAY(flatten),  LZ_PY_OF_ARRAY(ravel),          LZ_PY_OF_ARRAY(repeat),
-    LZ_PY_OF_ARRAY(reshape),  LZ_PY_OF_ARRAY(reshape_method), LZ_PY_OF_ARRAY(roll),
-    LZ_PY_OF_ARRAY(swapaxes), LZ_PY_OF_ARRAY(take),           LZ_PY_OF_ARRAY(transpose),
-    LZ_PY_OF_OTHER(concat),   LZ_PY_OF_OTHER(stack),          {NULL},
+    LZ_PY_OF_ARRAY(flatten),
+    LZ_PY_OF_ARRAY(ravel),
+    LZ_PY_OF_ARRAY(repeat),
+    LZ_PY_OF_ARRAY(reshape),
+    LZ_PY_OF_ARRAY(reshape_method),
+    LZ_PY_OF_ARRAY(roll),
+    LZ_PY_OF_ARRAY(swapaxes),
+    LZ_PY_OF_ARRAY(take),
+    LZ_PY_OF_ARRAY(transpose),
+    LZ_PY_OF_ARRAY(where),
+    LZ_PY_OF_OTHER(concat),
+    LZ_PY_OF_OTHER(stack),
+    {NULL},
 };

@@ -77,6 +77,15 @@ def test_a_result_follows_its_operands(line):
     assert list(outcomes(line, lz)) == wanted
 
 
+def test_the_copy_of_a_broadcast_array():
+    def copies(xp, shape):
+        x = xp.broadcast_to(xp.ones(shape), (2, 3, 4))
+        return described((xp.array(x), x.astype("int8"), xp.ones_like(x), x + 1), x)
+
+    for shape in (4,), (3, 1), (2, 1, 4), (2, 3, 1), ():
+        assert copies(lz, shape) == copies(np, shape)
+
+
 def test_a_write_reaches_what_it_does_in_numpy(every_device):
     def run(xp):
         x = xp.zeros((2, 3), order="F")
