@@ -32,6 +32,7 @@
 #include "lazulite/device.h"
 #include "lazulite/dtype.h"
 #include "lazulite/elementwise.h"
+#include "lazulite/embedding.h"
 #include "lazulite/error.h"
 #include "lazulite/evaluation.h"
 #include "lazulite/indexing.h"

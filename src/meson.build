@@ -8,18 +8,23 @@ core_dependencies = [
   cc.find_library('dl', required: false),
 ]
 
-# Each folder adds its files.
+# Each folder adds its files. They are listed from the lowest layer up.
 core_sources = []
 core_objects = []
 foreach folder : [
+  'base',
   'ir',
-  'ops',
   'plan',
   'codegen',
-  'runtime',
+  'device',
   'backend_cuda',
   'backend_opencl',
   'backend_cpu',
+  'exec',
+  'inspect',
+  'array',
+  'ops',
+  'io',
 ]
   subdir(folder)
 endforeach
@@ -29,7 +34,7 @@ core_arguments = cc.get_supported_arguments('-fno-semantic-interposition', '-fno
 core_arguments += cc.get_supported_arguments('-fno-trapping-math')
 core_arguments += cc.get_supported_arguments('-mtls-dialect=gnu2')
 
-# Python's operators and indexing take in the core's short paths when the two are linked. GCC does
+# Python's operators take in the core's recorder when the two are linked. GCC does
 # that with no other linker than the system's, and only between files compiled alike.
 link_time_arguments = []
 if get_option('python') and cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3']

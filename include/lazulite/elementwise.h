@@ -171,8 +171,6 @@ LZ_API lz_array *lz_floor_divide(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_remainder(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_trunc_divide(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_fmod(lz_array *a, lz_array *b);
-LZ_API lz_array *lz_checked_divide(lz_array *a, lz_array *b);
-LZ_API lz_array *lz_checked_remainder(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_pow(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_trunc_pow(lz_array *a, lz_array *b);
 LZ_API lz_array *lz_maximum(lz_array *a, lz_array *b);

@@ -13,12 +13,6 @@ LZ_API lz_status lz_eval(int count, lz_array *const *arrays);
 /* On every device in use: runs the pending values that nothing has consumed, and waits. */
 LZ_API lz_status lz_sync(void);
 
-/* Pending arrays hold their inputs. Where that takes over `allowance` bytes more of a device than
- * storing every array with a handle would, constants aside, this stores them. It returns the excess
- * that is left, over all devices, and never fails. It visits every buffer and pending operation, so
- * the time for it is after a garbage collection. */
-LZ_API int64_t lz_trim_history(int64_t allowance);
-
 typedef enum lz_explain_format {
     /* The steps, the reason for each boundary between them, and the source of each kernel. */
     LZ_EXPLAIN_TEXT = 0,

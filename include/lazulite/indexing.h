@@ -60,7 +60,7 @@ LZ_API lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *it
                                  lz_array *value);
 
 /* x[position] = value, with one index for each of the `rank` axes of `x`. It is lz_index_assign of
- * lz_float or lz_int, made quick for loops. */
+ * lz_float or lz_int, with no handle to release. */
 LZ_API lz_status lz_write_float(lz_array *x, int rank, const int64_t *position, double value);
 LZ_API lz_status lz_write_int(lz_array *x, int rank, const int64_t *position, int64_t value);
 

@@ -1,4 +1,4 @@
-/* Options and counters, looked up by name, and the hooks that a language binding installs. */
+/* Options and counters, looked up by name. */
 #ifndef LAZULITE_SETTINGS_H
 #define LAZULITE_SETTINGS_H
 
@@ -55,43 +55,9 @@ LZ_API int64_t lz_stat(const char *name);
 /* Starts "peak_bytes" again from "bytes_in_use". */
 LZ_API void lz_reset_peak(void);
 
-/* A binding calls this before it hands the function `name` to a host library. It adds one to
- * "fallbacks", or fails with LZ_ERROR_UNSUPPORTED if the option "fallback" is "error". */
-LZ_API lz_status lz_count_fallback(const char *name);
-
 /* The names, by position; NULL past the last, with no error. */
 LZ_API const char *lz_option_name(int position);
 LZ_API const char *lz_stat_name(int position);
-
-/* How the library gets along with an interpreter. Any member may be NULL. Hooks are called on the
- * thread of the call that needs them, with no lock of the library held. */
-typedef struct lz_hooks {
-    size_t size; /* sizeof(lz_hooks), so that members can be added */
-
-    /* Must call work(argument) once, on this thread. The work may take long (it compiles, waits, or
-     * computes on "cpu") and touches nothing of the interpreter's, so let other threads run. */
-    void (*blocking)(void (*work)(void *argument), void *argument);
-
-    /* Device memory has run out: release the handles that are garbage. */
-    void (*collect)(void);
-
-    /* Asked after blocking work. True fails the call with LZ_ERROR_INTERRUPTED, losing nothing. */
-    bool (*interrupted)(void);
-
-    /* Asked once for each call into the library, and only while a profile runs: the file of the
-     * user's innermost frame, with its line, or NULL if this thread has none. The text is copied
-     * at once. It must not call the library or raise. */
-    const char *(*locate)(int *line);
-
-    /* Many bytes are about to be taken: by an upload, or by values that an evaluation was not asked
-     * for but that have handles. If handles may be garbage, now is the time to release them. It is
-     * INT64_MAX when a kernel is about to be compiled for such values, and 0 when a read or lz_sync
-     * is about to wait for the device, which hides the time of a collection. */
-    void (*tidy)(int64_t bytes);
-} lz_hooks;
-
-/* Copies the hooks; NULL removes them. Call it before other threads use the library. */
-LZ_API lz_status lz_set_hooks(const lz_hooks *hooks);
 
 LZ_END_DECLS
 

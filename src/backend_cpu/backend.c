@@ -1,12 +1,12 @@
 /* The built-in device: host memory, and work that has ended when its call returns. */
-#include "runtime/backend.h"
+#include "device/backend.h"
 
 #include "backend_cpu/gemm.h"
 #include "backend_cpu/routine.h"
 #include "backend_cpu/run.h"
 #include "backend_cpu/threads.h"
-#include "runtime/error.h"
-#include "runtime/options.h"
+#include "base/error.h"
+#include "base/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,7 +40,11 @@ static lz_status open_device(int number, lz_context **context, lz_device_info *i
     int threads = lz_cpu_threads();
     *context = (lz_context *)&scratch;
     *info = (lz_device_info){
-        .target = {.dialect = LZ_DIALECT_NONE,
+        .target = {.dialect = LZ_DIALECT_OPENCL,
+                   .interprets = true,
+                   .host_memory = true,
+                   .synchronous = true,
+                   .addressable = true,
                    .has_float64 = true,
                    .has_atomics64 = true,
                    .group_size = 1,
@@ -145,7 +149,5 @@ const lz_backend lz_cpu_backend = {
     .compile = compile,
     .unload = unload,
     .launch = launch_kernel,
-    .has_gemm = lz_cpu_has_gemm,
-    .gemm = lz_cpu_gemm,
-    .addressable = true,
+    .calls = (const lz_library_row *const[]){lz_cblas_calls, NULL},
 };

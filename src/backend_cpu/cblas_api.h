@@ -2,7 +2,7 @@
 #ifndef LZ_BACKEND_CPU_CBLAS_API_H
 #define LZ_BACKEND_CPU_CBLAS_API_H
 
-#include "runtime/library.h"
+#include "base/loader.h"
 
 /* clang-format off */
 #define LZ_CBLAS_TYPES(X) \

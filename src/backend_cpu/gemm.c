@@ -37,14 +37,16 @@ static void load(void)
     loaded = lz_library_try(&library, &blas);
 }
 
-bool lz_cpu_has_gemm(lz_context *context, lz_dtype dtype)
+/* CBLAS takes its sizes as int. */
+static bool supports(lz_context *context, const lz_library_call *given)
 {
     (void)context;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!lz_is_inexact(dtype) || lz_is_half(dtype))
+    lz_gemm_call call;
+    if (!lz_gemm_of(given, &call) || !lz_is_inexact(call.dtype) || lz_is_half(call.dtype))
         return false;
     pthread_once(&once, load);
-    return loaded;
+    return loaded && lz_gemm_fits_int(&call);
 }
 
 /* gemm and gemv end in the same arguments: two operands and the result, each with one stride. */
@@ -139,3 +141,14 @@ lz_status lz_cpu_gemm(lz_context *context, const lz_gemm_call *call,
     }
     return LZ_OK;
 }
+
+static lz_status run(lz_context *context, const lz_library_call *given,
+                     const lz_call_operands *memory)
+{
+    lz_gemm_call call;
+    lz_gemm_of(given, &call);
+    lz_gemm_operands operands = lz_gemm_operands_of(&call, memory);
+    return lz_cpu_gemm(context, &call, &operands);
+}
+
+const lz_library_row lz_cblas_calls[] = {{&lz_gemm_kind, supports, run}, {0}};

@@ -2,13 +2,13 @@
 #include "backend_cpu/routine.h"
 
 #include "backend_cpu/threads.h"
+#include "base/error.h"
 #include "ir/routine.h"
 #include "ir/routine_gemm.h"
 #include "ir/routine_scan.h"
 #include "ir/routine_search.h"
 #include "ir/routine_sort.h"
 #include "ir/scalar.h"
-#include "runtime/error.h"
 
 /* The words of codegen/routines/README.md, in those of ir/each_dtype.h. */
 typedef unsigned int uint;

@@ -3,7 +3,7 @@
 #include "backend_cpu/moves.h"
 #include "backend_cpu/threads.h"
 #include "backend_cpu/tiling.h"
-#include "ir/rounding.h"
+#include "base/rounding.h"
 
 #include <stdlib.h>
 #include <string.h>

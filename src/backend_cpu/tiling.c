@@ -1,6 +1,6 @@
 #include "backend_cpu/tiling.h"
 
-#include "ir/rounding.h"
+#include "base/rounding.h"
 
 #include <stdlib.h>
 

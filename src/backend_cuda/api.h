@@ -3,7 +3,7 @@
 #ifndef LZ_BACKEND_CUDA_API_H
 #define LZ_BACKEND_CUDA_API_H
 
-#include "runtime/library.h"
+#include "base/loader.h"
 
 /* clang-format off */
 #define LZ_CUDA_TYPES(X) \

@@ -197,8 +197,7 @@ const lz_backend lz_cuda_backend = {
     .load = load,
     .unload = unload,
     .launch = launch_kernel,
-    .has_gemm = lz_cuda_has_gemm,
-    .gemm = lz_cuda_gemm,
+    .calls = (const lz_library_row *const[]){lz_cublas_calls, NULL},
     .stream = own_stream,
     .order = order,
     .fence = make_fence,
@@ -206,5 +205,4 @@ const lz_backend lz_cuda_backend = {
     .check_foreign = lz_cuda_check_foreign,
     .timer = &lz_cuda_timer,
     .recorder = &lz_cuda_recorder,
-    .addressable = true,
 };

@@ -1,6 +1,6 @@
 #include "backend_cuda/compiler.h"
 
-#include "runtime/error.h"
+#include "base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define LZ_BACKEND_CUDA_COMPILER_H
 
 #include "backend_cuda/libraries.h"
-#include "runtime/backend.h"
+#include "device/backend.h"
 
 typedef struct lz_nvrtc {
     lz_nvrtc_api api;

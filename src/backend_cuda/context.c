@@ -170,6 +170,7 @@ static lz_status describe(lz_cuda_context *cuda, CUdevice device, lz_device_info
 {
     *info = (lz_device_info){
         .target = {.dialect = LZ_DIALECT_CUDA,
+                   .addressable = true,
                    .gpu_loops = true,
                    .has_float64 = true,
                    .has_atomics64 = true,

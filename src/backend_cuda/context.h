@@ -3,9 +3,10 @@
 #define LZ_BACKEND_CUDA_CONTEXT_H
 
 #include "backend_cuda/compiler.h"
-#include "runtime/error.h"
-#include "runtime/profile.h"
-#include "runtime/staging.h"
+#include "base/error.h"
+#include "base/observer.h"
+#include "device/staging.h"
+#include "ir/gemm.h"
 
 #include <stdatomic.h>
 
@@ -92,9 +93,9 @@ CUresult lz_cuda_note(lz_cuda_context *cuda, CUresult result);
 /* Within a visit: waits for the stream, for a caller that cannot fail. */
 static inline void lz_cuda_stall(lz_cuda_context *cuda)
 {
-    lz_phase stall = lz_profile_stall_begin();
+    lz_phase stall = lz_stall_begin();
     lz_cuda_note(cuda, lz_cuda.cuStreamSynchronize(cuda->stream));
-    lz_profile_stall_end(stall);
+    lz_stall_end(stall);
 }
 
 /* Turns the result of a driver call into a status, leaving its error. */
@@ -146,7 +147,7 @@ lz_status lz_cuda_note_captured_kernel(lz_cuda_context *cuda);
 /* The text of the kernel that fills a table of matrix addresses. */
 extern const char lz_cuda_table_ptx[];
 
-bool lz_cuda_has_gemm(lz_context *context, lz_dtype dtype);
+extern const lz_library_row lz_cublas_calls[];
 lz_status lz_cuda_gemm(lz_context *context, const lz_gemm_call *call,
                        const lz_gemm_operands *operands);
 

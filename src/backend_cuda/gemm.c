@@ -1,7 +1,7 @@
 /* Matrix products through cuBLAS. */
 #include "backend_cuda/context.h"
 
-#include "ir/rounding.h"
+#include "base/rounding.h"
 
 /* ---- Starting ---- */
 
@@ -55,11 +55,13 @@ static void start(lz_cuda_context *cuda)
     lz_cuda_leave(visit, LZ_OK);
 }
 
-bool lz_cuda_has_gemm(lz_context *context, lz_dtype dtype)
+static bool supports(lz_context *context, const lz_library_call *given)
 {
     lz_cuda_context *cuda = lz_as_cuda(context);
     lz_cublas *blas = &cuda->blas;
-    if (!lz_is_inexact(dtype) || (dtype == LZ_BFLOAT16 && cuda->platform.capability < LZ_AMPERE))
+    lz_gemm_call call;
+    if (!lz_gemm_of(given, &call) || !lz_is_inexact(call.dtype) ||
+        (call.dtype == LZ_BFLOAT16 && cuda->platform.capability < LZ_AMPERE))
         return false;
     if (!blas->handle && !blas->missing) {
         lz_phase phase = lz_phase_begin(LZ_PART_SETUP);
@@ -290,3 +292,27 @@ lz_status lz_cuda_gemm(lz_context *context, const lz_gemm_call *call,
     status = by_table ? multiply_by_table(&p, operands->scratch) : multiply_by_runs(&p);
     return lz_cuda_leave(visit, status);
 }
+
+static lz_status run(lz_context *context, const lz_library_call *given,
+                     const lz_call_operands *memory)
+{
+    lz_gemm_call call;
+    lz_gemm_of(given, &call);
+    lz_gemm_operands operands = lz_gemm_operands_of(&call, memory);
+    return lz_cuda_gemm(context, &call, &operands);
+}
+
+static int64_t table_bytes(lz_context *context, const lz_library_call *given)
+{
+    (void)context;
+    lz_gemm_call call;
+    lz_gemm_of(given, &call);
+    return lz_gemm_is_strided(&call)
+               ? 0
+               : call.batches * LZ_GEMM_MATRICES * (int64_t)sizeof(CUdeviceptr);
+}
+
+const lz_library_row lz_cublas_calls[] = {
+    {&lz_gemm_kind, supports, run, .can_capture = true, .workspace = table_bytes},
+    {0},
+};

@@ -2,8 +2,8 @@
 #ifndef LZ_BACKEND_OPENCL_API_H
 #define LZ_BACKEND_OPENCL_API_H
 
+#include "base/loader.h"
 #include "ir/dtype.h"
-#include "runtime/library.h"
 
 /* clang-format off */
 #define LZ_OPENCL_TYPES(X) \

@@ -3,9 +3,9 @@
 #define LZ_BACKEND_OPENCL_CONTEXT_H
 
 #include "backend_opencl/api.h"
-#include "runtime/error.h"
-#include "runtime/profile.h"
-#include "runtime/staging.h"
+#include "base/error.h"
+#include "base/observer.h"
+#include "device/staging.h"
 
 #include <stdatomic.h>
 
@@ -112,17 +112,13 @@ cl_event *lz_opencl_take_timed_event(void);
 /* The last argument of a command that the profiler may be timing. */
 static inline cl_event *lz_opencl_timed_event(void)
 {
-    return lz_is_profiling() ? lz_opencl_take_timed_event() : NULL;
+    return lz_observing() ? lz_opencl_take_timed_event() : NULL;
 }
 
 /* ---- gemm.c ---- */
 
 extern const lz_library lz_clblast_library;
 
-bool lz_opencl_has_gemm(lz_context *context, lz_dtype dtype);
-bool lz_opencl_gemm_would_compile(lz_context *context, const lz_gemm_call *call);
-void lz_opencl_compile_gemm(lz_context *context, const lz_gemm_call *call);
-lz_status lz_opencl_gemm(lz_context *context, const lz_gemm_call *call,
-                         const lz_gemm_operands *operands);
+extern const lz_library_row lz_clblast_calls[];
 
 #endif

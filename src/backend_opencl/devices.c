@@ -1,7 +1,7 @@
 /* Finding the OpenCL devices of every platform, and starting one. */
 #include "backend_opencl/context.h"
 
-#include "runtime/options.h"
+#include "base/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

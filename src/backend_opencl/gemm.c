@@ -1,4 +1,5 @@
 /* Matrix products on OpenCL GPUs, through CLBlast. */
+#include "ir/gemm.h"
 #include "backend_opencl/context.h"
 
 static lz_clblast_api blast;
@@ -16,17 +17,39 @@ static void load(void)
     loaded = lz_library_try(&lz_clblast_library, &blast);
 }
 
+/* CLBlast's kernels index with an int. */
+static bool positions_fit_int(const lz_view *view)
+{
+    int64_t lowest, highest;
+    lz_view_span(view, &lowest, &highest);
+    return highest < INT_MAX;
+}
+
+/* CLBlast has no call for a table of addresses that does not wait for the queue. */
+static bool takes_many_small_calls(const lz_gemm_call *call)
+{
+    /* The multiplications that the generated kernel does while a call of CLBlast starts. */
+    enum { CALL_WORK = 1 << 28 };
+    lz_gemm_run first = {0};
+    lz_gemm_next_run(call, lz_gemm_longest_clblast_run(call), &first);
+    double work = (double)first.count * (double)call->m * (double)call->n * (double)call->k;
+    return first.count < call->batches && work < CALL_WORK;
+}
+
 /* On a CPU, CLBlast compiles for 25 s and then gains little on the generated kernel. Its float16
  * product sums in float16. */
-bool lz_opencl_has_gemm(lz_context *context, lz_dtype dtype)
+static bool supports(lz_context *context, const lz_library_call *given)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const lz_opencl_context *cl = lz_as_opencl(context);
-    lz_dtype real = lz_real_dtype(dtype);
+    lz_dtype real = lz_real_dtype(given->results[0].dtype);
     if (cl->is_host || !(real == LZ_FLOAT32 || (real == LZ_FLOAT64 && cl->has_float64)))
         return false;
     pthread_once(&once, load);
-    return loaded;
+    lz_gemm_call call;
+    return loaded && lz_gemm_of(given, &call) && !takes_many_small_calls(&call) &&
+           positions_fit_int(&given->inputs[0].view) && positions_fit_int(&given->inputs[1].view) &&
+           positions_fit_int(&given->results[0].view);
 }
 
 typedef struct product {
@@ -73,13 +96,16 @@ static lz_status multiply_run(const product *p, const lz_gemm_run *run)
 
 /* CLBlast's call for a list of offsets waits for the queue to upload them, so batch axes that no
  * one stride covers take a strided call for each run. */
-lz_status lz_opencl_gemm(lz_context *context, const lz_gemm_call *call,
-                         const lz_gemm_operands *operands)
+static lz_status multiply(lz_context *context, const lz_library_call *given,
+                          const lz_call_operands *memory)
 {
-    product p = {lz_as_opencl(context), call, operands};
-    int64_t longest = lz_gemm_longest_clblast_run(call);
+    lz_gemm_call call;
+    lz_gemm_of(given, &call);
+    lz_gemm_operands operands = lz_gemm_operands_of(&call, memory);
+    product p = {lz_as_opencl(context), &call, &operands};
+    int64_t longest = lz_gemm_longest_clblast_run(&call);
     lz_status status = LZ_OK;
-    for (lz_gemm_run run = {0}; status == LZ_OK && lz_gemm_next_run(call, longest, &run);) {
+    for (lz_gemm_run run = {0}; status == LZ_OK && lz_gemm_next_run(&call, longest, &run);) {
         lz_opencl_take_turn();
         status = multiply_run(&p, &run);
         lz_opencl_end_turn();
@@ -96,31 +122,39 @@ static unsigned routine_bit(lz_dtype dtype, bool batched)
     return 1U << ((2 * (dtype - LZ_FLOAT32)) + batched);
 }
 
-static unsigned missing_routines(const lz_opencl_context *cl, const lz_gemm_call *call)
+static unsigned missing_routines(const lz_opencl_context *cl, const lz_library_call *given)
 {
+    lz_gemm_call call;
+    lz_gemm_of(given, &call);
     unsigned needed = 0;
-    int64_t longest = lz_gemm_longest_clblast_run(call);
-    for (lz_gemm_run run = {0}; lz_gemm_next_run(call, longest, &run);)
-        needed |= routine_bit(call->dtype, run.count > 1);
+    int64_t longest = lz_gemm_longest_clblast_run(&call);
+    for (lz_gemm_run run = {0}; lz_gemm_next_run(&call, longest, &run);)
+        needed |= routine_bit(call.dtype, run.count > 1);
     return needed & ~cl->compiled_routines;
 }
 
-bool lz_opencl_gemm_would_compile(lz_context *context, const lz_gemm_call *call)
+static bool would_compile(lz_context *context, const lz_library_call *call)
 {
     return missing_routines(lz_as_opencl(context), call) != 0;
 }
 
 /* CLBlast compiles before it checks its arguments. So an empty product, which it refuses, fills its
  * cache without touching the queue, and needs no turn. */
-void lz_opencl_compile_gemm(lz_context *context, const lz_gemm_call *call)
+static void compile(lz_context *context, const lz_library_call *call)
 {
+    lz_dtype dtype = call->results[0].dtype;
     lz_opencl_context *cl = lz_as_opencl(context);
-    product empty = {cl, &(lz_gemm_call){.dtype = call->dtype}, &(lz_gemm_operands){0}};
+    product empty = {cl, &(lz_gemm_call){.dtype = dtype}, &(lz_gemm_operands){0}};
     unsigned missing = missing_routines(cl, call);
     lz_attempt attempt = lz_attempt_begin();
     for (int batched = 0; batched < 2; batched++)
-        if (missing & routine_bit(call->dtype, batched))
+        if (missing & routine_bit(dtype, batched))
             (void)multiply_run(&empty, &(lz_gemm_run){.count = 1 + batched});
     lz_attempt_end(&attempt, NULL, 0);
     cl->compiled_routines |= missing;
 }
+
+const lz_library_row lz_clblast_calls[] = {
+    {&lz_gemm_kind, supports, multiply, .needs_preparing = would_compile, .prepare = compile},
+    {0},
+};

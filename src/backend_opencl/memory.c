@@ -160,9 +160,9 @@ lz_status lz_opencl_download(lz_context *context, void *to, lz_memory from, size
     lz_status status = start_read(cl, to, from, offset, bytes, &event);
     if (status != LZ_OK)
         return status;
-    lz_phase stall = lz_profile_stall_begin();
+    lz_phase stall = lz_stall_begin();
     status = LZ_OPENCL_CALL(cl, clWaitForEvents, 1, &event);
-    lz_profile_stall_end(stall);
+    lz_stall_end(stall);
     /* The read must not outlive the caller's memory. */
     if (status != LZ_OK)
         (void)lz_opencl.clFinish(cl->queue);

@@ -71,9 +71,9 @@ static void pass_milestone(lz_opencl_context *cl)
     lz_status status = lz_opencl_mark(cl, cl->queue, &next);
     cl_event previous = status == LZ_OK ? atomic_exchange(&cl->milestone, next) : NULL;
     if (previous) {
-        lz_phase stall = lz_profile_stall_begin();
+        lz_phase stall = lz_stall_begin();
         (void)LZ_OPENCL_CALL(cl, clWaitForEvents, 1, &previous);
-        lz_profile_stall_end(stall);
+        lz_stall_end(stall);
         (void)lz_opencl.clReleaseEvent(previous);
     }
     lz_attempt_end(&attempt, NULL, 0);

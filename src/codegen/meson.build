@@ -28,7 +28,6 @@ core_sources += files(
   'scalar.c',
   'scalar_text.c',
   'source.c',
-  'text.c',
 )
 
 core_sources += embed_text.process(

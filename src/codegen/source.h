@@ -13,7 +13,7 @@
 #ifndef LZ_CODEGEN_SOURCE_H
 #define LZ_CODEGEN_SOURCE_H
 
-#include "codegen/text.h"
+#include "base/text.h"
 #include "ir/target.h"
 
 typedef struct lz_string lz_string;

@@ -1,6 +1,6 @@
 #include "ir/arguments.h"
 
-#include "ir/rounding.h"
+#include "base/rounding.h"
 
 #include <string.h>
 

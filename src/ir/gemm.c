@@ -1,6 +1,8 @@
 #include "ir/gemm.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 /* One operand's matrix, as its view has it. */
@@ -248,3 +250,56 @@ int64_t lz_gemm_longest_clblast_run(const lz_gemm_call *call)
     }
     return LZ_GEMM_LONGEST_RUN;
 }
+
+/* ---- As a library call ---- */
+
+bool lz_gemm_of(const lz_library_call *given, lz_gemm_call *call)
+{
+    bool is_taken = lz_gemm_describe(&given->inputs[0].view, &given->inputs[1].view,
+                                     &given->results[0].view, call);
+    call->dtype = given->results[0].dtype;
+    call->fast_math = given->fast_math;
+    return is_taken;
+}
+
+lz_gemm_operands lz_gemm_operands_of(const lz_gemm_call *call, const lz_call_operands *given)
+{
+    return (lz_gemm_operands){given->inputs[call->swapped],
+                              given->inputs[!call->swapped],
+                              given->results[0],
+                              given->workspace,
+                              given->scalars[0],
+                              given->scalars[1]};
+}
+
+static void shape_results(lz_library_call *call)
+{
+    const lz_view *a = &call->inputs[0].view;
+    int64_t shape[LZ_MAX_RANK];
+    for (int d = 0; d < a->rank; d++)
+        shape[d] = call->inputs[d == a->rank - 1].view.shape[d];
+    call->result_count = 1;
+    call->results[0].dtype = call->inputs[0].dtype;
+    lz_view_init(&call->results[0].view, a->rank, shape);
+}
+
+/* They are the user's way round: rows by columns of the left operand, then of the right. */
+static void print_sizes(const lz_library_call *given, char *text, size_t capacity)
+{
+    lz_gemm_call call;
+    lz_gemm_of(given, &call);
+    char batches[24] = "";
+    if (call.batches > 1)
+        snprintf(batches, sizeof batches, "%" PRId64 "x", call.batches);
+    snprintf(text, capacity, "%s(%" PRId64 "x%" PRId64 " @ %" PRId64 "x%" PRId64 ")", batches,
+             call.swapped ? call.n : call.m, call.k, call.k, call.swapped ? call.m : call.n);
+}
+
+/* A multiplication and an addition for each term. */
+static double operations(const lz_library_call *call)
+{
+    return 2.0 * (double)lz_view_size(&call->inputs[0].view) *
+           (double)matrix_of(&call->inputs[1].view).columns;
+}
+
+const lz_call_kind lz_gemm_kind = {"gemm", shape_results, print_sizes, operations, true};

@@ -2,11 +2,10 @@
 #ifndef LZ_IR_GEMM_H
 #define LZ_IR_GEMM_H
 
-#include "ir/dtype.h"
-#include "ir/view.h"
+#include "ir/library_call.h"
 
-/* The `op` of a GEMM or GEMM_UPDATE node: what was to run it when it was recorded. */
-enum { LZ_GEMM_BY_ROUTINE, LZ_GEMM_BY_LIBRARY };
+/* (a, b, alpha), or in place (a, b, alpha, beta), with the shapes that lz_gemm_describe takes. */
+extern const lz_call_kind lz_gemm_kind;
 
 enum { LZ_GEMM_A, LZ_GEMM_B, LZ_GEMM_C, LZ_GEMM_MATRICES };
 enum { LZ_GEMM_BATCH_RANK = LZ_MAX_RANK - 2 };
@@ -24,7 +23,7 @@ typedef struct lz_gemm_axis {
 } lz_gemm_axis;
 
 /* C = alpha * op(A) * op(B) + beta * C in column-major order, at each point of the batch axes. C is
- * m by n. It is plain data, with no pointers: plans copy it. */
+ * m by n. */
 typedef struct lz_gemm_call {
     lz_dtype dtype;
     bool fast_math;
@@ -44,17 +43,21 @@ bool lz_gemm_takes(const lz_view *view);
  * library takes all three. The caller sets the dtype and fast math. */
 bool lz_gemm_describe(const lz_view *a, const lz_view *b, const lz_view *c, lz_gemm_call *call);
 
+/* The same for a call of lz_gemm_kind, with its dtype and fast math. */
+bool lz_gemm_of(const lz_library_call *given, lz_gemm_call *call);
+
+typedef struct lz_gemm_operands {
+    lz_memory a, b, c, scratch;
+    lz_value alpha, beta; /* in the call's dtype */
+} lz_gemm_operands;
+
+lz_gemm_operands lz_gemm_operands_of(const lz_gemm_call *call, const lz_call_operands *given);
+
 /* Whether one strided call covers the batch. */
 bool lz_gemm_is_strided(const lz_gemm_call *call);
 
 /* Whether the lengths and leading dimensions fit in an int. */
 bool lz_gemm_fits_int(const lz_gemm_call *call);
-
-/* The bytes of a table with the address of each matrix. */
-static inline int64_t lz_gemm_table_bytes(const lz_gemm_call *call)
-{
-    return call->batches * LZ_GEMM_MATRICES * (int64_t)sizeof(uint64_t);
-}
 
 /* Products that one strided call covers. No stride is negative. */
 typedef struct lz_gemm_run {

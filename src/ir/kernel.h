@@ -5,8 +5,8 @@
 #ifndef LZ_IR_KERNEL_H
 #define LZ_IR_KERNEL_H
 
+#include "base/hash.h"
 #include "ir/dtype.h"
-#include "ir/hash.h"
 #include "ir/op.h"
 #include "ir/target.h"
 
@@ -170,7 +170,7 @@ typedef struct lz_geometry {
 typedef void *lz_memory;
 
 /* A generated kernel takes its buffers, then one struct by value, which `packed` holds. A device
- * with no dialect gets `scalars` and reads the geometry instead. */
+ * that interprets gets `scalars` and reads the geometry instead. */
 typedef struct lz_launch {
     const lz_kernel *kernel;
     const lz_geometry *geometry;

@@ -2,7 +2,6 @@ core_sources += files(
   'arguments.c',
   'dtype.c',
   'gemm.c',
-  'hash.c',
   'kernel.c',
   'kernel_name.c',
   'node.c',

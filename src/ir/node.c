@@ -4,6 +4,10 @@
 
 _Static_assert(sizeof(lz_node) <= 208, "recording speed depends on the size of a node");
 
+#define TRAITS(id, name, class, writes, lowering) {name, LZ_CLASS_##class, writes},
+const lz_node_traits lz_node_kinds[] = {LZ_NODE_KINDS(TRAITS)};
+#undef TRAITS
+
 lz_layout *lz_layout_new(lz_graph *graph, const lz_view *view)
 {
     lz_layout *layout = lz_layout_begin(graph);
@@ -29,7 +33,7 @@ lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
     return layout;
 }
 
-LZ_APART lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape)
+lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape)
 {
     lz_layout *stretched = lz_layout_begin(graph);
     if (!stretched ||
@@ -146,7 +150,7 @@ static void free_dead(lz_graph *graph, lz_node *dead)
     }
 }
 
-LZ_FLAT LZ_APART void lz_node_free(lz_graph *graph, lz_node *node)
+void lz_node_free(lz_graph *graph, lz_node *node)
 {
     unlist(graph, node);
     node->older = NULL;

@@ -3,12 +3,12 @@
 #ifndef LZ_IR_NODE_H
 #define LZ_IR_NODE_H
 
+#include "base/free_list.h"
+#include "base/hash.h"
+#include "base/hints.h"
+#include "base/site.h"
 #include "ir/dtype.h"
-#include "ir/free_list.h"
-#include "ir/hash.h"
-#include "ir/hints.h"
 #include "ir/node_kind.h"
-#include "ir/site.h"
 #include "ir/taint.h"
 #include "ir/view.h"
 
@@ -47,7 +47,7 @@ enum {
     LZ_NODE_FAST_MATH = 1,
     LZ_NODE_PACK = 2,
     /* A write to shared memory, which must land in its target's buffer. */
-    LZ_NODE_PINNED = 4,
+    LZ_NODE_SHARED_WRITE = 4,
     /* A write that takes an in-place one back, for the readers of the old value. */
     LZ_NODE_UNDO = 8,
     /* Some kernel has computed it, and did not store it. */
@@ -73,8 +73,8 @@ struct lz_node {
     uint64_t visit;
 
     /* The plan that computed it without storing it, and its place in that plan's trace. */
-    uint64_t teacher;
-    int32_t teacher_index;
+    uint64_t computed_by;
+    int32_t computed_at;
 
     lz_site site; /* where it was recorded, if a profile was running */
 
@@ -95,19 +95,20 @@ typedef struct lz_cell {
     bool joining;   /* it began blank, and the function that fills it has not returned */
     int32_t exports;
     uint32_t version; /* changes with each write */
-    /* Downloads of one element since the last write of more than one; see ops/handle.h. */
+    /* Downloads of one element since the last write of more than one; see array/handle.h. */
     int32_t element_reads;
 } lz_cell;
 
 typedef struct lz_graph {
     lz_node *oldest, *newest; /* the fresh nodes, in the order of recording */
     int fresh_count;
-    /* The newest of the other pending nodes, and the newest of those that runtime/pinning.c has
-     * weighed, which it has done with all older ones too. */
+    /* The newest of the other pending nodes, and the newest of those that exec/pressure/exports.c
+     * has weighed, which it has done with all older ones too. */
     lz_node *settled, *weighed;
     uint64_t serial, visit;
     lz_free_list nodes, layouts, cells;
     void (*release_buffer)(struct lz_graph *graph, lz_buffer *buffer);
+    uint8_t (*buffer_facts)(const lz_buffer *buffer); /* as in plan/trace.h */
 } lz_graph;
 
 /* Those that make something return it with one reference, or NULL when out of memory. */
@@ -176,7 +177,7 @@ static inline lz_node *lz_node_new(lz_graph *graph, lz_node_kind kind, lz_dtype 
     node->dtype = (uint8_t)dtype;
     node->op = node->flags = node->operand_count = 0;
     node->axes = 0;
-    node->visit = node->teacher = 0;
+    node->visit = node->computed_by = 0;
     node->site = LZ_NO_SITE;
     if (kind == LZ_NODE_STORED) {
         node->contents = (lz_contents){0};
@@ -254,9 +255,12 @@ static inline bool lz_may_taint(const lz_node *node)
     return node->kind == LZ_NODE_STORED ? lz_has_taints(node->contents.taints) : lz_is_check(node);
 }
 
-static inline bool lz_is_write(lz_node_kind kind)
+/* A check that has passed need not be kept. */
+static inline lz_taints lz_stored_taints(lz_node *node)
 {
-    return kind == LZ_NODE_UPDATE || kind == LZ_NODE_SCATTER || kind == LZ_NODE_GEMM_UPDATE;
+    lz_taint_drop_if_passed(&node->contents.taints.values);
+    lz_taint_drop_if_passed(&node->contents.taints.writes);
+    return node->contents.taints;
 }
 
 static inline lz_cell *lz_cell_new(lz_graph *graph, lz_node *node)

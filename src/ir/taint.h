@@ -1,4 +1,4 @@
-/* What a stored value knows of the checks that ran on the way to it; see runtime/faults.h. */
+/* What a stored value knows of the checks that ran on the way to it; see exec/faults.h. */
 #ifndef LZ_IR_TAINT_H
 #define LZ_IR_TAINT_H
 
@@ -45,6 +45,14 @@ static inline void lz_taint_release(lz_taint *taint)
 {
     if (taint && --taint->references == 0)
         free(taint);
+}
+
+static inline void lz_taint_drop_if_passed(lz_taint **taint)
+{
+    if (*taint && !(*taint)->open && (*taint)->status == LZ_OK) {
+        lz_taint_release(*taint);
+        *taint = NULL;
+    }
 }
 
 static inline lz_taints lz_taints_retain(lz_taints taints)

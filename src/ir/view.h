@@ -2,7 +2,7 @@
 #ifndef LZ_IR_VIEW_H
 #define LZ_IR_VIEW_H
 
-#include "ir/hints.h"
+#include "base/hints.h"
 #include "lazulite/base.h"
 
 /* Only the first `rank` entries of the arrays mean anything. */

@@ -1,6 +1,6 @@
 /* The public face of the elementwise operations: by number, and one function for each. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/plain.h"
 
 #include <string.h>
 
@@ -56,7 +56,7 @@ static const char *name_for(lz_op op, const char *function)
     return is_op(op) ? function_names[op] : function;
 }
 
-static lz_array *apply(lz_op op, lz_array *const *args, int count)
+static bool check_call(lz_op op, lz_array *const *args, int count)
 {
     if (!is_op(op))
         lz_fail(LZ_ERROR_VALUE, "%d is not an op", (int)op);
@@ -65,31 +65,14 @@ static lz_array *apply(lz_op op, lz_array *const *args, int count)
     else if (!args)
         lz_fail_null("the list of operands");
     else
-        return lz_map_op((int)op, args, count);
-    return NULL;
-}
-
-static bool is_well_formed(lz_op op, lz_array *const *args, int count)
-{
-    return is_op(op) && count == lz_ops[op].arity && args;
-}
-
-static lz_array *try_plain(lz_op op, lz_array *const *args, int count)
-{
-    return is_well_formed(op, args, count) ? lz_try_plain(op, args, count) : NULL;
-}
-
-/* What is left to do once the short path has given `plain`, which may be NULL. */
-LZ_APART static lz_array *finish_apply(lz_array *plain, lz_op op, lz_array *const *args, int count)
-{
-    lz_enter(name_for(op, "lz_apply"));
-    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : apply(op, args, count));
+        return true;
+    return false;
 }
 
 lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
 {
-    lz_array *plain = try_plain(op, args, count);
-    return plain && lz_handle_try_adopt(plain) ? plain : finish_apply(plain, op, args, count);
+    lz_enter(name_for(op, __func__));
+    return lz_leave_pointer(check_call(op, args, count) ? lz_map_op((int)op, args, count) : NULL);
 }
 
 /* A write to shared memory runs at once, and its value can be computed in the same kernel. */
@@ -98,21 +81,20 @@ static lz_array *apply_for_write(const lz_array *target, lz_op op, lz_array *con
     lz_device_lock(target->device);
     bool is_shared = target->cell->shared;
     lz_device_unlock(target->device);
-    if (!is_shared || !is_well_formed(op, args, count))
-        return apply(op, args, count);
+    if (!is_shared)
+        return lz_map_op((int)op, args, count);
     lz_array *feeding[LZ_MAX_ARITY];
     for (int i = 0; i < count; i++)
         if ((feeding[i] = lz_alias(args[i])))
             feeding[i]->feeds_write = true;
-    return apply(op, feeding, count);
+    return lz_map_op((int)op, feeding, count);
 }
 
 static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
-    if (!lz_check_writable(target))
+    if (!lz_check_writable(target) || !check_call(op, args, count))
         return lz_failure();
-    lz_array *result = try_plain(op, args, count);
-    result = result ? lz_handle_adopt(result) : apply_for_write(target, op, args, count);
+    lz_array *result = apply_for_write(target, op, args, count);
     if (!result)
         return lz_failure();
     lz_dtype from = lz_dtype_of(result), to = lz_dtype_of(target);
@@ -126,8 +108,6 @@ static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, i
 
 lz_status lz_apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
-    if (is_well_formed(op, args, count) && lz_try_plain_into(target, op, args, count))
-        return LZ_OK;
     lz_call_begin(name_for(op, __func__));
     return lz_call_status(apply_into(target, op, args, count));
 }

@@ -5,19 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool lz_check_list(int count, const void *list, const char *what)
-{
-    if (count < 0) {
-        lz_fail(LZ_ERROR_VALUE, "the count of %s is negative: %d", what, count);
-        return false;
-    }
-    if (count > 0 && !list) {
-        lz_fail(LZ_ERROR_VALUE, "the list of %s is NULL", what);
-        return false;
-    }
-    return true;
-}
-
 bool lz_check_result_rank(int64_t rank)
 {
     if (rank <= LZ_MAX_RANK)
@@ -45,31 +32,11 @@ bool lz_check_scalar(const lz_array *x, lz_kind highest, const char *what)
     return true;
 }
 
-lz_wide lz_wide_value(const lz_array *scalar)
-{
-    if (lz_dtype_of(scalar) == LZ_UINT64)
-        return lz_scalar_value(scalar, LZ_UINT64).u64;
-    return lz_scalar_value(scalar, LZ_INT64).i64;
-}
-
-bool lz_wide_fits(lz_wide value, lz_dtype dtype)
-{
-    lz_wide span = dtype == LZ_BOOL ? 2 : (lz_wide)1 << (8 * lz_dtypes[dtype].size);
-    lz_wide lowest = lz_dtypes[dtype].kind == LZ_KIND_SIGNED ? -span / 2 : 0;
-    return value >= lowest && value < lowest + span;
-}
-
 lz_dtype lz_total_dtype(lz_dtype dtype)
 {
     if (lz_is_inexact(dtype))
         return dtype;
     return lz_dtypes[dtype].kind == LZ_KIND_UNSIGNED ? LZ_UINT64 : LZ_INT64;
-}
-
-lz_array *lz_constant(lz_dtype dtype, double value)
-{
-    lz_value exact = lz_value_load(&value, LZ_FLOAT64);
-    return lz_value_scalar(dtype, lz_value_cast(exact, LZ_FLOAT64, dtype));
 }
 
 int64_t *lz_peek_integers(lz_array *x)
@@ -146,24 +113,6 @@ lz_array *lz_as_array(lz_array *x)
         return x;
     lz_device *device = lz_default_device();
     return device ? lz_on_device(x, device) : NULL;
-}
-
-static lz_array *record_leaf(lz_node_kind kind, lz_device *device, lz_dtype dtype, int rank,
-                             const int64_t *shape)
-{
-    lz_node_spec spec = {
-        .kind = kind, .device = device, .dtype = dtype, .rank = rank, .shape = shape};
-    return lz_record(&spec, 0, NULL);
-}
-
-lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
-{
-    return record_leaf(LZ_NODE_BLANK, device, dtype, rank, shape);
-}
-
-lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape)
-{
-    return record_leaf(LZ_NODE_IOTA, device, LZ_INT64, rank, shape);
 }
 
 lz_array *lz_positions_along(lz_device *device, int rank, const int64_t *shape, uint32_t axes)

@@ -3,10 +3,7 @@
 #ifndef LZ_OPS_COMPOSE_H
 #define LZ_OPS_COMPOSE_H
 
-#include "ops/record.h"
-
-/* Holds any int64 or uint64, and the sum or difference of two. */
-__extension__ typedef __int128 lz_wide;
+#include "array/record.h"
 
 /* Whether a mask of axes has this one. */
 static inline bool lz_has_axis(uint32_t mask, int axis)
@@ -23,8 +20,6 @@ static inline void lz_view_append(lz_view *view, int64_t length, int64_t stride)
 
 /* ---- Checks: each is true, or fails ---- */
 
-/* That `count` is not negative, and that there is a list unless it is 0. */
-bool lz_check_list(int count, const void *list, const char *what);
 bool lz_check_result_rank(int64_t rank);
 
 /* That `x` is a scalar of a kind no higher than `highest`. */
@@ -32,17 +27,8 @@ bool lz_check_scalar(const lz_array *x, lz_kind highest, const char *what);
 
 /* ---- Values ---- */
 
-/* The exact value of a scalar that is an integer or a bool. */
-lz_wide lz_wide_value(const lz_array *scalar);
-
-/* Whether an integer or bool dtype can hold the value. */
-bool lz_wide_fits(lz_wide value, lz_dtype dtype);
-
 /* What LZ_AUTO means for a sum or a product: bools and integers widen to 64 bits. */
 lz_dtype lz_total_dtype(lz_dtype dtype);
-
-/* A scalar of `dtype`, rounded to it. */
-lz_array *lz_constant(lz_dtype dtype, double value);
 
 /* Integers as int64, where a uint64 that does not fit becomes INT64_MAX. `x` is on a device. */
 lz_array *lz_saturated_int64(lz_array *x);
@@ -66,20 +52,17 @@ lz_array *lz_fit_value(lz_array *value, const lz_view *target);
 /* `x` as an array on its own device; a scalar goes to the default one. */
 lz_array *lz_as_array(lz_array *x);
 
-/* ---- Nodes ---- */
-
-/* The caller must write every element that it reads or hands out. */
-lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape);
-
-/* `x`, which is on a device, tainted with this error if `failed` holds anywhere. That broadcasts to
- * `x`. See LZ_CHECK_GUARDS_WRITE for the last argument. */
-lz_array *lz_record_check(lz_array *x, lz_array *failed, lz_status status, const char *message,
-                          bool guards_write);
-
-/* Each element's int64 position in C order. */
-lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape);
-
 /* Each element's int64 position, counted in C order over `axes` alone. */
 lz_array *lz_positions_along(lz_device *device, int rank, const int64_t *shape, uint32_t axes);
+
+/* ---- elementwise.c ---- */
+
+/* lz_apply, for the ops of ir/op.h too. */
+lz_array *lz_map_op(int op, lz_array *const *args, int count);
+
+/* ---- promotion.c ---- */
+
+/* The dtype that these operands combine in. */
+lz_dtype lz_common_dtype(int count, lz_array *const *operands);
 
 #endif

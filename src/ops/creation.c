@@ -1,6 +1,6 @@
 /* Constant arrays, and those that depend on an element's diagonal. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/handle.h"
 
 /* ---- Constant arrays ---- */
 
@@ -25,13 +25,13 @@ static lz_array *constant(lz_device *device, lz_dtype dtype, int rank, const int
 {
     if (dtype == LZ_AUTO)
         dtype = LZ_FLOAT64;
-    if (!lz_check_device(device) || !lz_check_dtype(device, dtype))
+    if (!lz_check_dtype(NULL, dtype))
         return NULL;
     lz_value value = lz_value_cast((lz_value){.c128 = {number, 0}}, LZ_FLOAT64, dtype);
     lz_array scalar = lz_stack_scalar(dtype, value);
     lz_node_spec spec = {LZ_NODE_MAP,    LZ_OP_COPY,   .device = device,
                          .dtype = dtype, .rank = rank, .shape = shape};
-    return lz_record_checked(&spec, 1, (lz_array *[]){&scalar});
+    return lz_record(&spec, 1, (lz_array *[]){&scalar});
 }
 
 lz_array *lz_zeros(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)

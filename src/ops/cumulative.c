@@ -1,4 +1,5 @@
 /* Cumulative sums and products. */
+#include "device/device.h"
 #include "ops/compose.h"
 #include "ops/scan.h"
 
@@ -27,8 +28,7 @@ lz_array *lz_scan(lz_array *x, int op, int axis, lz_dtype dtype)
         .shape = lz_shape(x),
     };
     /* A generated kernel widens integers as it reads them, which saves a pass. */
-    bool casts =
-        lz_device_target(spec.device)->dialect != LZ_DIALECT_NONE && !lz_is_inexact(lz_dtype_of(x));
+    bool casts = !spec.device->info.target.interprets && !lz_is_inexact(lz_dtype_of(x));
     lz_array *input = casts ? x : lz_as(x, dtype);
     lz_array *lines = input ? as_lines(input, axis) : NULL;
     return lz_record(&spec, 1, &lines);

@@ -1,19 +1,9 @@
-/* Views of a storage in another dtype than its own. reinterpret.c reads and writes through them. */
+/* Views of a storage in another dtype than its own. array/reinterpret.c reads and writes through
+ * them. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/handle.h"
 
 #include <inttypes.h>
-
-lz_array *lz_with_dtype(lz_array *x, lz_dtype dtype, const lz_view *view, int shift)
-{
-    lz_array *result = lz_with_view(x, view, false);
-    if (result) {
-        result->dtype = dtype;
-        result->shift = (uint8_t)shift;
-        result->reinterprets = dtype != result->cell->dtype || shift != 0;
-    }
-    return result;
-}
 
 /* `view` has the strides of `x`, but for a last axis that is to have no gaps if `is_packed`. The
  * result starts `skipped` bytes into the first element of `x`. */

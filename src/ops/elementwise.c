@@ -1,6 +1,6 @@
 /* Elementwise operations: promotion, broadcasting, and the few ops that take more than one node. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/handle.h"
 
 typedef struct call {
     int op;
@@ -80,19 +80,7 @@ static bool find_signature(call *c)
     return lz_check_dtype(c->device, c->signature.result);
 }
 
-/* `x` with the dtype and shape of the call; itself if it has them. */
-static lz_array *conform(const call *c, lz_array *x, lz_dtype dtype)
-{
-    lz_array *cast = x->dtype == dtype ? x : lz_as(x, dtype);
-    if (!cast || c->shape != c->merged)
-        return cast;
-    lz_array *broadcast = lz_broadcast_operand(cast, c->rank, c->shape);
-    if (cast != x)
-        lz_release(cast);
-    return broadcast;
-}
-
-/* The hot path: with operands of one dtype and shape, it makes no handle but the result's. */
+/* The hot path: with operands of one dtype, it makes no handle but the result's. */
 static lz_array *record_call(const call *c)
 {
     lz_array scalars[LZ_MAX_ARITY];
@@ -103,7 +91,7 @@ static lz_array *record_call(const call *c)
         lz_array *x = c->args[ready];
         lz_dtype dtype = c->signature.operands[ready];
         if (x->device) {
-            operands[ready] = conform(c, x, dtype);
+            operands[ready] = x->dtype == dtype ? x : lz_as(x, dtype);
         } else {
             scalars[ready] = lz_stack_scalar(dtype, lz_scalar_value(x, dtype));
             operands[ready] = lz_check_scalar_fits(x, dtype) ? &scalars[ready] : NULL;
@@ -167,7 +155,6 @@ static lz_array *clip(call *c)
                         saturated(c->args[2], c->signature.operands[2])};
     call bounded = *c;
     bounded.args = args;
-    bounded.shape = c->shape == c->merged ? bounded.merged : c->shape;
     return args[1] && args[2] ? record_call(&bounded) : NULL;
 }
 

@@ -1,5 +1,5 @@
 /* Reading and writing through an index. */
-#include "ops/plain.h"
+#include "array/handle.h"
 #include "ops/selection.h"
 #include "ops/subscript.h"
 
@@ -31,15 +31,6 @@ static lz_array *bring_together(lz_array *x, lz_subscript *subscript, lz_array *
             return NULL;
     }
     return lz_on_device(x, device);
-}
-
-/* `x` with `count` more axes of length 1 at the end. */
-static lz_array *with_trailing_axes(lz_array *x, int count)
-{
-    lz_view view = *lz_view_of(x);
-    for (; count > 0; count--)
-        lz_view_append(&view, 1, 0);
-    return lz_with_view(x, &view, true);
 }
 
 /* Adds the pickers for the mask's flat positions: one, unless its axes have gaps between them. */
@@ -93,16 +84,17 @@ static bool select_subscript(lz_selection *selection, const lz_subscript *subscr
     if (lz_view_size(&joint) == 0)
         return true;
 
+    selection->is_block = true;
+    selection->axes_before = subscript->position;
+    selection->axes_after = subscript->rest.rank - subscript->position;
     for (int i = 0; i < subscript->array_count; i++) {
         const lz_index_array *item = &subscript->arrays[i];
-        lz_array *aligned =
-            with_trailing_axes(integers[i], subscript->rest.rank - subscript->position);
         if (!is_mask(item)) {
-            if (!lz_select_checked(selection, aligned, item->axis))
+            if (!lz_select_checked(selection, integers[i], item->axis))
                 return false;
             continue;
         }
-        select_masked(selection, item, aligned);
+        select_masked(selection, item, integers[i]);
         if (lz_size(integers[i]) > 1)
             selection->distinct_axes |= 1U << (subscript->position + joint.rank - 1);
     }
@@ -119,19 +111,10 @@ static lz_array *slice(lz_array *x, int axis, int64_t start, int64_t stop, int64
     return lz_slice_axis(&view, axis, start, stop, step) ? lz_with_view(x, &view, false) : NULL;
 }
 
-/* Here and below: what is left to do once the short path has given `plain`, which may be NULL. */
-LZ_APART static lz_array *finish_slice(lz_array *plain, lz_array *x, int axis, int64_t start,
-                                       int64_t stop, int64_t step)
-{
-    lz_enter("lz_slice");
-    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : slice(x, axis, start, stop, step));
-}
-
 lz_array *lz_slice(lz_array *x, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    lz_array *plain = lz_try_plain_slice(x, axis, start, stop, step);
-    return plain && lz_handle_try_adopt(plain) ? plain
-                                               : finish_slice(plain, x, axis, start, stop, step);
+    lz_enter(__func__);
+    return lz_leave_pointer(slice(x, axis, start, stop, step));
 }
 
 static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
@@ -140,14 +123,24 @@ static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
     return select_subscript(&selection, subscript) ? lz_gather(&selection) : NULL;
 }
 
-static lz_array *snapshot_of(lz_array *view)
+static lz_array *read_element(lz_scalar_room *room, lz_array *x, const lz_view *place)
 {
-    lz_array *snapshot = lz_copy(view);
+    lz_array *element = NULL;
+    if (room && x->device) {
+        lz_device_lock(x->device);
+        element = lz_mirror_element(room, x, place->offset);
+        lz_device_unlock(x->device);
+    }
+    if (element)
+        return element;
+    lz_array *view = lz_with_view(x, place, false);
+    element = lz_copy(view);
     lz_release(view);
-    return snapshot;
+    return element;
 }
 
-static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
+static lz_array *read_index(lz_scalar_room *room, lz_array *x, int count,
+                            const lz_index_item *items)
 {
     lz_subscript subscript;
     if (!lz_subscript_read(&subscript, x, count, items))
@@ -156,24 +149,14 @@ static lz_array *read_index(lz_array *x, int count, const lz_index_item *items)
         lz_call_begin("lz_index");
         return lz_call_result(gather_subscript(x, &subscript));
     }
-    lz_array *view = lz_with_view(x, &subscript.rest, false);
-    return subscript.is_element ? snapshot_of(view) : view;
+    return subscript.is_element ? read_element(room, x, &subscript.rest)
+                                : lz_with_view(x, &subscript.rest, false);
 }
 
-LZ_APART static lz_array *finish_index(lz_array *plain, lz_array *x, int count,
-                                       const lz_index_item *items)
+lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count, const lz_index_item *items)
 {
     lz_enter("lz_index");
-    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : read_index(x, count, items));
-}
-
-LZ_FLAT lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count,
-                              const lz_index_item *items)
-{
-    lz_array *plain = lz_try_plain_index(room, x, count, items);
-    if (plain && (plain == (lz_array *)room || lz_handle_try_adopt(plain)))
-        return plain;
-    return finish_index(plain, x, count, items);
+    return lz_leave_pointer(read_index(room, x, count, items));
 }
 
 lz_array *lz_index(lz_array *x, int count, const lz_index_item *items)
@@ -247,8 +230,8 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
     lz_view spread;
     if (is_masked_fill(x, subscript, value, &target_view, &spread)) {
         lz_array *target = lz_with_view(x, &target_view, false);
-        lz_array *mask = with_trailing_axes(subscript->arrays[0].array,
-                                            subscript->rest.rank - subscript->position);
+        lz_array *mask = lz_with_trailing_axes(subscript->arrays[0].array,
+                                               subscript->rest.rank - subscript->position);
         if (!lz_is_scalar(value))
             value = lz_with_view(value, &spread, true);
         lz_array *changed = lz_as(combine(op, target, value), lz_dtype_of(x));
@@ -260,39 +243,21 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
     return lz_scatter(&selection, op, lz_fit_value(value, &selection.view));
 }
 
-static lz_status assign_to_view(lz_array *target, lz_array *value)
-{
-    lz_status status = lz_assign(target, value);
-    lz_release(target);
-    return status;
-}
-
 static lz_status assign_index(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
     lz_subscript subscript;
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x))
         return lz_failure();
-    if (subscript.array_count > 0) {
-        lz_call_begin("lz_index_assign");
-        return lz_call_status(
-            write_arrays(x, &subscript, LZ_OP_COPY, lz_as(value, lz_dtype_of(x))));
-    }
-    return assign_to_view(lz_with_view(x, &subscript.rest, false), value);
-}
-
-LZ_APART static lz_status assign_generally(lz_array *x, int count, const lz_index_item *items,
-                                           lz_array *value)
-{
-    lz_enter("lz_index_assign");
-    return lz_leave_status(assign_index(x, count, items, value));
+    return subscript.array_count > 0
+               ? write_arrays(x, &subscript, LZ_OP_COPY, lz_as(value, lz_dtype_of(x)))
+               : lz_assign(lz_with_view(x, &subscript.rest, false), value);
 }
 
 lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
-    return lz_try_plain_index_assign(x, count, items, value)
-               ? LZ_OK
-               : assign_generally(x, count, items, value);
+    lz_call_begin(__func__);
+    return lz_call_status(assign_index(x, count, items, value));
 }
 
 static lz_status assign_at(lz_array *x, int rank, const int64_t *position, lz_array *scalar)
@@ -308,25 +273,19 @@ static lz_status assign_at(lz_array *x, int rank, const int64_t *position, lz_ar
     return lz_index_assign(x, rank, items, scalar);
 }
 
-/* The number goes by value to the general path, so the short one need not put it in memory. */
-#define DEFINE_WRITE(name, type)                                                                   \
-    LZ_APART static lz_status assign_##name##_at(lz_array *x, int rank, const int64_t *position,   \
-                                                 type value)                                       \
-    {                                                                                              \
-        lz_scalar_room room;                                                                       \
-        lz_enter("lz_write_" #name);                                                               \
-        return lz_leave_status(assign_at(x, rank, position, lz_##name##_in(&room, value)));        \
-    }                                                                                              \
-                                                                                                   \
-    LZ_FLAT lz_status lz_write_##name(lz_array *x, int rank, const int64_t *position, type value)  \
-    {                                                                                              \
-        lz_scalar_room room;                                                                       \
-        return lz_try_plain_write_at(x, rank, position, lz_##name##_in(&room, value))              \
-                   ? LZ_OK                                                                         \
-                   : assign_##name##_at(x, rank, position, value);                                 \
-    }
-DEFINE_WRITE(float, double)
-DEFINE_WRITE(int, int64_t)
+lz_status lz_write_float(lz_array *x, int rank, const int64_t *position, double value)
+{
+    lz_scalar_room room;
+    lz_enter(__func__);
+    return lz_leave_status(assign_at(x, rank, position, lz_float_in(&room, value)));
+}
+
+lz_status lz_write_int(lz_array *x, int rank, const int64_t *position, int64_t value)
+{
+    lz_scalar_room room;
+    lz_enter(__func__);
+    return lz_leave_status(assign_at(x, rank, position, lz_int_in(&room, value)));
+}
 
 /* ---- Updating ---- */
 
@@ -412,7 +371,7 @@ static lz_status update_truth(lz_array *x, int count, const lz_index_item *items
     lz_array *truth = lz_astype(x, LZ_BOOL);
     if (lz_index_update(truth, count, items, op, value) != LZ_OK)
         return lz_failure();
-    return assign_index(x, count, items, read_index(truth, count, items));
+    return assign_index(x, count, items, read_index(NULL, truth, count, items));
 }
 
 static lz_status update_index(lz_array *x, int count, const lz_index_item *items, lz_op op,

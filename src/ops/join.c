@@ -1,6 +1,5 @@
 /* Joining arrays: a blank result, and a write into it for each piece. */
 #include "ops/compose.h"
-#include "ops/plain.h"
 
 static bool check_pieces(int count, lz_array *const *arrays)
 {
@@ -59,8 +58,7 @@ static lz_array *assemble(int rank, const int64_t *shape, int axis, int count,
             place.strides[own] = strides[has_axis || own < axis ? own : own + 1];
         }
         offset += (has_axis ? piece->shape[axis] : 1) * strides[axis];
-        if (!lz_try_plain_assign_view(result, &place, arrays[i]) &&
-            lz_assign(lz_with_view(result, &place, false), arrays[i]) != LZ_OK)
+        if (lz_assign(lz_with_view(result, &place, false), arrays[i]) != LZ_OK)
             return NULL;
     }
     return result;

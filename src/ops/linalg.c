@@ -1,6 +1,7 @@
 /* matmul and gemm: shapes, promotion, and bringing operands into a form that the library takes. */
 #include "ops/linalg.h"
 
+#include "device/device.h"
 #include "ir/gemm.h"
 #include "ops/compose.h"
 
@@ -119,12 +120,12 @@ static lz_array *pack(lz_array *x)
     return lz_record(&spec, 1, (lz_array *[]){lz_with_view(x, &view, true)});
 }
 
-/* `x` in the dtype of the node, with the product's batch axes. */
-static lz_array *prepare(const product *p, const lz_node_spec *spec, lz_array *x)
+/* `x` in this dtype, with the product's batch axes. */
+static lz_array *prepare(const product *p, lz_dtype dtype, bool for_library, lz_array *x)
 {
-    if (lz_dtype_of(x) != spec->dtype)
-        x = lz_as(x, spec->dtype);
-    if (x && spec->op == LZ_GEMM_BY_LIBRARY && !lz_gemm_takes(lz_view_of(x)))
+    if (lz_dtype_of(x) != dtype)
+        x = lz_as(x, dtype);
+    if (x && for_library && !lz_gemm_takes(lz_view_of(x)))
         x = pack(x);
     if (!x || p->matrices.rank == 2)
         return x;
@@ -149,22 +150,39 @@ static bool is_trivial(const product *p)
     return p->k == 0 || lz_view_size(&p->result) == 0;
 }
 
-/* A library with no 16-bit products still beats the generated kernel, by way of float32. */
-static lz_node_spec choose_node(const product *p)
+bool lz_device_has_gemm(lz_device *device, lz_dtype dtype)
 {
-    lz_node_spec spec = {.kind = LZ_NODE_GEMM,
-                         .op = LZ_GEMM_BY_LIBRARY,
-                         .device = p->device,
-                         .dtype = p->dtype,
-                         .rank = p->matrices.rank,
+    lz_library_call call;
+    call.kind = &lz_gemm_kind;
+    call.fast_math = call.updates = false;
+    call.input_count = 2;
+    for (int i = 0; i < call.input_count; i++) {
+        call.inputs[i].dtype = dtype;
+        lz_view_init(&call.inputs[i].view, 2, (int64_t[]){1, 1});
+    }
+    lz_gemm_kind.shape_results(&call);
+    return lz_device_find_row(device, &call) >= 0;
+}
+
+/* `operands` are the target, which is NULL for a new array, a, b, alpha, and with a target beta.
+ * What the library refuses, for its size or its batches, is left to the generated kernel. */
+static lz_status record_product(const product *p, lz_array **operands, lz_array **result)
+{
+    bool updates = operands[0] != NULL;
+    int count = updates ? 5 : 3;
+    if (!operands[1] || !operands[2])
+        return lz_failure();
+    lz_library_call call;
+    int row = lz_find_call(&call, &lz_gemm_kind, 0, 2, operands + 1, operands[0]);
+    if (row >= 0)
+        return lz_record_call(&call, row, count, operands + !updates, result);
+    lz_node_spec spec = {updates ? LZ_NODE_GEMM_UPDATE : LZ_NODE_GEMM, .device = p->device,
+                         .dtype = call.results[0].dtype, .rank = p->matrices.rank,
                          .shape = p->matrices.shape};
-    if (lz_device_has_gemm(p->device, p->dtype))
-        return spec;
-    if (lz_is_half(p->dtype) && lz_device_has_gemm(p->device, LZ_FLOAT32))
-        spec.dtype = LZ_FLOAT32;
-    else
-        spec.op = LZ_GEMM_BY_ROUTINE;
-    return spec;
+    if (updates)
+        return lz_record_write(&spec, count, operands);
+    *result = lz_record(&spec, count, operands + 1);
+    return *result ? LZ_OK : lz_failure();
 }
 
 /* The generated kernel spreads its work over the result, and a reduction over the terms too. */
@@ -180,14 +198,20 @@ static lz_array *multiply(const product *p, lz_array *alpha)
 {
     if (is_trivial(p))
         return lz_record_fill(p->device, p->result.rank, p->result.shape, lz_constant(p->dtype, 0));
-    lz_node_spec spec = choose_node(p);
-    bool of_vectors = p->m == 1 && p->n == 1;
-    if (spec.op == LZ_GEMM_BY_ROUTINE && of_vectors && !alpha)
+    /* A library with no 16-bit products still beats the generated kernel, by way of float32. */
+    bool has_library = lz_device_has_gemm(p->device, p->dtype);
+    bool widens = !has_library && lz_is_half(p->dtype) && lz_device_has_gemm(p->device, LZ_FLOAT32);
+    lz_dtype dtype = widens ? LZ_FLOAT32 : p->dtype;
+    has_library |= widens;
+    if (!has_library && p->m == 1 && p->n == 1 && !alpha)
         return multiply_vectors(p);
-    lz_array *operands[] = {prepare(p, &spec, p->a), prepare(p, &spec, p->b),
-                            alpha ? lz_as(alpha, spec.dtype) : lz_constant(spec.dtype, 1)};
-    lz_array *matrices = lz_record(&spec, 3, operands);
-    if (!matrices || p->result.rank == p->matrices.rank)
+    lz_array *operands[] = {NULL, prepare(p, dtype, has_library, p->a),
+                            prepare(p, dtype, has_library, p->b),
+                            alpha ? lz_as(alpha, dtype) : lz_constant(dtype, 1)};
+    lz_array *matrices = NULL;
+    if (record_product(p, operands, &matrices) != LZ_OK)
+        return NULL;
+    if (p->result.rank == p->matrices.rank)
         return matrices;
     return lz_with_view(matrices, &p->result, false);
 }
@@ -266,15 +290,14 @@ static bool writable_in_place(const update *u, lz_view *view)
 static lz_status update_in_place(const update *u, const lz_view *view)
 {
     const product *p = &u->product;
-    lz_node_spec spec = {.kind = LZ_NODE_GEMM_UPDATE, .op = LZ_GEMM_BY_LIBRARY, .dtype = p->dtype};
     lz_array *operands[] = {
         lz_with_view(u->out, view, false),
-        prepare(p, &spec, p->a),
-        prepare(p, &spec, p->b),
+        prepare(p, p->dtype, true, p->a),
+        prepare(p, p->dtype, true, p->b),
         u->alpha ? lz_as(u->alpha, p->dtype) : lz_constant(p->dtype, 1),
         u->beta ? lz_as(u->beta, p->dtype) : lz_constant(p->dtype, 0),
     };
-    return lz_record_write(&spec, 5, operands);
+    return operands[0] ? record_product(p, operands, NULL) : lz_failure();
 }
 
 static lz_status update_by_parts(const update *u)

@@ -1,6 +1,6 @@
 /* The dtype that operands combine in. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/handle.h"
 
 lz_dtype lz_common_dtype(int count, lz_array *const *operands)
 {

@@ -1,7 +1,7 @@
 /* Reductions, each composed of elementwise operations and folds. The input keeps its shape
  * throughout, so that what produces it fuses into the fold. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/handle.h"
 
 #include <math.h>
 

@@ -1,24 +1,6 @@
-/* Checks of data, which run on the device with the work that needs the checked value. */
+/* Checks of a caller's, which run on the device with the work that needs the checked value. */
+#include "array/handle.h"
 #include "ops/compose.h"
-#include "ops/handle.h"
-
-lz_array *lz_record_check(lz_array *x, lz_array *failed, lz_status status, const char *message,
-                          bool guards_write)
-{
-    if (!lz_check_array(x))
-        return NULL;
-    const lz_view *view = lz_view_of(x);
-    lz_node_spec spec = {LZ_NODE_CHECK,
-                         status,
-                         guards_write ? LZ_CHECK_GUARDS_WRITE : 0,
-                         .device = x->device,
-                         .dtype = x->dtype,
-                         .rank = view->rank,
-                         .shape = view->shape};
-    lz_array text = lz_stack_scalar(LZ_UINT64, (lz_value){.u64 = (uintptr_t)message});
-    failed = lz_broadcast_operand(failed, view->rank, view->shape);
-    return lz_record(&spec, 3, (lz_array *[]){x, failed, &text});
-}
 
 static lz_array *require(lz_array *x, lz_array *condition, lz_status status, const char *message)
 {

@@ -2,7 +2,7 @@
 #ifndef LZ_OPS_SCAN_H
 #define LZ_OPS_SCAN_H
 
-#include "ops/record.h"
+#include "array/record.h"
 
 /* The running fold of an array by ADD or MULTIPLY, in `dtype`, along an axis that it has. */
 lz_array *lz_scan(lz_array *x, int op, int axis, lz_dtype dtype);

@@ -1,8 +1,8 @@
 /* Gathers and scatters. Offsets are computed in the shape of the indices, and then broadcast. */
 #include "ops/selection.h"
 
+#include "device/device.h"
 #include "ops/subscript.h"
-#include "runtime/device.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,6 +13,16 @@ static lz_array *unbroadcast(lz_array *x)
 {
     lz_view view = *lz_view_of(x);
     lz_view_unbroadcast(&view);
+    return lz_view_same_shape(&view, lz_view_of(x)) ? x : lz_with_view(x, &view, true);
+}
+
+lz_array *lz_with_trailing_axes(lz_array *x, int count)
+{
+    if (!x || count == 0)
+        return x;
+    lz_view view = *lz_view_of(x);
+    for (; count > 0; count--)
+        lz_view_append(&view, 1, 0);
     return lz_with_view(x, &view, true);
 }
 
@@ -82,23 +92,27 @@ bool lz_select_checked(lz_selection *selection, lz_array *indices, int axis)
     for (int64_t i = 0; is_known && is_valid && i < count; i++)
         is_valid = check_known_index(known[i], lz_dtype_of(indices), axis, length);
     if (is_known && is_valid && selection->is_assigned && are_distinct(known, count, length))
-        selection->distinct_axes |= long_axes(selection, indices);
+        selection->distinct_axes |= long_axes(selection, indices) >> selection->axes_after;
     free(known);
     if (!is_valid)
         return false;
 
-    lz_select_trusted(selection, lz_saturated_int64(indices), axis);
+    lz_select_trusted(selection, indices, axis);
     selection->pickers[selection->picker_count - 1].is_in_range = is_known;
     return true;
 }
 
 /* ---- Offsets ---- */
 
-/* `offsets`, moved along one axis by the picker's positions. */
-static lz_array *displace(lz_array *offsets, const lz_picker *picker, int64_t stride)
+/* `offsets`, moved along one axis by the positions of a picker. */
+static lz_array *displace(const lz_selection *selection, lz_array *offsets, int which,
+                          int64_t stride)
 {
+    const lz_picker *picker = &selection->pickers[which];
+    lz_array *positions =
+        lz_with_trailing_axes(lz_saturated_int64(picker->positions), selection->axes_after);
     lz_array *wrapped =
-        lz_map_op(LZ_OP_WRAP_INDEX, (lz_array *[]){picker->positions, lz_int(picker->length)}, 2);
+        lz_map_op(LZ_OP_WRAP_INDEX, (lz_array *[]){positions, lz_int(picker->length)}, 2);
     return lz_map_op(LZ_OP_ADD_OFFSET, (lz_array *[]){offsets, wrapped, lz_int(stride)}, 3);
 }
 
@@ -109,19 +123,26 @@ static lz_array *offsets_of(const lz_selection *selection)
         return lz_zeros(lz_device_of(selection->x), LZ_INT64, 0, NULL);
     lz_array *offsets = lz_int(0);
     for (int i = 0; i < selection->picker_count; i++)
-        offsets = displace(offsets, &selection->pickers[i], selection->pickers[i].stride);
+        offsets = displace(selection, offsets, i, selection->pickers[i].stride);
     return offsets;
+}
+
+static bool is_in_range(const lz_selection *selection)
+{
+    for (int i = 0; i < selection->picker_count; i++)
+        if (!selection->pickers[i].is_in_range)
+            return false;
+    return true;
 }
 
 /* `value`, with an error if one of the selection's offsets is that of an index out of range. */
 static lz_array *checked(const lz_selection *selection, lz_array *offsets, lz_array *value,
                          bool guards_write)
 {
-    for (int i = 0; i < selection->picker_count; i++)
-        if (!selection->pickers[i].is_in_range)
-            return lz_record_check(value, lz_equal(offsets, lz_int(LZ_NO_OFFSET)), LZ_ERROR_INDEX,
-                                   LZ_BAD_INDEX_MESSAGE, guards_write);
-    return value;
+    return is_in_range(selection)
+               ? value
+               : lz_record_check(value, lz_equal(offsets, lz_int(LZ_NO_OFFSET)), LZ_ERROR_INDEX,
+                                 LZ_BAD_INDEX_MESSAGE, guards_write);
 }
 
 static lz_array *record_gather(lz_array *x, const lz_view *view, lz_array *offsets)
@@ -131,9 +152,7 @@ static lz_array *record_gather(lz_array *x, const lz_view *view, lz_array *offse
                          .dtype = lz_dtype_of(x),
                          .rank = view->rank,
                          .shape = view->shape};
-    lz_array *source = lz_with_view(x, view, true);
-    offsets = lz_broadcast_operand(offsets, view->rank, view->shape);
-    return lz_record(&spec, 2, (lz_array *[]){source, offsets});
+    return lz_record(&spec, 2, (lz_array *[]){lz_with_view(x, view, true), offsets});
 }
 
 static lz_status record_scatter(lz_array *x, const lz_view *view, lz_array *offsets, int op,
@@ -152,12 +171,48 @@ static lz_status record_scatter(lz_array *x, const lz_view *view, lz_array *offs
     return lz_record_write(&spec, 3, (lz_array *[]){target, offsets, value});
 }
 
+/* Whether a node has room for the pickers, and a view for the axes that they pick along. */
+static bool can_take(const lz_selection *selection)
+{
+    int count = selection->picker_count;
+    return selection->is_block && count > 0 && count < LZ_MAX_OPERANDS &&
+           selection->axes_before + count + selection->axes_after <= LZ_MAX_RANK;
+}
+
+static lz_array *record_take(const lz_selection *selection)
+{
+    const lz_view *view = &selection->view;
+    int first = selection->axes_before, end = view->rank - selection->axes_after;
+    int count = selection->picker_count;
+    lz_array *operands[LZ_MAX_OPERANDS];
+    lz_view source = *view;
+    source.rank = first;
+    for (int i = 0; i < count; i++) {
+        const lz_picker *picker = &selection->pickers[i];
+        lz_view_append(&source, picker->length, picker->stride);
+        operands[i + 1] = lz_broadcast_operand(picker->positions, end - first, view->shape + first);
+    }
+    for (int axis = end; axis < view->rank; axis++)
+        lz_view_append(&source, view->shape[axis], view->strides[axis]);
+    operands[0] = lz_with_view(selection->x, &source, true);
+    lz_node_spec spec = {LZ_NODE_TAKE,
+                         is_in_range(selection) ? LZ_OK : LZ_ERROR_INDEX,
+                         ((1U << count) - 1) << first,
+                         .device = lz_device_of(selection->x),
+                         .dtype = lz_dtype_of(selection->x),
+                         .rank = view->rank,
+                         .shape = view->shape};
+    return lz_record(&spec, count + 1, operands);
+}
+
 lz_array *lz_gather(const lz_selection *selection)
 {
     lz_array *x = selection->x;
     const lz_view *view = &selection->view;
     if (lz_view_size(view) == 0)
         return lz_zeros(lz_device_of(x), lz_dtype_of(x), view->rank, view->shape);
+    if (can_take(selection))
+        return record_take(selection);
     lz_array *offsets = offsets_of(selection);
     return record_gather(x, view, checked(selection, offsets, offsets, false));
 }
@@ -193,7 +248,7 @@ static election prepare_election(const lz_selection *selection, const lz_array *
 {
     election vote = {lz_device_of(selection->x), {.rank = selection->view.rank}, lz_int(0), 1};
     for (int i = selection->picker_count - 1; i >= 0; i--) {
-        vote.keys = displace(vote.keys, &selection->pickers[i], vote.seat_count);
+        vote.keys = displace(selection, vote.keys, i, vote.seat_count);
         vote.seat_count *= selection->pickers[i].length;
     }
     uint32_t varying = long_axes(selection, offsets);

@@ -6,7 +6,8 @@
 
 /* Positions along one axis of the array. Negative ones count from the end. */
 typedef struct lz_picker {
-    lz_array *positions; /* int64; it broadcasts to the selection's shape */
+    lz_array
+        *positions; /* integers, which broadcast to the selection's shape, its last axes aside */
     int64_t length, stride;
     bool is_in_range; /* known on the host, so the device need not check */
 } lz_picker;
@@ -15,6 +16,9 @@ typedef struct lz_selection {
     lz_array *x;
     /* Of the selection's shape, with stride 0 where only the pickers move through the storage. */
     lz_view view;
+    /* Of a subscript: the pickers' axes are one block, between this many others on each side. */
+    bool is_block;
+    int axes_before, axes_after;
     /* Only an assignment needs `distinct_axes`: the axes along which the pickers are known to give
      * no element twice. */
     bool is_assigned;
@@ -28,6 +32,9 @@ void lz_select_trusted(lz_selection *selection, lz_array *positions, int axis);
 
 /* The same for a caller's integers, of any dtype. They are checked now if the host knows them. */
 bool lz_select_checked(lz_selection *selection, lz_array *indices, int axis);
+
+/* `x` with `count` more axes of length 1 at the end. */
+lz_array *lz_with_trailing_axes(lz_array *x, int count);
 
 lz_array *lz_gather(const lz_selection *selection);
 

@@ -2,7 +2,7 @@
 #ifndef LZ_OPS_SORTING_H
 #define LZ_OPS_SORTING_H
 
-#include "ops/record.h"
+#include "array/record.h"
 
 /* lz_take_along_axis, for int64 positions that are known to be in range, so that no kernel checks
  * them. The other axes of the two have the same lengths. */

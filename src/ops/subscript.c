@@ -14,13 +14,40 @@ bool lz_check_index(int64_t index, int axis, int64_t length)
     return false;
 }
 
+/* A slice's bound as a position; -1 lies before the first element, for steps that go backward. */
+static int64_t clamp_bound(int64_t bound, int64_t length, bool is_backward)
+{
+    int64_t lowest = is_backward ? -1 : 0;
+    int64_t highest = lowest + length;
+    bound += bound < 0 ? length : 0;
+    bound = bound < lowest ? lowest : bound;
+    return bound > highest ? highest : bound;
+}
+
 bool lz_slice_axis(lz_view *view, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    if (step == 0)
+    if (step == 0) {
         lz_fail(LZ_ERROR_VALUE, "the step of a slice is 0");
-    else
-        view->offset += lz_narrow(&view->shape[axis], &view->strides[axis], start, stop, step);
-    return step != 0;
+        return false;
+    }
+    int64_t length = view->shape[axis], span;
+    step = step == LZ_NONE ? 1 : step;
+    /* LZ_NONE as it stands is before everything: where a forward slice starts, and a backward one
+     * stops. */
+    if (step > 0) {
+        start = clamp_bound(start, length, false);
+        span = (stop == LZ_NONE ? length : clamp_bound(stop, length, false)) - start;
+    } else {
+        start = start == LZ_NONE ? length - 1 : clamp_bound(start, length, true);
+        span = start - clamp_bound(stop, length, true);
+    }
+    view->shape[axis] = span > 0 ? ((span - 1) / (step < 0 ? -step : step)) + 1 : 0;
+    if (span > 0)
+        view->offset += start * view->strides[axis];
+    /* A step that is never taken may be large enough to overflow the stride. */
+    if (view->shape[axis] > 1)
+        view->strides[axis] *= step;
+    return true;
 }
 
 /* ---- The first pass: counting ---- */

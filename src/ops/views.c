@@ -1,7 +1,6 @@
 /* The functions that rearrange a view. Bindings call them in their hot paths, so they open no scope
  * and make no handle but the result. */
 #include "ops/compose.h"
-#include "ops/plain.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -392,9 +391,6 @@ static lz_array *reshape(lz_array *x, int rank, const int64_t *shape)
 
 lz_array *lz_reshape(lz_array *x, int rank, const int64_t *shape)
 {
-    lz_array *plain = lz_try_plain_reshape(x, rank, shape);
-    if (plain && lz_handle_try_adopt(plain))
-        return plain;
     lz_enter(__func__);
-    return lz_leave_pointer(plain ? lz_handle_adopt(plain) : reshape(x, rank, shape));
+    return lz_leave_pointer(reshape(x, rank, shape));
 }

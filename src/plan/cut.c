@@ -42,7 +42,7 @@ static bool reaches(load held, int64_t bytes, int buffers)
 /* How many of the oldest fresh nodes to run for the memory that they hold, or 0. What was there
  * before any of them is the program's working set, and does not count. A collector orphans many
  * buffers at once, so all of those go. It may give 0 in place of an answer above `most`. */
-static int pinning_prefix(lz_graph *graph, int64_t limit, int most)
+static int retaining_prefix(lz_graph *graph, int64_t limit, int most)
 {
     uint64_t stamp = ++graph->visit;
     load all = {0}, orphans = {0};
@@ -63,11 +63,11 @@ static int pinning_prefix(lz_graph *graph, int64_t limit, int most)
                 add_to(&orphans, source);
                 last_orphan = position;
             }
-            if (quarter == 0 && reaches(all, limit / 4, LZ_CUT_PINNED_BUFFERS / 4))
+            if (quarter == 0 && reaches(all, limit / 4, LZ_CUT_RETAINED_BUFFERS / 4))
                 quarter = position;
         }
     }
-    if (reaches(all, limit, LZ_CUT_PINNED_BUFFERS))
+    if (reaches(all, limit, LZ_CUT_RETAINED_BUFFERS))
         return quarter;
     return reaches(orphans, LZ_CUT_LARGE_BUFFERS * limit, LZ_CUT_LARGE_BUFFERS) ? last_orphan : 0;
 }
@@ -107,11 +107,11 @@ static void count_early_consumers(const lz_graph *graph, const lz_node *end)
     }
 }
 
-bool lz_cut_older(lz_graph *graph, int64_t pinned_limit, lz_trace *trace)
+bool lz_cut_older(lz_graph *graph, int64_t retained_limit, lz_trace *trace)
 {
     bool is_full = graph->fresh_count >= LZ_CUT_FRESH_NODES;
     int most = is_full ? LZ_CUT_FRESH_NODES / 4 : graph->fresh_count;
-    int least = pinning_prefix(graph, pinned_limit, most);
+    int least = retaining_prefix(graph, retained_limit, most);
     if (is_full && (least == 0 || least > most))
         least = most;
     if (least == 0)

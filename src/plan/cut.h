@@ -19,11 +19,11 @@ bool lz_cut_all(const lz_graph *graph, lz_trace *trace);
 bool lz_cut_held(const lz_graph *graph, lz_trace *trace);
 
 /* If so much is pending that it is time for a cut: what the older part of it must leave behind.
- * `pinned_limit` is the bytes of new buffers that pending work may hold. */
-bool lz_cut_older(lz_graph *graph, int64_t pinned_limit, lz_trace *trace);
+ * `retained_limit` is the bytes of new buffers that pending work may hold. */
+bool lz_cut_older(lz_graph *graph, int64_t retained_limit, lz_trace *trace);
 
 /* From readers.c: lz_trace_walk, with the small results of other pending work that reads what the
  * trace overwrites among the roots. */
-bool lz_walk_with_readers(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sources);
+bool lz_walk_with_readers(lz_trace *trace, lz_graph *graph);
 
 #endif

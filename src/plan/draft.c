@@ -114,48 +114,72 @@ static lz_instruction instruction_for(group_builder *g, const lz_member *member,
     return instruction;
 }
 
-static int emit_value(group_builder *g, const lz_member *member)
+/* Each gives the member's value, or -1 for a write. */
+
+static int emit_map(group_builder *g, const lz_member *member)
 {
-    const lz_vertex *vertex = member->vertex;
-    builder *b = &g->base;
-    switch (vertex->kind) {
-    case LZ_NODE_IOTA:
-        return emit_access(b, instruction_for(g, member, LZ_DO_INDEX, 0),
-                           access_to(LZ_NO_SLOT, member->map));
-    case LZ_NODE_GATHER: {
-        lz_instruction gather = instruction_for(g, member, LZ_DO_GATHER, 1);
-        int slot = lz_slot_of(b->planner, vertex->edges[0].source);
-        return emit_access(b, gather, access_to(slot, member->edge_maps[0]));
-    }
-    case LZ_NODE_CHECK: {
-        lz_instruction check = instruction_for(g, member, LZ_DO_CHECK, 0);
-        check.operands[check.arity++] = (uint16_t)emit_scalar(b, LZ_INT32, vertex->fault_word);
-        return emit(b, check);
-    }
-    case LZ_NODE_REDUCE:
-        return emit(b, instruction_for(g, member, LZ_DO_REDUCE, 0));
-    default:
-        return vertex->op == LZ_OP_COPY ? operand_value(g, member, 0)
-                                        : emit(b, instruction_for(g, member, LZ_DO_OP, 0));
-    }
+    return member->vertex->op == LZ_OP_COPY
+               ? operand_value(g, member, 0)
+               : emit(&g->base, instruction_for(g, member, LZ_DO_OP, 0));
 }
+
+static int emit_iota(group_builder *g, const lz_member *member)
+{
+    return emit_access(&g->base, instruction_for(g, member, LZ_DO_INDEX, 0),
+                       access_to(LZ_NO_SLOT, member->map));
+}
+
+static int emit_gather(group_builder *g, const lz_member *member)
+{
+    lz_instruction gather = instruction_for(g, member, LZ_DO_GATHER, 1);
+    int slot = lz_slot_of(g->base.planner, member->vertex->edges[0].source);
+    return emit_access(&g->base, gather, access_to(slot, member->edge_maps[0]));
+}
+
+static int emit_check(group_builder *g, const lz_member *member)
+{
+    lz_instruction check = instruction_for(g, member, LZ_DO_CHECK, 0);
+    check.operands[check.arity++] =
+        (uint16_t)emit_scalar(&g->base, LZ_INT32, member->vertex->fault_word);
+    return emit(&g->base, check);
+}
+
+static int emit_reduce(group_builder *g, const lz_member *member)
+{
+    return emit(&g->base, instruction_for(g, member, LZ_DO_REDUCE, 0));
+}
+
+static int emit_update(group_builder *g, const lz_member *member)
+{
+    lz_vertex *vertex = member->vertex;
+    add_store(g, store_of(vertex->dtype, operand_value(g, member, 1)), vertex,
+              member->edge_maps[0]);
+    return -1;
+}
+
+static int emit_scatter(group_builder *g, const lz_member *member)
+{
+    lz_instruction scatter = instruction_for(g, member, LZ_DO_SCATTER, 2);
+    scatter.operands[scatter.arity++] = operand_value(g, member, 1);
+    add_store(g, scatter, member->vertex, member->edge_maps[0]);
+    return -1;
+}
+
+#define LZ_NO_LOWERING NULL
+#define LZ_IN_KERNEL(name) emit_##name
+#define LZ_AS_PARTS(name) NULL
+#define LZ_AS_STEPS(name) NULL
+static int (*const emitters[])(group_builder *g,
+                               const lz_member *member) = {LZ_NODE_KINDS(LZ_LOWERING_OF)};
 
 static void emit_member(group_builder *g, lz_member *member)
 {
     lz_vertex *vertex = member->vertex;
-    if (vertex->kind == LZ_NODE_UPDATE) {
-        add_store(g, store_of(vertex->dtype, operand_value(g, member, 1)), vertex,
-                  member->edge_maps[0]);
-    } else if (vertex->kind == LZ_NODE_SCATTER) {
-        lz_instruction scatter = instruction_for(g, member, LZ_DO_SCATTER, 2);
-        scatter.operands[scatter.arity++] = operand_value(g, member, 1);
-        add_store(g, scatter, vertex, member->edge_maps[0]);
-    } else {
-        member->value = emit_value(g, member);
-        if (member->stored)
-            add_store(g, store_of(vertex->dtype, member->value), vertex, member->map);
-        g->base.draft.packs += member->stored && (vertex->flags & LZ_NODE_PACK);
-    }
+    member->value = emitters[vertex->kind](g, member);
+    if (!member->stored || lz_is_write(vertex->kind))
+        return;
+    add_store(g, store_of(vertex->dtype, member->value), vertex, member->map);
+    g->base.draft.packs += (vertex->flags & LZ_NODE_PACK) != 0;
 }
 
 /* ---- Splitting reductions ----

@@ -92,7 +92,7 @@ static lz_edge fold(const expansion *e, int op, lz_edge x, const lz_view *shape)
     return add_vertex(e, vertex, shape);
 }
 
-/* ---- Taking: the graph that ops/selection.c records for any other gather ---- */
+/* ---- Taking ---- */
 
 /* `offsets`, moved along an axis of the source. */
 static lz_edge displace(const expansion *e, lz_edge offsets, lz_edge indices, int axis)
@@ -131,7 +131,7 @@ static lz_edge offsets_of(const expansion *e, int first_axis)
     return checked;
 }
 
-static void take(const expansion *e)
+static void expand_take(const expansion *e)
 {
     lz_edge x = e->whole->edges[0];
     const lz_view *from = &x.layout->view;
@@ -201,7 +201,7 @@ static void locate_by_matching(const expansion *e, lz_edge x, lz_edge positions)
         MAP(e, WHERE, MAP(e, EQUAL, first, nowhere), integer(e, LZ_INT64, 0), first);
 }
 
-static void locate(const expansion *e)
+static void expand_locate(const expansion *e)
 {
     lz_edge x = e->whole->edges[0];
     lz_view counted = shape_along(e, e->whole->axes);
@@ -210,10 +210,16 @@ static void locate(const expansion *e)
     (fits ? locate_by_packing : locate_by_matching)(e, x, broadcast(e, iota, &x.layout->view));
 }
 
+#define LZ_NO_LOWERING NULL
+#define LZ_IN_KERNEL(name) NULL
+#define LZ_AS_PARTS(name) expand_##name
+#define LZ_AS_STEPS(name) NULL
+static void (*const expansions[])(const expansion *e) = {LZ_NODE_KINDS(LZ_LOWERING_OF)};
+
 void lz_expand(lz_planner *planner, lz_vertex *vertex, lz_vertex_list *list)
 {
-    if (vertex->kind == LZ_NODE_TAKE || vertex->kind == LZ_NODE_LOCATE) {
-        (vertex->kind == LZ_NODE_TAKE ? take : locate)(&(expansion){planner, vertex, list});
+    if (lz_class_of(vertex->kind) == LZ_CLASS_COMPOSITE) {
+        expansions[vertex->kind](&(expansion){planner, vertex, list});
         const lz_vertex *last = list->items[--list->count];
         vertex->kind = last->kind;
         vertex->op = last->op;

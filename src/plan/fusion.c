@@ -45,7 +45,9 @@ static int better_stored(lz_vertex *vertex, lz_boundary reason)
 /* How many places would compute the vertex, or 0 if it is better stored. */
 static int contexts_if_recomputed(const lz_planner *planner, lz_vertex *vertex)
 {
-    if (!planner->options->fuse || vertex->wanted || vertex->kind > LZ_NODE_REDUCE)
+    lz_node_class node_class = lz_class_of(vertex->kind);
+    if (!planner->options->fuse || vertex->wanted ||
+        (node_class != LZ_CLASS_POINTWISE && node_class != LZ_CLASS_REDUCTION))
         return 0;
     int contexts = 0;
     int64_t work = 0;
@@ -289,7 +291,7 @@ static void store(fusion *f, lz_vertex *vertex)
 
 static void place(fusion *f, lz_vertex *vertex)
 {
-    if (vertex->kind <= LZ_NODE_BLANK || (!vertex->demands && !vertex->wanted) ||
+    if (lz_class_of(vertex->kind) == LZ_CLASS_LEAF || (!vertex->demands && !vertex->wanted) ||
         recompute(f, vertex))
         return;
     store(f, vertex);

@@ -1,64 +1,91 @@
-/* Lowering a matrix product to one call of the device's library. */
-#include "plan/gemm_routine.h"
-#include "plan/steps.h"
-#include "plan/tuning.h"
+/* A matrix product that no library serves, as one launch of a routine. */
+#include "ir/routine_gemm.h"
+#include "plan/routine_call.h"
 
-#include <limits.h>
+_Static_assert(LZ_GEMM_BATCH_AXES == LZ_MAX_RANK - 2, "every batch axis has its arguments");
+_Static_assert(sizeof(lz_gemm_arguments) <= LZ_ROUTINE_ARGUMENTS * sizeof(int64_t),
+               "the arguments fit in a call");
 
-static bool positions_fit_int(const lz_view *view)
+/* A tile or block makes an element about this many times faster than a lone dot product does, so it
+ * wins while more than one part in this many of it is used. */
+enum { TILE_ADVANTAGE = 8 };
+
+static lz_gemm_positions strides_of(const lz_view *a, const lz_view *b, const lz_view *c, int axis)
 {
-    int64_t lowest;
-    int64_t highest;
-    lz_view_span(view, &lowest, &highest);
-    return highest < INT_MAX;
+    return (lz_gemm_positions){a->strides[axis], b->strides[axis], c->strides[axis]};
 }
 
-/* cuBLAS has 64-bit calls. CBLAS takes its sizes as int, and CLBlast's kernels index with one. */
-static bool within_library_limits(const lz_task *task, const lz_place *a, const lz_place *b,
-                                  const lz_gemm_call *call)
+static lz_gemm_arguments describe(const lz_view *a, const lz_view *b, const lz_view *c)
 {
-    if (task->target->dialect == LZ_DIALECT_CUDA)
-        return true;
-    if (task->target->dialect == LZ_DIALECT_NONE)
-        return lz_gemm_fits_int(call);
-    return positions_fit_int(&a->view) && positions_fit_int(&b->view) &&
-           positions_fit_int(&task->result.view);
+    int rows = c->rank - 2;
+    lz_gemm_arguments gemm = {
+        .m = c->shape[rows],
+        .n = c->shape[rows + 1],
+        .k = a->shape[rows + 1],
+        .batches = 1,
+        .offset = {a->offset, b->offset, c->offset},
+        .row_stride = strides_of(a, b, c, rows),
+        .column_stride = strides_of(a, b, c, rows + 1),
+    };
+    int used = 0;
+    for (int axis = rows - 1; axis >= 0; axis--) {
+        if (c->shape[axis] == 1)
+            continue;
+        gemm.batches *= c->shape[axis];
+        gemm.batch_lengths[used] = c->shape[axis];
+        gemm.batch_strides[used++] = strides_of(a, b, c, axis);
+    }
+    return gemm;
 }
 
-/* CLBlast has no call for a table of addresses that does not wait for the queue. */
-static bool takes_many_small_calls(const lz_task *task, const lz_gemm_call *call)
+/* These two choose the routine, and return its number of groups. */
+static int64_t share_among_threads(lz_gemm_arguments *gemm, lz_routine_call *call)
 {
-    if (task->target->dialect != LZ_DIALECT_OPENCL)
-        return false;
-    lz_gemm_run first = {0};
-    lz_gemm_next_run(call, lz_gemm_longest_clblast_run(call), &first);
-    double work = (double)first.count * (double)call->m * (double)call->n * (double)call->k;
-    return first.count < call->batches && work < LZ_GEMM_CALL_WORK;
+    int threads_across = 1 << (lz_bits_for(call->group_size) / 2);
+    int64_t side = (int64_t)threads_across * LZ_GEMM_THREAD_SIDE;
+    int64_t tiles = lz_divide_up(gemm->m, side) * lz_divide_up(gemm->n, side);
+    if (gemm->m * gemm->n / tiles * TILE_ADVANTAGE > side * side) {
+        call->routine = LZ_ROUTINE_GEMM_TILES;
+        call->group_size = threads_across * threads_across;
+        return gemm->batches * tiles;
+    }
+    gemm->item_results = 1;
+    return lz_divide_up(gemm->batches * gemm->m * gemm->n, call->group_size);
+}
+
+static int64_t share_among_cores(lz_gemm_arguments *gemm, lz_routine_call *call)
+{
+    if (gemm->n * TILE_ADVANTAGE > LZ_GEMM_BLOCK_COLUMNS) {
+        call->routine = LZ_ROUTINE_GEMM_BLOCKS;
+        return gemm->batches * lz_divide_up(gemm->m, LZ_GEMM_BLOCK_ROWS) *
+               lz_divide_up(gemm->n, LZ_GEMM_BLOCK_COLUMNS);
+    }
+    gemm->item_results = lz_divide_up(LZ_CORE_GRAIN, gemm->k);
+    return lz_divide_up(gemm->batches * gemm->m * gemm->n, gemm->item_results);
 }
 
 void lz_lower_gemm(lz_steps *steps, const lz_task *task)
 {
-    bool is_update = task->kind == LZ_NODE_GEMM_UPDATE;
-    const lz_place *a = &task->operands[is_update ? 1 : 0];
+    bool updates = task->kind == LZ_NODE_GEMM_UPDATE;
+    const lz_place *a = &task->operands[updates ? 1 : 0];
     const lz_place *b = a + 1;
-    const lz_place *scalars = a + 2;
+    const lz_place *alpha = a + 2;
+    lz_gemm_arguments gemm = describe(&a->view, &b->view, &task->result.view);
+    gemm.updates = updates;
 
-    lz_gemm_step step;
-    if (task->op != LZ_GEMM_BY_LIBRARY ||
-        !lz_gemm_describe(&a->view, &b->view, &task->result.view, &step.call) ||
-        !within_library_limits(task, a, b, &step.call) ||
-        takes_many_small_calls(task, &step.call)) {
-        lz_lower_gemm_routine(steps, task);
-        return;
-    }
-    step.call.dtype = task->result.dtype;
-    step.call.fast_math = task->fast_math;
-    step.a = step.call.swapped ? b->slot : a->slot;
-    step.b = step.call.swapped ? a->slot : b->slot;
-    step.c = task->result.slot;
-    step.alpha = scalars[0].slot;
-    step.beta = is_update ? scalars[1].slot : -1;
-    bool needs_table = task->target->dialect == LZ_DIALECT_CUDA && !lz_gemm_is_strided(&step.call);
-    step.scratch = needs_table ? lz_steps_temporary(steps, lz_gemm_table_bytes(&step.call)) : -1;
-    lz_steps_gemm(steps, &step);
+    lz_dtype dtype = lz_without_sign(task->result.dtype);
+    lz_routine_call call = lz_new_call(task, LZ_ROUTINE_GEMM_DOTS, dtype);
+    call.is_gemm = true;
+    call.fast_math = task->fast_math;
+    lz_call_reads(&call, a->slot, dtype);
+    lz_call_reads(&call, b->slot, dtype);
+    lz_call_writes(&call, task->result.slot, dtype);
+    /* With no beta, alpha stands in its place unused, so that one kernel serves both kinds. */
+    call.scalar_count = 2;
+    call.scalars[0] = alpha->slot;
+    call.scalars[1] = alpha[updates ? 1 : 0].slot;
+
+    int64_t groups = task->target->gpu_loops ? share_among_threads(&gemm, &call)
+                                             : share_among_cores(&gemm, &call);
+    lz_add_call(steps, &call, groups, &gemm, sizeof gemm);
 }

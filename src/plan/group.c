@@ -275,14 +275,14 @@ static bool has_room(const lz_planner *planner, const lz_proposal *proposal, int
 
     /* The extents, a split's shares, three numbers of the schedule, the fault words and padding. */
     int fixed = ((proposal->space.rank + 5) * index_bytes(planner)) + (2 * POINTER_BYTES);
-    bool pins_too_much =
+    bool retains_too_much =
         group->task_inputs >= LZ_KERNEL_TASK_INPUTS && group->task_bytes >= LZ_KERNEL_TASK_BYTES;
     bool limits_writes =
         vertex->kind == LZ_NODE_UPDATE && group->space.rank > 0 && !(vertex->flags & LZ_NODE_JOIN);
     return fixed + group->argument_bytes + (copies * added.argument_bytes) <=
                planner->target->argument_bytes &&
            group->buffers + (copies * added.buffers) + 2 <= planner->target->buffer_arguments &&
-           group->member_count + copies <= LZ_KERNEL_OPERATIONS && !pins_too_much &&
+           group->member_count + copies <= LZ_KERNEL_OPERATIONS && !retains_too_much &&
            !(limits_writes && writes_to(group, vertex->chain) >= LZ_KERNEL_WRITES);
 }
 

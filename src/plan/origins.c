@@ -108,14 +108,18 @@ static lz_boundary why_apart(const lz_planner *planner, const lz_vertex *vertex)
     return vertex->kind == LZ_NODE_SCATTER ? LZ_BOUNDARY_ALONE : vertex->apart;
 }
 
+static const char *name_of(const lz_planner *planner, const lz_vertex *vertex)
+{
+    bool is_call = vertex->kind == LZ_NODE_CALL || vertex->kind == LZ_NODE_CALL_UPDATE;
+    return is_call ? planner->target->calls[vertex->op]->name : lz_node_kinds[vertex->kind].name;
+}
+
 static lz_outline_value outline_value(const lz_planner *planner, const lz_vertex *vertex)
 {
-    lz_outline_value value = {vertex->kind,
-                              vertex->op,
-                              vertex->dtype,
-                              .shape = vertex->layout->view,
-                              .operand_count = vertex->edge_count,
-                              .stage = -1};
+    lz_outline_value value = {
+        vertex->kind,  name_of(planner, vertex),      vertex->op,
+        vertex->dtype, .shape = vertex->layout->view, .operand_count = vertex->edge_count,
+        .stage = -1};
     if (vertex->node >= 0)
         value.site = planner->trace->entries[vertex->node].node->site;
     for (int i = 0; i < vertex->edge_count; i++)

@@ -8,6 +8,7 @@
 
 typedef struct lz_outline_value {
     lz_node_kind kind;
+    const char *name; /* of its kind, or of its library call */
     int op;
     lz_dtype dtype;
     lz_site site;

@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+#define LZ_NO_LOWERING NULL
+#define LZ_IN_KERNEL(name) NULL
+#define LZ_AS_PARTS(name) NULL
+#define LZ_AS_STEPS(name) lz_lower_##name
+static lz_lowering *const lowerings[] = {LZ_NODE_KINDS(LZ_LOWERING_OF)};
+
 static lz_place place_of(lz_planner *planner, const lz_edge *edge)
 {
     if (!edge->source)
@@ -20,19 +26,8 @@ static void lower_task(lz_planner *planner, lz_vertex *vertex)
     task->result = lz_is_write(vertex->kind) ? task->operands[0]
                                              : (lz_place){lz_slot_of(planner, vertex),
                                                           vertex->dtype, vertex->layout->view};
-    switch (vertex->kind) {
-    case LZ_NODE_SCAN:
-        lz_lower_scan(planner, task);
-        break;
-    case LZ_NODE_SORT:
-        lz_lower_sort(planner, task);
-        break;
-    case LZ_NODE_SEARCH:
-        lz_lower_search(planner, task);
-        break;
-    default:
-        lz_lower_gemm(planner, task);
-    }
+    task->vertex = vertex;
+    lowerings[vertex->kind](planner, task);
 }
 
 static bool run_passes(lz_planner *planner, jmp_buf *out_of_memory)

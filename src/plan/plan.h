@@ -8,12 +8,13 @@
 #include "plan/steps.h"
 #include "plan/trace.h"
 
-typedef enum lz_step_kind { LZ_STEP_KERNEL, LZ_STEP_GEMM, LZ_STEP_COPY } lz_step_kind;
+typedef enum lz_step_kind { LZ_STEP_KERNEL, LZ_STEP_LIBRARY, LZ_STEP_COPY } lz_step_kind;
 
-/* Which counter a kernel's launch goes to. */
+/* Which counter a step goes to. */
 typedef enum lz_purpose { LZ_FOR_VALUES, LZ_FOR_GEMM, LZ_FOR_COPY } lz_purpose;
 
-/* A slot that a step uses. A gemm has a, b, c and its scratch; a copy has its target and source. */
+/* A slot that a step uses. A library call has its inputs and then its results; a copy has its
+ * target and source. */
 typedef struct lz_use {
     int slot;
     bool written;
@@ -34,8 +35,14 @@ typedef struct lz_step_scalar {
 typedef struct lz_step_origin {
     int node; /* the last of the trace that it computes, or -1 */
     int launches_saved;
-    double products; /* the operations of a matrix product */
+    double products; /* the operations of a generated matrix product */
 } lz_step_origin;
+
+typedef struct lz_library_step {
+    int row;
+    int scalar_count, scalars[LZ_CALL_SCALARS]; /* in the trace */
+    lz_library_call call;
+} lz_library_step;
 
 typedef struct lz_step {
     lz_step_kind kind;
@@ -54,7 +61,7 @@ typedef struct lz_step {
     lz_purpose purpose;
     int packs;
 
-    lz_gemm_step *gemm;
+    lz_library_step *library;
     int64_t copy_bytes;
     lz_step_origin origin;
 } lz_step;
@@ -118,7 +125,7 @@ typedef struct lz_plan_options {
     bool fuse;
     bool merge_equal_scalars;
     /* For each node, whether it has turned out to be loop state; NULL if none has. */
-    const bool *lessons;
+    const bool *loop_state;
     /* Slices or lengths that are equal may be so by chance, and then each plan would have other
      * kernels. So work on parts of arrays is not merged, nor reductions that do not feed each
      * other. */

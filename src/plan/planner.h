@@ -35,7 +35,8 @@ struct lz_vertex {
     int node; /* in the trace, that it is or is part of; -1 for a copy that the planner added */
     int edge_count;
     lz_edge edges[LZ_MAX_OPERANDS];
-    int fault_word; /* of a check: the scalar that has its number */
+    int fault_word;      /* of a check: the scalar that has its number */
+    lz_vertex **results; /* of a library call that has several: those that the plan makes */
 
     bool wanted; /* it must be stored, and kept */
     /* A write runs in its target's memory, so the two are versions on one chain. */
@@ -122,6 +123,12 @@ typedef struct lz_vertex_list {
 /* Appends the vertex. A composite one comes after its other parts, and becomes the last of them. */
 void lz_expand(lz_planner *planner, lz_vertex *vertex, lz_vertex_list *list);
 
+/* ---- library_call.c ---- */
+
+/* If `vertex` is another result of `call`, the CALL before it, makes it a CALL_RESULT of that one.
+ * Returns the CALL that is now the last. `call` may be NULL. */
+lz_vertex *lz_join_call(lz_planner *planner, lz_vertex *call, lz_vertex *vertex);
+
 /* ---- steps.c ---- */
 
 int lz_new_storage(lz_planner *planner, lz_dtype dtype, int64_t size);
@@ -133,6 +140,8 @@ int lz_slot_of(lz_planner *planner, lz_vertex *vertex);
  * move with them. */
 void lz_fix_base(lz_planner *planner, int node);
 
+/* A step that launches no kernel of ours. */
+void lz_add_plain_step(lz_planner *planner, lz_step step, const lz_use *uses, int count);
 void lz_add_copy(lz_planner *planner, int to, int from);
 
 /* `step` has its uses, its geometry and its scalars' indices, in the plan's arena. */
@@ -146,7 +155,7 @@ void lz_add_slice_copies(lz_planner *planner, lz_dtype dtype, int to, int64_t of
 
 static inline bool lz_is_task(lz_node_kind kind)
 {
-    return kind >= LZ_NODE_GEMM_UPDATE;
+    return lz_class_of(kind) == LZ_CLASS_TASK;
 }
 
 #endif

@@ -42,9 +42,9 @@ static bool reads_stale(const lz_trace *trace, const lz_node *node, uint64_t tra
     return false;
 }
 
-bool lz_walk_with_readers(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sources)
+bool lz_walk_with_readers(lz_trace *trace, lz_graph *graph)
 {
-    if (!lz_trace_walk(trace, graph, sources))
+    if (!lz_trace_walk(trace, graph))
         return false;
     int traced_fresh = 0;
     int64_t largest = trace->has_writes ? mark_stale(trace, &traced_fresh) : 0;
@@ -61,5 +61,5 @@ bool lz_walk_with_readers(lz_trace *trace, lz_graph *graph, const lz_trace_sourc
         else if (!lz_trace_add_root(trace, node))
             return false;
     }
-    return lz_trace_walk(trace, graph, sources);
+    return lz_trace_walk(trace, graph);
 }

@@ -2,7 +2,7 @@
 #ifndef LZ_PLAN_ROUTINE_CALL_H
 #define LZ_PLAN_ROUTINE_CALL_H
 
-#include "ir/rounding.h"
+#include "base/rounding.h"
 #include "plan/steps.h"
 
 _Static_assert(sizeof(long) == sizeof(int64_t), "the routines' text takes long to have 64 bits");

@@ -1,7 +1,7 @@
 /* Chooses how threads cover a draft. */
 #include "plan/schedule.h"
 
-#include "ir/rounding.h"
+#include "base/rounding.h"
 #include "plan/tuning.h"
 
 /* The least power of two that is at least `n`, but no more than `limit`. */
@@ -93,8 +93,7 @@ static bool is_vector_access(const lz_draft *draft, const lz_instruction *instru
 
 static int choose_width(const lz_target *target, const lz_draft *draft)
 {
-    if (target->dialect == LZ_DIALECT_NONE || draft->sequential ||
-        (!target->gpu_loops && !draft->reduced))
+    if (target->interprets || draft->sequential || (!target->gpu_loops && !draft->reduced))
         return 1;
     int largest = 0;
     for (int i = 0; i < draft->instruction_count; i++) {
@@ -296,20 +295,19 @@ void lz_draft_launch(lz_planner *planner, lz_draft *draft)
     const lz_target *target = planner->target;
     ensure_outer_axis(draft);
     int outer_rank = outer_rank_of(draft);
-    lz_kernel kernel = {
-        .form = {
-            .fast_math = draft->fast_math,
-            .outer_rank = (uint8_t)outer_rank,
-            .inner_rank = (uint8_t)(draft->rank - outer_rank),
-            .sequential = draft->sequential,
-            .split = draft->split,
-            .width = (uint8_t)choose_width(target, draft),
-            .wide = target->dialect != LZ_DIALECT_NONE && needs_wide_positions(draft),
-            .group_size = (uint16_t)(draft->sequential ? 1 : target->group_size),
-            .instruction_count = (uint16_t)draft->instruction_count,
-            .access_count = (uint16_t)draft->access_count,
-            .scalar_count = (uint16_t)draft->scalar_count,
-        }};
+    lz_kernel kernel = {.form = {
+                            .fast_math = draft->fast_math,
+                            .outer_rank = (uint8_t)outer_rank,
+                            .inner_rank = (uint8_t)(draft->rank - outer_rank),
+                            .sequential = draft->sequential,
+                            .split = draft->split,
+                            .width = (uint8_t)choose_width(target, draft),
+                            .wide = !target->interprets && needs_wide_positions(draft),
+                            .group_size = (uint16_t)(draft->sequential ? 1 : target->group_size),
+                            .instruction_count = (uint16_t)draft->instruction_count,
+                            .access_count = (uint16_t)draft->access_count,
+                            .scalar_count = (uint16_t)draft->scalar_count,
+                        }};
     lz_step step = {LZ_STEP_KERNEL, .purpose = draft->purpose, .packs = draft->packs};
     kernel.form.chunking = choose_chunking(planner, draft, kernel.form.width);
     if (draft->reduced)

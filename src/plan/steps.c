@@ -57,7 +57,7 @@ static int64_t largest_use(const lz_planner *planner, const lz_step *step)
     return largest;
 }
 
-static void add_plain_step(lz_planner *planner, lz_step step, const lz_use *uses, int count)
+void lz_add_plain_step(lz_planner *planner, lz_step step, const lz_use *uses, int count)
 {
     step.uses = lz_arena_copy(&planner->plan->arena, uses, (size_t)count * sizeof *uses);
     step.use_count = count;
@@ -66,15 +66,10 @@ static void add_plain_step(lz_planner *planner, lz_step step, const lz_use *uses
 
 void lz_add_copy(lz_planner *planner, int to, int from)
 {
-    add_plain_step(planner, (lz_step){LZ_STEP_COPY, .copy_bytes = planner->storages[to].bytes},
-                   (lz_use[]){{to, true}, {from}}, 2);
-}
-
-void lz_steps_gemm(lz_steps *steps, const lz_gemm_step *gemm)
-{
-    lz_step step = {LZ_STEP_GEMM, .gemm = lz_arena_copy(&steps->plan->arena, gemm, sizeof *gemm)};
-    add_plain_step(steps, step,
-                   (lz_use[]){{gemm->a}, {gemm->b}, {gemm->c, true}, {gemm->scratch, true}}, 4);
+    lz_add_plain_step(
+        planner,
+        (lz_step){LZ_STEP_COPY, .purpose = LZ_FOR_COPY, .copy_bytes = planner->storages[to].bytes},
+        (lz_use[]){{to, true}, {from}}, 2);
 }
 
 static int64_t integer_argument(const lz_geometry *geometry, const lz_argument *argument)
@@ -114,7 +109,7 @@ void lz_add_kernel(lz_planner *planner, const lz_kernel *kernel, lz_step step, i
 {
     lz_arena *kept = &planner->plan->arena;
     step.kernel = lz_kernel_copy_to(lz_arena_take(kept, lz_kernel_bytes(kernel)), kernel);
-    if (planner->target->dialect != LZ_DIALECT_NONE) {
+    if (!planner->target->interprets) {
         step.packed_bytes = lz_visit_arguments(kernel, NULL, NULL);
         step.packed = lz_arena_take(kept, step.packed_bytes);
         step.offset_places = LZ_NEW(kept, uint16_t, kernel->form.access_count);
@@ -147,8 +142,9 @@ void lz_steps_routine(lz_steps *steps, const lz_routine_call *call)
     for (int i = 0; i < call->buffer_count; i++) {
         buffers[i] = (lz_kernel_buffer){(uint8_t)call->buffers[i].dtype, call->buffers[i].written};
         step.uses[i] = (lz_use){call->buffers[i].slot, call->buffers[i].written};
-        /* OpenCL has no address to move, and only the routine knows which integers are offsets. */
-        if (step.uses[i].slot >= 0 && steps->target->dialect == LZ_DIALECT_OPENCL)
+        /* There may be no address to move, and only the routine knows which integers are offsets.
+         */
+        if (step.uses[i].slot >= 0 && !steps->target->addressable)
             steps->plan->fixed |= steps->storages[step.uses[i].slot].anchor.base != 0;
     }
     for (int i = 0; i < call->scalar_count; i++) {

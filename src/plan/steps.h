@@ -5,8 +5,8 @@
 #ifndef LZ_PLAN_STEPS_H
 #define LZ_PLAN_STEPS_H
 
-#include "ir/gemm.h"
 #include "ir/kernel.h"
+#include "ir/library_call.h"
 #include "ir/node_kind.h"
 #include "ir/routine.h"
 #include "ir/view.h"
@@ -29,6 +29,7 @@ typedef struct lz_task {
     bool fast_math;
     lz_place operands[LZ_MAX_OPERANDS];
     lz_place result;
+    struct lz_vertex *vertex;
 } lz_task;
 
 /* A slot that lives from the first step that uses it to the last. */
@@ -61,20 +62,10 @@ typedef struct lz_routine_call {
 
 void lz_steps_routine(lz_steps *steps, const lz_routine_call *call);
 
-/* One call of the backend's gemm. `scratch` is a slot, and `beta` a scalar; either may be -1, for
- * none and for 0. */
-typedef struct lz_gemm_step {
-    lz_gemm_call call;
-    int a, b, c, scratch;
-    int alpha, beta;
-} lz_gemm_step;
-
-void lz_steps_gemm(lz_steps *steps, const lz_gemm_step *gemm);
-
-/* The lowerings. A plan is cached by its graph, so they may consult nothing but the task. */
-void lz_lower_gemm(lz_steps *steps, const lz_task *task); /* GEMM and GEMM_UPDATE */
-void lz_lower_scan(lz_steps *steps, const lz_task *task);
-void lz_lower_sort(lz_steps *steps, const lz_task *task);
-void lz_lower_search(lz_steps *steps, const lz_task *task);
+/* The lowerings that ir/node_kind.h names. A plan is cached by its graph, so they may consult
+ * nothing but the task. */
+typedef void lz_lowering(lz_steps *steps, const lz_task *task);
+lz_lowering lz_lower_gemm, lz_lower_scan, lz_lower_sort, lz_lower_search;
+lz_lowering lz_lower_call, lz_lower_call_result;
 
 #endif

@@ -160,12 +160,12 @@ static int save_slices(lz_planner *planner, lz_vertex *leaf)
 /* ---- Choosing ---- */
 
 /* The chain goes on in the copy, unless it has to keep its address. */
-static void copy_whole(lz_planner *planner, lz_vertex *leaf, bool pinned)
+static void copy_whole(lz_planner *planner, lz_vertex *leaf, bool is_shared)
 {
     int original = lz_slot_of(planner, leaf);
     int copy = lz_new_storage(planner, leaf->dtype, leaf->layout->size);
     lz_add_copy(planner, copy, original);
-    if (pinned) {
+    if (is_shared) {
         add_output(planner, leaf->node, copy);
     } else {
         planner->storages[original].kept = true;
@@ -177,16 +177,16 @@ static void copy_whole(lz_planner *planner, lz_vertex *leaf, bool pinned)
 
 static void protect_overwritten(lz_planner *planner, lz_vertex *leaf, bool *lives)
 {
-    bool pinned = leaf->overwriter->flags & LZ_NODE_PINNED;
+    bool is_shared = leaf->overwriter->flags & LZ_NODE_SHARED_WRITE;
     bool untouchable = (leaf->facts & LZ_TRACE_ROOT) ||
-                       (!pinned && (leaf->facts & (LZ_TRACE_SHARED | LZ_TRACE_BUSY)));
+                       (!is_shared && (leaf->facts & (LZ_TRACE_SHARED | LZ_TRACE_BUSY)));
     if (!lives[leaf->node] && !untouchable)
         return;
     int successor = untouchable ? -1 : save_slices(planner, leaf);
     if (successor >= 0)
         lives[successor] = true;
     else
-        copy_whole(planner, leaf, pinned);
+        copy_whole(planner, leaf, is_shared);
 }
 
 static void plan_snapshot(lz_planner *planner, lz_vertex *version)

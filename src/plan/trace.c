@@ -161,13 +161,13 @@ static bool walk_from(lz_trace *trace, lz_node *node, uint64_t stamp)
     return true;
 }
 
-static uint8_t facts_of(const lz_trace_entry *entry, const lz_trace_sources *sources)
+static uint8_t facts_of(const lz_trace_entry *entry, const lz_graph *graph)
 {
     const lz_node *node = entry->node;
     uint8_t facts = node->references > entry->uses ? LZ_TRACE_HELD : 0;
     if (node->kind == LZ_NODE_STORED) {
         if (node->contents.buffer)
-            facts |= sources->buffer_facts(node->contents.buffer);
+            facts |= graph->buffer_facts(node->contents.buffer);
         if (node->contents.saved_bytes >= lz_node_bytes(node))
             facts |= LZ_TRACE_SAVED_ENOUGH;
     }
@@ -220,7 +220,7 @@ static void write_offsets(lz_trace *trace)
     trace->word_count = (int)(word - trace->words);
 }
 
-bool lz_trace_walk(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sources)
+bool lz_trace_walk(lz_trace *trace, lz_graph *graph)
 {
     uint64_t stamp = ++graph->visit;
     trace->count = trace->scalar_count = trace->word_count = 0;
@@ -246,7 +246,7 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sou
     bool has_writes = false, has_taints = false;
     for (lz_trace_entry *entry = trace->entries, *end = entry + trace->count; entry < end;
          entry++) {
-        any |= *facts++ = entry->facts |= facts_of(entry, sources);
+        any |= *facts++ = entry->facts |= facts_of(entry, graph);
         has_writes |= lz_is_write(entry->node->kind);
         has_taints |= lz_may_taint(entry->node);
     }

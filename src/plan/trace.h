@@ -65,11 +65,6 @@ typedef struct lz_trace {
     int word_count, capacity, root_capacity;
 } lz_trace;
 
-/* What the runtime knows and the graph does not. */
-typedef struct lz_trace_sources {
-    uint8_t (*buffer_facts)(const lz_buffer *buffer);
-} lz_trace_sources;
-
 /* Those that return bool give false when out of memory. */
 
 static inline void lz_trace_clear(lz_trace *trace)
@@ -78,7 +73,7 @@ static inline void lz_trace_clear(lz_trace *trace)
 }
 
 bool lz_trace_add_root(lz_trace *trace, lz_node *node);
-bool lz_trace_walk(lz_trace *trace, lz_graph *graph, const lz_trace_sources *sources);
+bool lz_trace_walk(lz_trace *trace, lz_graph *graph);
 
 /* A hash of the ops and how they are joined, without shapes or views. */
 uint64_t lz_trace_structure(const lz_trace *trace);

@@ -10,9 +10,9 @@ enum {
     /* Well above a training step or a sampler's trajectory, so that those are never cut. */
     LZ_CUT_FRESH_NODES = 1024,
     /* A cut also comes when pending work alone has come to hold this many new buffers, */
-    LZ_CUT_PINNED_BUFFERS = 16,
+    LZ_CUT_RETAINED_BUFFERS = 16,
     /* and this many bytes in them. An expression over a few large inputs never gets there. */
-    LZ_CUT_PINNED_BYTES = 64 << 20,
+    LZ_CUT_RETAINED_BYTES = 64 << 20,
     /* This many are enough if each is that large on average, and no handle refers to them. Filling
      * them took far longer than the launch that a cut adds. */
     LZ_CUT_LARGE_BUFFERS = 2,
@@ -57,11 +57,6 @@ enum {
     LZ_SAVE_NODE_BYTES = 1 << 10,
     /* Snapshots take time, so they must weigh this many times less than what they let go of. */
     LZ_SNAPSHOT_GAIN = 2,
-
-    /* ---- Products ---- */
-
-    /* The multiplications that the generated kernel does while a call of CLBlast starts. */
-    LZ_GEMM_CALL_WORK = 1 << 28,
 
     /* ---- Loop shapes ---- */
 

@@ -40,12 +40,12 @@ static void read_node(lz_planner *planner, lz_vertex *all, int index, int *scala
 {
     const lz_trace_entry *entry = &planner->trace->entries[index];
     const lz_node *node = entry->node;
-    const bool *lessons = planner->options->lessons;
+    const bool *loop_state = planner->options->loop_state;
     lz_vertex *vertex = &all[index];
     *vertex = (lz_vertex){node->kind,   node->op,     node->dtype, node->axes,          node->flags,
                           entry->facts, node->layout, index,       node->operand_count, .slot = -1};
     vertex->wanted =
-        (entry->facts & (LZ_TRACE_ROOT | LZ_TRACE_LOOP_STATE)) || (lessons && lessons[index]);
+        (entry->facts & (LZ_TRACE_ROOT | LZ_TRACE_LOOP_STATE)) || (loop_state && loop_state[index]);
     planner->wide |= node->layout->size > LZ_NARROW_LIMIT;
 
     for (int i = 0; i < node->operand_count; i++) {
@@ -134,8 +134,8 @@ static lz_digest identity_of(const lz_planner *planner, const lz_vertex *vertex)
  * to needs memory of its own, and so takes no part. */
 static lz_vertex *find_twin(lz_planner *planner, lz_vertex *vertex, seen *table, size_t mask)
 {
-    if (!planner->options->fuse || vertex->kind <= LZ_NODE_BLANK || lz_is_write(vertex->kind) ||
-        vertex->overwriter)
+    if (!planner->options->fuse || lz_class_of(vertex->kind) == LZ_CLASS_LEAF ||
+        lz_is_write(vertex->kind) || vertex->overwriter)
         return NULL;
     for (int i = 0; planner->options->distrust_views && i < vertex->edge_count; i++) {
         const lz_edge *edge = &vertex->edges[i];
@@ -166,6 +166,7 @@ static void merge_repeats(lz_planner *planner, const lz_vertex_list *list)
     while (slots < 2 * (size_t)list->count)
         slots *= 2;
     seen *table = LZ_NEW(&planner->scratch, seen, slots);
+    lz_vertex *call = NULL;
 
     for (int i = 0; i < list->count; i++) {
         lz_vertex *vertex = list->items[i];
@@ -175,6 +176,8 @@ static void merge_repeats(lz_planner *planner, const lz_vertex_list *list)
                 edge->source = edge->source->twin;
         }
         vertex->twin = find_twin(planner, vertex, table, slots - 1);
+        if (vertex->kind == LZ_NODE_CALL && !vertex->twin)
+            call = lz_join_call(planner, call, vertex);
         for (int k = 0; !vertex->twin && k < vertex->edge_count; k++)
             if (vertex->edges[k].source)
                 vertex->edges[k].source->last_user = vertex;
@@ -204,7 +207,7 @@ static void append(lz_planner *planner, lz_vertex *vertex)
     vertex->overwriter = NULL;
     vertex->cost = 1;
     vertex->after_reduction = vertex->kind == LZ_NODE_REDUCE;
-    if (vertex->kind >= LZ_NODE_MAP && vertex->kind <= LZ_NODE_CHECK) {
+    if (lz_class_of(vertex->kind) == LZ_CLASS_POINTWISE) {
         vertex->cost = vertex->kind == LZ_NODE_MAP ? lz_ops[vertex->op].cost : 1;
         for (int i = 0; i < vertex->edge_count; i++) {
             const lz_vertex *source = vertex->edges[i].source;
@@ -244,16 +247,16 @@ static lz_vertex *add_copy(lz_planner *planner, lz_vertex *source, lz_layout *la
 static void prepare_write(lz_planner *planner, lz_vertex *write)
 {
     lz_vertex *target = write->edges[0].source;
-    bool pinned = write->flags & LZ_NODE_PINNED;
+    bool is_shared = write->flags & LZ_NODE_SHARED_WRITE;
     for (int i = 1; i < write->edge_count; i++) {
         lz_edge *edge = &write->edges[i];
         if (edge->source == target ||
-            (pinned && edge->source && (edge->source->facts & LZ_TRACE_SHARED))) {
+            (is_shared && edge->source && (edge->source->facts & LZ_TRACE_SHARED))) {
             edge->source = add_copy(planner, edge->source, edge->layout);
             edge->layout = edge->source->layout;
         }
     }
-    if (pinned) {
+    if (is_shared) {
         target->wanted = false;
     } else if (target->last_user != write || (target->wanted && target->kind != LZ_NODE_STORED)) {
         lz_fix_base(planner, write->node);
@@ -268,13 +271,13 @@ static void prepare_write(lz_planner *planner, lz_vertex *write)
 }
 
 /* Two imports may be the same memory, which no comparison of views can tell. */
-static void isolate_pinned_writes(lz_planner *planner)
+static void isolate_shared_writes(lz_planner *planner)
 {
     int shared = 0;
     for (int i = 0; i < planner->vertex_count; i++)
         shared += (planner->vertices[i]->facts & LZ_TRACE_SHARED) != 0;
     for (int i = 0; shared > 1 && i < planner->vertex_count; i++)
-        planner->vertices[i]->isolated = planner->vertices[i]->flags & LZ_NODE_PINNED;
+        planner->vertices[i]->isolated = planner->vertices[i]->flags & LZ_NODE_SHARED_WRITE;
 }
 
 void lz_plan_vertices(lz_planner *planner)
@@ -299,5 +302,5 @@ void lz_plan_vertices(lz_planner *planner)
     for (int i = 0; i < list.count; i++)
         if (!list.items[i]->twin)
             (lz_is_write(list.items[i]->kind) ? prepare_write : append)(planner, list.items[i]);
-    isolate_pinned_writes(planner);
+    isolate_shared_writes(planner);
 }

@@ -5,7 +5,7 @@ test_sources += files(
   'elements.c',
   'gather.c',
   'huge.c',
-  'plain_paths.c',
+  'subscripts.c',
   'random.c',
   'reduction.c',
   'scatter.c',

@@ -1,6 +1,8 @@
 /* Reductions: against plain loops over every kind of axis, and NumPy's answers in special cases. */
+#include "device/device.h"
+
+#include "array/record.h"
 #include "arrays/common.h"
-#include "ops/record.h"
 
 /* ---- Against plain loops ---- */
 
@@ -335,7 +337,7 @@ DEVICE_TEST(long_rows_are_centred_in_one_launch)
         mark_counters();
         assert_values(lz_subtract(x, lz_sum(x, AXES(1), LZ_INT32, LZ_KEEPDIMS)), rows * length,
                       values);
-        if (rows >= lz_device_target(device)->compute_units)
+        if (rows >= device->info.target.compute_units)
             assert_counted("launches", 1);
     }
 }

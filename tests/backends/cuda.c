@@ -25,6 +25,13 @@ static lz_memory allocate(size_t bytes)
     return memory;
 }
 
+static bool has_gemm(lz_dtype dtype)
+{
+    lz_call_array one = {dtype, {2, 0, {1, 1}, {1, 1}}};
+    lz_library_call call = {&lz_gemm_kind, .inputs = {one, one}, .results = {one}};
+    return lz_cublas_calls->supports(context, &call);
+}
+
 /* ---- Starting ---- */
 
 FRESH_HOST_TEST(a_driver_that_cannot_serve_says_what_to_do)
@@ -162,7 +169,7 @@ FRESH_HOST_TEST(another_librarys_context_stays_current)
     lz_memory memory = allocate(256);
     lz_memory other = allocate(256);
     assert_ok(use_everything(memory, other));
-    ck_assert(backend->has_gemm(context, LZ_FLOAT32));
+    ck_assert(has_gemm(LZ_FLOAT32));
     backend->release(context, memory);
     backend->release(context, other);
     CUcontext current;
@@ -257,13 +264,13 @@ FRESH_HOST_TEST(a_waiting_download_blocks_no_other_thread)
 static void start_products(void)
 {
     start();
-    ck_assert(backend->has_gemm(context, LZ_FLOAT32));
+    ck_assert(has_gemm(LZ_FLOAT32));
 }
 
 static lz_status multiply_on_stand_in(const lz_gemm_call *call, lz_gemm_operands *operands)
 {
-    operands->scratch = test_alloc((size_t)lz_gemm_table_bytes(call), 1);
-    return backend->gemm(context, call, operands);
+    operands->scratch = test_alloc((size_t)call->batches * LZ_GEMM_MATRICES, sizeof(CUdeviceptr));
+    return lz_cuda_gemm(context, call, operands);
 }
 
 FRESH_HOST_TEST(cublas_is_called_rightly_for_random_layouts)
@@ -325,12 +332,12 @@ FRESH_HOST_TEST(cublas_gets_tf32_and_wide_sizes_only_when_asked)
         .k = 1,
         .batches = 1,
         .matrices = {{.leading = (int64_t)1 << 31}, {.leading = 1}, {.leading = 1}}};
-    assert_ok(backend->gemm(context, &call, &operands));
+    assert_ok(lz_cuda_gemm(context, &call, &operands));
     ck_assert(c == 4 && stand_in->wide_products == 1);
     ck_assert_int_eq(stand_in->compute_type, CUBLAS_COMPUTE_32F_FAST_TF32);
 
     make_fail("cublasGemmEx_64", CUBLAS_STATUS_ALLOC_FAILED);
-    backend->gemm(context, &call, &operands);
+    lz_cuda_gemm(context, &call, &operands);
     assert_error(LZ_ERROR_MEMORY, "cublasGemmEx", "CUBLAS_STATUS_");
 }
 
@@ -338,8 +345,8 @@ FRESH_HOST_TEST(a_cublas_that_did_not_start_is_tried_again)
 {
     start();
     make_fail("cublasCreate_v2", CUBLAS_STATUS_ALLOC_FAILED);
-    ck_assert(!backend->has_gemm(context, LZ_FLOAT32));
+    ck_assert(!has_gemm(LZ_FLOAT32));
     make_fail(NULL, 0);
-    ck_assert(backend->has_gemm(context, LZ_BFLOAT16));
-    ck_assert(!backend->has_gemm(context, LZ_INT32));
+    ck_assert(has_gemm(LZ_BFLOAT16));
+    ck_assert(!has_gemm(LZ_INT32));
 }

@@ -49,5 +49,5 @@ LZ_CLBLAST_FUNCTIONS(CHECK_FUNCTION)
 LZ_CBLAS_FUNCTIONS(CHECK_FUNCTION)
 #endif
 
-#include "runtime/library.h"
+#include "base/loader.h"
 _Static_assert(sizeof(void *) == sizeof(void (*)(void)), "a table is filled with dlsym's pointers");

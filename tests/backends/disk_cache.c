@@ -1,5 +1,5 @@
 /* The entries of the disk cache, under damage, limits and other processes. */
-#include "runtime/disk_cache.h"
+#include "exec/disk_cache.h"
 #include "support/harness.h"
 #include "support/processes.h"
 

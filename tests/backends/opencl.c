@@ -1,6 +1,7 @@
 /* The OpenCL backend on a real driver, mostly through its table. */
 #include "backend_opencl/context.h"
-#include "runtime/device.h"
+#include "device/device.h"
+#include "ops/linalg.h"
 #include "support/harness.h"
 #include "support/processes.h"
 
@@ -113,24 +114,20 @@ FRESH_HOST_TEST(a_kernel_that_cannot_have_its_group_is_planned_for_a_smaller_one
     ck_assert_int_eq(device->info.target.group_size, 32);
 }
 
-static const lz_backend *real_backend;
 static int late_compiles;
 
-static lz_status count_late_compiles(lz_context *context, const lz_gemm_call *call,
-                                     const lz_gemm_operands *operands)
+static lz_status count_late_compiles(lz_context *context, const lz_library_call *call,
+                                     const lz_call_operands *operands)
 {
-    late_compiles += real_backend->gemm_would_compile(context, call);
-    return real_backend->gemm(context, call, operands);
+    late_compiles += lz_clblast_calls->needs_preparing(context, call);
+    return lz_clblast_calls->run(context, call, operands);
 }
 
 FRESH_DEVICE_TEST(clblast_has_compiled_before_a_product_takes_the_lock)
 {
-    static lz_backend backend;
-    if (!on_backend("opencl") || !lz_opencl_has_gemm(device->context, LZ_FLOAT32))
+    if (!on_backend("opencl") || !lz_device_has_gemm(device, LZ_FLOAT32))
         skip_test("it needs CLBlast and a GPU");
-    backend = *(real_backend = device->backend);
-    backend.gemm = count_late_compiles;
-    device->backend = &backend;
+    device->rows->run = count_late_compiles;
     lz_array *one = counting_array(LZ_FLOAT32, SHAPE(2, 2));
     lz_array *two = counting_array(LZ_FLOAT32, SHAPE(2, 1, 2));
     assert_values(lz_matmul(one, one), VALUES(2, 3, 6, 11));

@@ -1,5 +1,5 @@
 /* Transfers and queues on the real devices. */
-#include "runtime/staging.h"
+#include "device/staging.h"
 #include "support/harness.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* When a plan is recorded as a CUDA graph, and what happens if the driver refuses. */
 #include "backends/stand_in.h"
-#include "runtime/plans.h"
+#include "exec/plan_cache.h"
 #include "support/harness.h"
 
 enum { WARM_STEPS = 40, STEPS = 10 };

@@ -1,5 +1,5 @@
 /* Devices that lack double precision or 64-bit atomics. */
-#include "runtime/device.h"
+#include "device/device.h"
 
 #include "core/common.h"
 

@@ -1,5 +1,5 @@
 /* Which buffers are reused, copied and given back. */
-#include "runtime/device.h"
+#include "device/device.h"
 
 #include "core/common.h"
 

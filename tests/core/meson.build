@@ -5,6 +5,7 @@ test_sources += files(
   'errors.c',
   'fusion.c',
   'hooks.c',
+  'library_calls.c',
   'memory.c',
   'mirrors.c',
   'ownership.c',

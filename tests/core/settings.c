@@ -1,6 +1,6 @@
 /* Options, the environment, and counters. */
+#include "base/options.h"
 #include "core/common.h"
-#include "runtime/options.h"
 
 #include <stdlib.h>
 #include <string.h>

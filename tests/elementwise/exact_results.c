@@ -1,7 +1,7 @@
 /* Results that must be exact, where the math library's bounds would let them be off. */
 #include "elementwise/numbers.h"
 #include "ir/op.h"
-#include "ops/record.h"
+#include "ops/compose.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The size and the clearing of the kernel cache. */
-#include "runtime/disk_cache.h"
+#include "exec/disk_cache.h"
 #include "support/harness.h"
 
 #include <sys/stat.h>

@@ -3,8 +3,8 @@
  * gives the same values lazily as it does with an evaluation after each call. */
 #include "fuzz/targets.h"
 
+#include "device/device.h"
 #include "reliability/heap.h"
-#include "runtime/device.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -192,6 +192,8 @@ static lz_array *explained(session *s)
             .compute_units = 132,
             .argument_bytes = 1024,
             .buffer_arguments = 127};
+    s->device->info.target.addressable = s->device->info.target.dialect == LZ_DIALECT_CUDA;
+    memcpy((void *)s->device->info.target.calls, (void *)own.calls, sizeof own.calls);
     char *text = lz_explain(2, s->arrays, (lz_explain_format)s->flags);
     s->device->info.target = own;
     lz_free(text);

@@ -1,8 +1,8 @@
 /* The targets that read text or files. */
 #include "fuzz/targets.h"
 
-#include "runtime/disk_cache.h"
-#include "runtime/options.h"
+#include "base/options.h"
+#include "exec/disk_cache.h"
 
 #include <lazulite.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* lz_gemm, which scales a product and adds it into a view. */
+#include "array/record.h"
 #include "linalg/reference.h"
-#include "ops/record.h"
 
 #include <math.h>
 

@@ -81,7 +81,7 @@ static lz_status multiply_with_cblas(const lz_gemm_call *call, lz_gemm_operands 
 
 HOST_TEST(cblas_is_called_rightly_for_random_layouts)
 {
-    if (!lz_cpu_has_gemm(NULL, LZ_FLOAT32))
+    if (!lz_device_has_gemm(lz_device_get("cpu"), LZ_FLOAT32))
         skip_test("no CBLAS is installed");
     check_random_layouts(multiply_with_cblas, 5000);
 }

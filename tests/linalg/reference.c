@@ -1,6 +1,6 @@
 #include "linalg/reference.h"
 
-#include "ops/record.h"
+#include "array/record.h"
 
 /* ---- Views ---- */
 

@@ -2,7 +2,9 @@
 #ifndef TESTS_LINALG_REFERENCE_H
 #define TESTS_LINALG_REFERENCE_H
 
-#include "runtime/backend.h"
+#include "device/backend.h"
+#include "ir/gemm.h"
+#include "ops/linalg.h"
 #include "support/harness.h"
 
 /* ---- Views of host memory ---- */

@@ -1,6 +1,6 @@
 /* The profiler on CUDA, against the stand-in for the driver, whose clock is simulated. */
+#include "device/staging.h"
 #include "profiler/common.h"
-#include "runtime/staging.h"
 
 #include <pthread.h>
 #include <unistd.h>

@@ -1,5 +1,7 @@
 /* lz_explain: the steps, the reason for each boundary, and the graph. */
-#include "ops/record.h"
+#include "device/device.h"
+
+#include "ops/linalg.h"
 #include "profiler/common.h"
 
 #define EXPLAIN(...) explanation_of(ARRAYS(__VA_ARGS__), LZ_EXPLAIN_TEXT)
@@ -73,7 +75,7 @@ DEVICE_TEST(explain_gives_the_reasons_that_a_kernel_refuses_a_value)
 
 DEVICE_TEST(explain_gives_the_reason_for_a_split_reduction)
 {
-    if (lz_device_target(device)->compute_units == 1)
+    if (device->info.target.compute_units == 1)
         skip_test("one compute unit gains nothing from a split");
     lz_array *x = matrix(1, 1 << 20);
     const char *text = EXPLAIN(lz_subtract(x, lz_max(x, AXES(1), LZ_KEEPDIMS)));

@@ -1,6 +1,6 @@
 /* The report, the JSON and the trace. */
+#include "inspect/profile/quote.h"
 #include "profiler/common.h"
-#include "runtime/profile/quote.h"
 
 static lz_profile *profile_of_steps(const char *region, int steps)
 {

@@ -1,5 +1,5 @@
 /* A row for each piece of work, with its name, its place and its counts. */
-#include "runtime/profile/profiler.h"
+#include "inspect/profile/profiler.h"
 
 #include "profiler/common.h"
 

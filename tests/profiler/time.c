@@ -1,5 +1,5 @@
 /* The split of the wall time, and starting and stopping. */
-#include "runtime/profile/profiler.h"
+#include "inspect/profile/profiler.h"
 
 #include "profiler/common.h"
 
@@ -115,10 +115,10 @@ DEVICE_TEST(an_inner_stop_does_not_end_an_outer_profile)
     stop_profile(inner);
     launch_in(NULL, x);
     const lz_profile_summary *part = stop_profile(inner);
-    ck_assert(lz_is_profiling());
+    ck_assert(lz_observing());
     launch_in(NULL, x);
     const lz_profile_summary *whole = stop_profile(outer);
-    ck_assert(!lz_is_profiling());
+    ck_assert(!lz_observing());
     ck_assert_int_eq(calls_of(part, LZ_ROW_KERNEL), 2);
     ck_assert_int_eq(calls_of(whole, LZ_ROW_KERNEL), 5);
     assert_parts_add_up(part);
@@ -138,7 +138,7 @@ DEVICE_TEST(profiles_may_overlap_and_be_freed_while_running)
     launch_in(NULL, x);
     launch_in(NULL, x);
     ck_assert_int_eq(calls_of(stop_profile(second), LZ_ROW_KERNEL), 3);
-    ck_assert(!lz_is_profiling());
+    ck_assert(!lz_observing());
 }
 
 DEVICE_TEST(a_profile_holds_the_work_that_was_recorded_within_it)

@@ -2,7 +2,7 @@
  * judged on the times that it took on a GPU, so that the machine's load decides nothing.
  *
  * To record them again: PROFILE_RECORD=1 lazulite-tests --device cuda record_the_timings */
-#include "runtime/profile/profiler.h"
+#include "inspect/profile/profiler.h"
 
 #include "profiler/common.h"
 

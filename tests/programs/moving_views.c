@@ -1,5 +1,5 @@
 /* A loop whose views move through an array runs on a few plans, and touches the right elements. */
-#include "ops/record.h"
+#include "ops/linalg.h"
 #include "support/harness.h"
 
 enum { ROWS = 48, LENGTH = 6 };

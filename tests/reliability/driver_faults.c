@@ -1,7 +1,9 @@
 /* A driver that refuses a call, or loses its context, seen through the public functions. */
 #include "backend_cuda/context.h"
 #include "backend_opencl/context.h"
-#include "runtime/device.h"
+#include "device/device.h"
+#include "exec/executor.h"
+#include "ops/linalg.h"
 
 #include "backends/stand_in.h"
 #include "core/common.h"
@@ -16,9 +18,8 @@ FRESH_DEVICE_TEST(each_call_of_the_backend_fails_in_turn)
     assert_ok(lz_set_option("cuda_graphs", "0"));
     for (backend_call call = CALL_UPLOAD; call < CALL_KINDS; call++) {
         const fault_source *source = backend_faults(call);
-        if (call == CALL_COMPILE
-                ? !on_cpu
-                : call == CALL_GEMM && !device->backend->has_gemm(device->context, LZ_FLOAT32))
+        if (call == CALL_COMPILE ? !on_cpu
+                                 : call == CALL_GEMM && !lz_device_has_gemm(device, LZ_FLOAT32))
             continue;
         ck_assert_int_gt(run_ordeal((ordeal){source, .cold = on_cpu}), 0);
         ck_assert_int_gt(run_ordeal((ordeal){source, .lasting = true, .cold = on_cpu}), 0);
@@ -40,7 +41,7 @@ FRESH_DEVICE_TEST(steps_refused_after_an_update_in_place_run_before_anything_is_
     const fault_source *launches = backend_faults(CALL_LAUNCH);
     fail_after(launches, 1);
     assert_failed(lz_eval(ARRAYS(x, y)), LZ_ERROR_DEVICE, launches->text);
-    ck_assert_ptr_nonnull(device->backlog.cached);
+    ck_assert_ptr_nonnull(lz_executor_of(device)->backlog);
 
     /* Neither a second refusal nor a trace of other scalars may spoil it. */
     assert_failed(lz_read(y, (int32_t[3]){0}, 12), LZ_ERROR_DEVICE, "lz_read", launches->text);

@@ -1,5 +1,6 @@
 /* Long runs stay flat, and large ones cost in proportion. */
-#include "runtime/device.h"
+#include "device/device.h"
+#include "exec/executor.h"
 
 #include "backends/stand_in.h"
 #include "core/common.h"
@@ -81,7 +82,7 @@ static footprint run_steps(marathon *m, int count)
         most.host_bytes = larger(most.host_bytes, heap_bytes());
         most.device_bytes =
             larger(most.device_bytes, device->pool.bytes_in_use + device->pool.bytes_unused);
-        most.kernels = larger(most.kernels, device->programs.count);
+        most.kernels = larger(most.kernels, lz_executor_of(device)->programs.count);
     }
     return most;
 }
@@ -115,7 +116,7 @@ FRESH_HOST_TEST(mixed_steps_unload_their_cuda_modules)
     assert_ok(lz_set_option("cache_dir", ""));
     assert_ok(lz_set_option("compile_budget", "1000000000"));
     run_marathon(false);
-    ck_assert_int_eq(stand_in->modules, device->programs.count);
+    ck_assert_int_eq(stand_in->modules, lz_executor_of(device)->programs.count);
     ck_assert_int_le(stand_in->events, stand_in->pinned_blocks);
 }
 

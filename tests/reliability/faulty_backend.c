@@ -1,7 +1,7 @@
 #include "reliability/faulty_backend.h"
 
-#include "runtime/device.h"
-#include "runtime/error.h"
+#include "base/error.h"
+#include "device/device.h"
 
 #include "support/harness.h"
 
@@ -33,9 +33,13 @@ FAULTY(CALL_COMPILE, compile, (lz_context *c, const lz_kernel *kernel, const cha
        lz_program **program, lz_binary *binary), c, kernel, source, program, binary)
 FAULTY(CALL_LAUNCH, launch, (lz_context *c, lz_program *program, const lz_launch *what),
        c, program, what)
-FAULTY(CALL_GEMM, gemm, (lz_context *c, const lz_gemm_call *call, const lz_gemm_operands *operands),
-       c, call, operands)
 /* clang-format on */
+
+static lz_status gemm(lz_context *c, const lz_library_call *call, const lz_call_operands *operands)
+{
+    return fault_is_due(&timers[CALL_GEMM]) ? lz_fail(LZ_ERROR_DEVICE, complaint)
+                                            : real->calls[0]->run(c, call, operands);
+}
 
 const fault_source *backend_faults(backend_call call)
 {
@@ -51,7 +55,7 @@ const fault_source *backend_faults(backend_call call)
         faulty.synchronize = synchronize;
         faulty.compile = compile;
         faulty.launch = launch;
-        faulty.gemm = gemm;
+        device->rows->run = gemm;
         device->backend = &faulty;
     }
     sources[call] = call == CALL_ALLOCATE

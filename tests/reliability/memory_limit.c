@@ -1,6 +1,6 @@
 /* A program whose live data fits runs to its end, however long its lazy history. Each of these
  * leaves about the room that running one op at a time would need. */
-#include "runtime/device.h"
+#include "device/device.h"
 
 #include "core/common.h"
 
@@ -239,7 +239,7 @@ DEVICE_TEST(memory_that_was_shared_makes_way_once_its_handles_are_gone)
     lz_array *reader = lz_keep(negated_half(exported(upload_full(LARGE, 1))));
     lz_scope_end();
     assert_values(sum_of(reader), VALUES(-LARGE / 2.0));
-    ck_assert_int_eq(device->pool.bytes_pinned, 0);
+    ck_assert_int_eq(device->pool.bytes_exported, 0);
     lz_scope_begin();
     assert_filled(stored_full(LARGE + (LARGE / 4), 4), 4);
     lz_scope_end();

@@ -1,7 +1,7 @@
 #include "reliability/ordeal.h"
 
 #include "backend_cpu/run.h"
-#include "runtime/plans.h"
+#include "exec/plan_cache.h"
 
 #include "core/common.h"
 #include "reliability/heap.h"
@@ -58,11 +58,11 @@ static void drain(lz_free_list *list)
 static void forget_kernels(void)
 {
     lz_plans_clear(device);
-    while (device->programs.oldest) {
-        lz_compiled *compiled = (lz_compiled *)device->programs.oldest;
+    while (lz_executor_of(device)->programs.oldest) {
+        lz_compiled *compiled = (lz_compiled *)lz_executor_of(device)->programs.oldest;
         if (compiled->references != 0)
             fail_at(HERE, "a kernel has %d references and no plan", compiled->references);
-        lz_table_remove(&device->programs, &compiled->entry);
+        lz_table_remove(&lz_executor_of(device)->programs, &compiled->entry);
         compiled->next = NULL;
         lz_programs_discard(device, compiled);
     }
@@ -82,10 +82,7 @@ static void release_everything(trial *t)
     if (!t->settings.cold)
         return;
     forget_kernels();
-    lz_trace_free(&device->trace);
-    FORGET(device->buffers, device->buffer_capacity);
-    FORGET(device->memories, device->memory_capacity);
-    FORGET(device->scalars, device->scalar_capacity);
+    lz_trace_free(&lz_executor_of(device)->spare_trace);
     drain(&device->handles);
     drain(&device->graph.nodes);
     drain(&device->graph.layouts);

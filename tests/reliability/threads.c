@@ -1,6 +1,6 @@
 /* Threads that share arrays, pending graphs and cold caches. CI runs them under TSan. */
 #include "backend_opencl/context.h"
-#include "runtime/device.h"
+#include "device/device.h"
 
 #include "backends/stand_in.h"
 #include "core/common.h"
@@ -358,13 +358,13 @@ FRESH_HOST_TEST(a_compile_a_read_and_a_free_stall_no_other_threads_launch)
 static atomic_bool gemm_stalled, gemm_compiled;
 static atomic_int gemm_compilers;
 
-static bool gemm_would_compile(lz_context *context, const lz_gemm_call *call)
+static bool gemm_would_compile(lz_context *context, const lz_library_call *call)
 {
     (void)context, (void)call;
     return !gemm_compiled;
 }
 
-static void compile_gemm_slowly(lz_context *context, const lz_gemm_call *call)
+static void compile_gemm_slowly(lz_context *context, const lz_library_call *call)
 {
     (void)context, (void)call;
     gemm_compilers++;
@@ -378,14 +378,11 @@ static bool multiply_something(void)
     return lz_eval(ARRAYS(lz_matmul(table, table))) == LZ_OK;
 }
 
-static void start_device_that_compiles_gemm(void (*compile)(lz_context *, const lz_gemm_call *))
+static void start_device_that_compiles_gemm(void (*compile)(lz_context *, const lz_library_call *))
 {
-    static lz_backend backend;
     start_stand_in_device();
-    backend = *device->backend;
-    backend.gemm_would_compile = gemm_would_compile;
-    backend.compile_gemm = compile;
-    device->backend = &backend;
+    device->rows->needs_preparing = gemm_would_compile;
+    device->rows->prepare = compile;
     table = counting_array(LZ_FLOAT32, SHAPE(2, 2));
 }
 
@@ -437,7 +434,7 @@ FRESH_HOST_TEST(a_small_stack_is_enough_on_the_way_to_cuda)
 }
 
 /* NVIDIA's OpenCL compiler overflows a small stack when its own cache is cold. */
-static void compile_gemm_deeply(lz_context *context, const lz_gemm_call *call)
+static void compile_gemm_deeply(lz_context *context, const lz_library_call *call)
 {
     volatile char frame[16 * SMALL_STACK_BYTES];
     for (size_t i = sizeof frame; i > 0; i--)

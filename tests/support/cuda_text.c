@@ -1,8 +1,8 @@
 /* Compiles the tests' kernels as CUDA, so that a machine with no card still checks that text. */
 #include "backend_cuda/compiler.h"
+#include "base/error.h"
 #include "codegen/codegen.h"
-#include "runtime/error.h"
-#include "runtime/programs.h"
+#include "exec/kernel_cache.h"
 #include "support/runner.h"
 
 #include <stdio.h>

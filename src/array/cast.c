@@ -1,0 +1,133 @@
+/* Copies, in the same dtype or another. */
+#include "array/handle.h"
+
+#include <inttypes.h>
+
+bool lz_scalar_fits(const lz_array *scalar, lz_dtype dtype)
+{
+    return !scalar->weak || !lz_is_integer(scalar->dtype) || !lz_is_integer(dtype) ||
+           lz_wide_fits(lz_wide_value(scalar), dtype);
+}
+
+bool lz_check_scalar_fits(const lz_array *scalar, lz_dtype dtype)
+{
+    if (lz_scalar_fits(scalar, dtype))
+        return true;
+    bool negative = scalar->dtype == LZ_INT64 && scalar->value.i64 < 0;
+    lz_fail(LZ_ERROR_OVERFLOW, "the integer %s%" PRIu64 " is out of range for %s",
+            negative ? "-" : "", negative ? -scalar->value.u64 : scalar->value.u64,
+            lz_dtype_name(dtype));
+    return false;
+}
+
+lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype)
+{
+    const lz_view *view = lz_view_of(x);
+    lz_node_spec spec = {LZ_NODE_MAP,         op,
+                         .device = x->device, .dtype = dtype,
+                         .rank = view->rank,  .shape = view->shape};
+    return lz_record(&spec, 1, &x);
+}
+
+/* Nodes never change, so a copy of a whole array is a new cell for the same node, unless that
+ * is in shared memory. */
+static lz_array *copy_array(lz_array *x)
+{
+    lz_device *device = x->device;
+    lz_value element;
+    lz_array *result = NULL;
+    lz_device_lock(device);
+    bool whole = !x->cell->shared && lz_is_whole(x);
+    bool known = !whole && x->layout->size == 1 && lz_mirror_read(x, &element);
+    if (whole)
+        result = lz_handle_for(device, x->cell->node, x->layout);
+    else if (known)
+        result = lz_known_element(device, x->dtype, lz_ndim(x), lz_shape(x),
+                                  lz_value_load(&element, x->dtype));
+    lz_device_unlock(device);
+    return whole || known ? lz_handle_adopt(result) : lz_record_conversion(LZ_OP_COPY, x, x->dtype);
+}
+
+lz_array *lz_copy(lz_array *x)
+{
+    lz_enter(__func__);
+    if (!lz_check_array(x))
+        return lz_leave_pointer(NULL);
+    return lz_leave_pointer(x->device ? copy_array(x) : lz_on_device(x, lz_default_device()));
+}
+
+static lz_array *astype(lz_array *x, lz_dtype dtype)
+{
+    if (!lz_check_array(x) || !lz_check_dtype(x->device, dtype))
+        return NULL;
+    if (!x->device)
+        return lz_value_scalar(dtype, lz_scalar_value(x, dtype));
+    return dtype == x->dtype ? copy_array(x) : lz_record_conversion(LZ_OP_CAST, x, dtype);
+}
+
+lz_array *lz_astype(lz_array *x, lz_dtype dtype)
+{
+    lz_enter(__func__);
+    return lz_leave_pointer(astype(x, dtype));
+}
+
+static lz_array *bitcast(lz_array *x, lz_dtype dtype)
+{
+    if (!lz_check_array(x) || !lz_check_dtype(x->device, dtype))
+        return NULL;
+    if (lz_dtypes[dtype].size != lz_dtypes[x->dtype].size) {
+        lz_fail(LZ_ERROR_TYPE, "%s and %s differ in size", lz_dtype_name(x->dtype),
+                lz_dtype_name(dtype));
+        return NULL;
+    }
+    if (x->device)
+        return dtype == x->dtype ? copy_array(x) : lz_record_conversion(LZ_OP_BITCAST, x, dtype);
+    lz_value bits;
+    lz_value_store(&bits, x->value, x->dtype);
+    return lz_scalar(dtype, &bits);
+}
+
+lz_array *lz_bitcast(lz_array *x, lz_dtype dtype)
+{
+    lz_enter(__func__);
+    return lz_leave_pointer(bitcast(x, dtype));
+}
+
+/* Casts each distinct element once, and broadcasts the result again. */
+static lz_array *cast_unexpanded(lz_array *x, lz_dtype dtype)
+{
+    const lz_view *view = lz_view_of(x);
+    lz_view distinct = *view;
+    lz_view_unbroadcast(&distinct);
+    if (lz_view_same_shape(view, &distinct))
+        return astype(x, dtype);
+    lz_array *part = lz_with_view(x, &distinct, true);
+    lz_array *cast = astype(part, dtype);
+    lz_array *result = lz_broadcast_operand(cast, view->rank, view->shape);
+    lz_release(cast);
+    lz_release(part);
+    return result;
+}
+
+lz_array *lz_as(lz_array *x, lz_dtype dtype)
+{
+    if (!lz_check_array(x) || !lz_check_dtype(NULL, dtype))
+        return NULL;
+    if (!x->device)
+        return lz_check_scalar_fits(x, dtype) ? astype(x, dtype) : NULL;
+    return dtype == x->dtype ? lz_alias(x) : cast_unexpanded(x, dtype);
+}
+
+lz_array *lz_on_device(lz_array *x, lz_device *device)
+{
+    if (!lz_check_array(x))
+        return NULL;
+    return x->device ? lz_alias(x) : lz_record_fill(device, 0, NULL, x);
+}
+
+lz_array *lz_contiguous(lz_array *x)
+{
+    if (!lz_check_array(x))
+        return NULL;
+    return lz_view_is_contiguous(lz_view_of(x)) ? lz_alias(x) : copy_array(x);
+}

@@ -1,0 +1,17 @@
+core_sources += files(
+  'assign.c',
+  'cast.c',
+  'check.c',
+  'devices.c',
+  'force.c',
+  'handle.c',
+  'mirror.c',
+  'read.c',
+  'record.c',
+  'record_call.c',
+  'reinterpret.c',
+  'scalar.c',
+  'scope.c',
+  'sharing.c',
+  'upload.c',
+)

@@ -1,0 +1,274 @@
+/* Adding a node to the graph. Every operation ends here. */
+#include "array/handle.h"
+#include "base/options.h"
+#include "exec/evaluate.h"
+#include "exec/pressure/pressure.h"
+
+static bool check_operands(const lz_device *device, int count, lz_array *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (!lz_check_array(operands[i]) || !lz_check_same_device(device, operands[i]) ||
+            !lz_check_dtype(device, operands[i]->dtype))
+            return false;
+    return true;
+}
+
+/* An operand's layout in the node's shape, or NULL when out of memory. It is borrowed. */
+static lz_layout *stretched(lz_graph *graph, lz_layout *layout, const lz_layout *shape)
+{
+    if (layout == shape || lz_view_same_shape(&layout->view, &shape->view))
+        return layout;
+    if (layout->stretched && lz_view_same_shape(&layout->stretched->view, &shape->view))
+        return layout->stretched;
+    return lz_layout_stretch(graph, layout, &shape->view);
+}
+
+static lz_node *new_node(lz_graph *graph, const lz_node_spec *spec, lz_dtype dtype,
+                         lz_layout *layout, int count, lz_array *const *operands)
+{
+    lz_node *node = lz_node_new(graph, spec->kind, dtype, layout);
+    if (!node)
+        return NULL;
+    node->site = lz_current_site();
+    node->op = (uint8_t)spec->op;
+    node->axes = (uint16_t)spec->axes;
+    node->flags |= (spec->is_pack ? LZ_NODE_PACK : 0) |
+                   (lz_option_number(LZ_OPTION_FAST_MATH) ? LZ_NODE_FAST_MATH : 0);
+    bool broadcasts = lz_class_of(spec->kind) == LZ_CLASS_POINTWISE;
+    for (int i = 0; i < count; i++) {
+        const lz_array *x = operands[i];
+        if (!x->device) {
+            lz_node_add_scalar(node, x->dtype, x->value);
+            continue;
+        }
+        lz_layout *fitted = broadcasts ? stretched(graph, x->layout, layout) : x->layout;
+        if (!fitted) {
+            lz_node_release(graph, node);
+            return NULL;
+        }
+        lz_node_add_operand(node, x->cell->node, fitted);
+    }
+    return node;
+}
+
+static bool has_shape(const lz_view *view, int rank, const int64_t *shape)
+{
+    if (view->rank != rank)
+        return false;
+    for (int d = 0; d < rank && view->shape != shape; d++)
+        if (view->shape[d] != shape[d])
+            return false;
+    return true;
+}
+
+/* Most results have the layout of one of their operands. */
+static lz_layout *shared_layout(const lz_node_spec *spec, int count, lz_array *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (operands[i]->device && operands[i]->layout->dense &&
+            has_shape(&operands[i]->layout->view, spec->rank, spec->shape))
+            return operands[i]->layout;
+    return NULL;
+}
+
+static lz_array *new_result(const lz_node_spec *spec, int count, lz_array *const *operands)
+{
+    lz_graph *graph = &spec->device->graph;
+    lz_layout *layout = shared_layout(spec, count, operands);
+    layout = layout ? lz_layout_retain(layout) : lz_layout_dense(graph, spec->rank, spec->shape);
+    if (!layout)
+        return NULL;
+    lz_node *node = layout->size > 0 ? new_node(graph, spec, spec->dtype, layout, count, operands)
+                                     : lz_node_new(graph, LZ_NODE_STORED, spec->dtype, layout);
+    lz_layout_release(graph, layout);
+    lz_array *result = node ? lz_handle_taking(spec->device, node) : NULL;
+    if (result)
+        result->cell->joining = spec->kind == LZ_NODE_BLANK;
+    return result;
+}
+
+static bool any_reinterprets(int count, lz_array *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (operands[i]->reinterprets)
+            return true;
+    return false;
+}
+
+/* Under the lock. */
+static bool must_read_now(int count, lz_array *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (operands[i]->device && operands[i]->cell->shared && !operands[i]->feeds_write)
+            return true;
+    return false;
+}
+
+/* The other library may go on at once, and on a stream that ours is not ordered with. */
+static lz_status run_at_once(lz_device *device, int count, lz_cell *const *cells,
+                             bool touches_shared)
+{
+    lz_status status = lz_evaluate(device, count, cells, false);
+    return status == LZ_OK && touches_shared ? lz_wait_for_device(device) : status;
+}
+
+lz_status lz_record_together(int node_count, const lz_node_spec *specs, int count,
+                             lz_array *const *operands, lz_array **results)
+{
+    if (LZ_RARELY(any_reinterprets(count, operands)))
+        return lz_record_reinterpreted(node_count, specs, count, operands, results);
+    lz_device *device = specs->device;
+    lz_cell *cells[LZ_CALL_RESULTS];
+    int made = 0;
+    lz_device_lock(device);
+    for (; made < node_count && (results[made] = new_result(&specs[made], count, operands)); made++)
+        cells[made] = results[made]->cell;
+    bool cut = lz_cut_is_due(device), reads_shared = must_read_now(count, operands);
+    lz_device_unlock(device);
+
+    lz_status status = made == node_count ? LZ_OK : lz_fail_host_memory();
+    if (status == LZ_OK && (reads_shared || !lz_option_number(LZ_OPTION_FUSION)))
+        status = run_at_once(device, made, cells, reads_shared);
+    if (status == LZ_OK && cut)
+        lz_cut(device);
+    for (int i = 0; i < made; i++) {
+        if (status != LZ_OK)
+            lz_handle_drop(results[i]);
+        else if (!lz_handle_adopt(results[i]))
+            status = LZ_ERROR_MEMORY;
+    }
+    return status;
+}
+
+lz_array *lz_record_checked(const lz_node_spec *spec, int count, lz_array *const *operands)
+{
+    lz_array *result;
+    return lz_record_together(1, spec, count, operands, &result) == LZ_OK ? result : NULL;
+}
+
+lz_array *lz_record(const lz_node_spec *spec, int count, lz_array *const *operands)
+{
+    if (!lz_check_device(spec->device) || !check_operands(spec->device, count, operands) ||
+        !lz_check_dtype(spec->device, spec->dtype) || !lz_check_shape(spec->rank, spec->shape))
+        return NULL;
+    return lz_record_checked(spec, count, operands);
+}
+
+lz_array *lz_record_fill(lz_device *device, int rank, const int64_t *shape, lz_array *value)
+{
+    if (!lz_check_array(value))
+        return NULL;
+    lz_node_spec spec = {LZ_NODE_MAP,           LZ_OP_COPY,   .device = device,
+                         .dtype = value->dtype, .rank = rank, .shape = shape};
+    return lz_record(&spec, 1, &value);
+}
+
+static lz_array *record_leaf(lz_node_kind kind, lz_device *device, lz_dtype dtype, int rank,
+                             const int64_t *shape)
+{
+    lz_node_spec spec = {
+        .kind = kind, .device = device, .dtype = dtype, .rank = rank, .shape = shape};
+    return lz_record(&spec, 0, NULL);
+}
+
+lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
+{
+    return record_leaf(LZ_NODE_BLANK, device, dtype, rank, shape);
+}
+
+lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape)
+{
+    return record_leaf(LZ_NODE_IOTA, device, LZ_INT64, rank, shape);
+}
+
+lz_array *lz_record_check(lz_array *x, lz_array *failed, lz_status status, const char *message,
+                          bool guards_write)
+{
+    if (!lz_check_array(x))
+        return NULL;
+    const lz_view *view = lz_view_of(x);
+    lz_node_spec spec = {LZ_NODE_CHECK,
+                         status,
+                         guards_write ? LZ_CHECK_GUARDS_WRITE : 0,
+                         .device = x->device,
+                         .dtype = x->dtype,
+                         .rank = view->rank,
+                         .shape = view->shape};
+    lz_array text = lz_stack_scalar(LZ_UINT64, (lz_value){.u64 = (uintptr_t)message});
+    return lz_record(&spec, 3, (lz_array *[]){x, failed, &text});
+}
+
+/* A write that had to run at once and could not is taken back, unless another has followed it. */
+static void take_back(lz_device *device, lz_cell *cell, uint64_t serial)
+{
+    lz_device_lock(device);
+    if (cell->node->serial == serial && lz_is_write(cell->node->kind))
+        lz_cell_set(&device->graph, cell, cell->node->operands[0].node);
+    lz_device_unlock(device);
+}
+
+/* What another library can see is never made from bad data. */
+static lz_status verify_if_shared(int count, lz_array *const *operands)
+{
+    lz_device *device = operands[0]->device;
+    lz_device_lock(device);
+    bool shared = operands[0]->cell->shared;
+    lz_device_unlock(device);
+    lz_status status = LZ_OK;
+    for (int i = 1; shared && i < count && status == LZ_OK; i++)
+        if (operands[i]->device)
+            status = lz_verify(device, operands[i]->cell);
+    return status;
+}
+
+lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *operands)
+{
+    lz_array *target = operands[0];
+    if (!target || !target->device) {
+        lz_check_writable(target);
+        return lz_failure();
+    }
+    if (!check_operands(target->device, count, operands))
+        return lz_failure();
+    if (target->layout->size == 0)
+        return LZ_OK;
+    if (any_reinterprets(count, operands))
+        return lz_write_reinterpreted(spec, count, operands);
+    lz_status status = verify_if_shared(count, operands);
+    if (status != LZ_OK)
+        return status;
+
+    lz_device *device = target->device;
+    lz_cell *cell = target->cell;
+    lz_device_lock(device);
+    if (lz_is_stale(spec->guard, cell)) {
+        lz_device_unlock(device);
+        return LZ_OK;
+    }
+    lz_node *node =
+        new_node(&device->graph, spec, target->dtype, cell->node->layout, count, operands);
+    uint64_t serial = device->graph.serial;
+    bool shared = cell->shared, touches_shared = shared || must_read_now(count, operands);
+    bool at_once = touches_shared || !lz_option_number(LZ_OPTION_FUSION);
+    if (node) {
+        node->flags |= (shared ? LZ_NODE_SHARED_WRITE : 0) | (cell->joining ? LZ_NODE_JOIN : 0);
+        lz_cell_set(&device->graph, cell, node);
+        /* A value that stayed pending would need the old target, which would have to be copied. */
+        if (at_once && spec->spends_value)
+            lz_cell_set(&device->graph, operands[1]->cell, node);
+        lz_node_release(&device->graph, node);
+    }
+    bool cut = lz_cut_is_due(device);
+    lz_device_unlock(device);
+    if (!node)
+        return lz_fail_host_memory();
+
+    if (shared)
+        lz_prepare_to_share(device, cell);
+    status = at_once ? run_at_once(device, 1, &cell, touches_shared) : LZ_OK;
+    if (status != LZ_OK)
+        take_back(device, cell, serial);
+    else if (cut)
+        lz_cut(device);
+    return status;
+}

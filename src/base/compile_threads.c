@@ -1,0 +1,36 @@
+#include "base/compile_threads.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { MOST_COMPILERS = 16, COMPILER_STACK_BYTES = 16 << 20 };
+
+static int start(int wanted, void *(*work)(void *), void *argument, pthread_t *threads)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return 0;
+    pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    int count = 0;
+    while (count < wanted && count < cores && count < MOST_COMPILERS &&
+           pthread_create(&threads[count], &attributes, work, argument) == 0)
+        count++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return count;
+}
+
+void lz_run_compilers(int wanted, void *(*work)(void *argument), void *argument)
+{
+    pthread_t threads[MOST_COMPILERS];
+    int count = start(wanted, work, argument, threads);
+    for (int i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    if (count == 0)
+        work(argument);
+}

@@ -1,0 +1,39 @@
+/* The counters of lazulite/settings.h. */
+#ifndef LZ_BASE_STATS_H
+#define LZ_BASE_STATS_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define LZ_STATS(X)                                                                                \
+    X(LAUNCHES, "launches")                                                                        \
+    X(GEMMS, "gemms")                                                                              \
+    X(GEMM_PACKS, "gemm_packs")                                                                    \
+    X(DEVICE_COPIES, "device_copies")                                                              \
+    X(UPLOADS, "uploads")                                                                          \
+    X(DOWNLOADS, "downloads")                                                                      \
+    X(COMPILES, "compiles")                                                                        \
+    X(DISK_HITS, "disk_hits")                                                                      \
+    X(PLAN_HITS, "plan_hits")                                                                      \
+    X(PLAN_MISSES, "plan_misses")                                                                  \
+    X(REPLAYS, "replays")                                                                          \
+    X(FALLBACKS, "fallbacks")                                                                      \
+    X(BYTES_IN_USE, "bytes_in_use")                                                                \
+    X(PEAK_BYTES, "peak_bytes")                                                                    \
+    X(BYTES_POOLED, "bytes_pooled")
+
+#define ENUMERATOR(id, name) LZ_STAT_##id,
+typedef enum lz_stat_id { LZ_STATS(ENUMERATOR) LZ_STAT_COUNT } lz_stat_id;
+#undef ENUMERATOR
+
+extern _Atomic int64_t lz_stats[LZ_STAT_COUNT];
+
+static inline void lz_count(lz_stat_id stat, int64_t amount)
+{
+    atomic_fetch_add_explicit(&lz_stats[stat], amount, memory_order_relaxed);
+}
+
+/* Adds to "bytes_in_use", and keeps "peak_bytes". */
+void lz_count_bytes_in_use(int64_t amount);
+
+#endif

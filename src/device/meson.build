@@ -1,0 +1,5 @@
+core_sources += files(
+  'device.c',
+  'pool.c',
+  'staging.c',
+)

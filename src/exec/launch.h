@@ -1,0 +1,36 @@
+/* Putting one step of a plan on the device's stream. The device's lock is held. */
+#ifndef LZ_EXEC_LAUNCH_H
+#define LZ_EXEC_LAUNCH_H
+
+#include "exec/plan_cache.h"
+
+/* All that a run of a plan needs. Its lists lie behind it, and serve each run of that plan. */
+typedef struct lz_run {
+    lz_device *device;
+    lz_cached_plan *cached;
+    const lz_trace *trace;   /* NULL in a backlog, whose nodes may be gone */
+    const lz_value *scalars; /* the trace's */
+    lz_taints *taints;       /* for each entry of the trace, if that has any */
+    int next_step;
+
+    /* For each slot, and then the libraries' workspace if they need one. */
+    int buffer_count;
+    lz_buffer **buffers;
+    int64_t workspace_bytes;
+    /* By how many elements a slot's views lie further on than they did when the plan was made. */
+    int64_t *displacements;
+
+    /* Room for the arguments of one step, and for the scalars of a backlog. */
+    lz_memory *memories;
+    lz_value *step_scalars, *kept_scalars;
+} lz_run;
+
+lz_status lz_issue_step(lz_run *run, int index);
+
+/* The arguments of a kernel's step, valid until the next step is issued or prepared. */
+lz_launch lz_prepare_launch(lz_run *run, int index);
+
+/* Adds a step to the counters, however it reaches the device. */
+void lz_count_step(lz_device *device, const lz_step *step);
+
+#endif

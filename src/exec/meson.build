@@ -1,0 +1,17 @@
+core_sources += files(
+  'disk_cache.c',
+  'evaluate.c',
+  'faults.c',
+  'kernel_cache.c',
+  'launch.c',
+  'pipeline.c',
+  'plan_cache.c',
+  'pressure/exports.c',
+  'pressure/live.c',
+  'pressure/pieces.c',
+  'pressure/spill.c',
+  'replay.c',
+  'run.c',
+  'startup.c',
+  'tainting.c',
+)

@@ -1,0 +1,218 @@
+#include "exec/pipeline.h"
+
+#include "base/compile_threads.h"
+#include "base/error.h"
+#include "base/hooks.h"
+#include "base/options.h"
+#include "exec/faults.h"
+#include "exec/run.h"
+#include "exec/tainting.h"
+#include "plan/cut.h"
+#include "plan/tuning.h"
+
+enum {
+    /* A compile takes as long as this many launches, so that many launches earn one. */
+    LAUNCHES_PER_COMPILE = 15000,
+    /* Up to this size an op costs a launch, fused or not. */
+    SMALL_STEP = 1 << 18,
+    /* On "cpu", work that takes longer than handing over an interpreter's lock does. */
+    LONG_CPU_WORK = 1 << 16,
+    /* Writing this much takes longer than tracing again after the `tidy` hook does. */
+    TIDY_BYTES = 16 << 20,
+};
+
+/* Whatever needs the lock released is handed back from a try, which then starts again, since other
+ * threads may have changed the graph meanwhile. */
+typedef struct attempt {
+    lz_evaluation *e;
+    lz_status status;
+    lz_compiled *missing;
+    lz_library_step *unprepared;
+    bool is_long, must_settle;
+    int64_t untidy_bytes;
+} attempt;
+
+static int64_t retained_limit(void)
+{
+    int64_t share = lz_option_number(LZ_OPTION_MEMORY_LIMIT) / 8;
+    return share > 0 && share < LZ_CUT_RETAINED_BYTES ? share : LZ_CUT_RETAINED_BYTES;
+}
+
+bool lz_add_roots(const lz_evaluation *e, lz_trace *trace)
+{
+    lz_graph *graph = &e->device->graph;
+    lz_trace_clear(trace);
+    if (e->roots == LZ_ROOTS_ALL)
+        return lz_cut_all(graph, trace);
+    if (e->roots == LZ_ROOTS_HELD)
+        return lz_cut_held(graph, trace);
+    if (e->roots == LZ_ROOTS_OLDER) {
+        lz_executor_of(e->device)->new_bytes = 0;
+        return lz_cut_older(graph, retained_limit(), trace);
+    }
+    for (int i = 0; i < e->cell_count; i++)
+        if (!lz_trace_add_root(trace, e->cells[i]->node))
+            return false;
+    return true;
+}
+
+bool lz_trace_evaluation(const lz_evaluation *e, lz_trace *trace)
+{
+    bool with_readers = e->roots == LZ_ROOTS_CELLS && !e->alone;
+    return lz_add_roots(e, trace) &&
+           (with_readers ? lz_walk_with_readers : lz_trace_walk)(trace, &e->device->graph);
+}
+
+/* A program that keeps making new small graphs would spend all its time compiling. Once it has used
+ * its budget, such a graph runs unfused until it has come back often enough to earn a compile. */
+static bool over_budget(const lz_device *device, const lz_cached_plan *cached)
+{
+    const lz_executor *executor = lz_executor_of(device);
+    int64_t budget =
+        lz_option_number(LZ_OPTION_COMPILE_BUDGET) + (executor->launches / LAUNCHES_PER_COMPILE);
+    return !device->info.target.interprets && executor->compiles >= budget &&
+           cached->plan->largest_step <= SMALL_STEP &&
+           cached->deferred_launches < LAUNCHES_PER_COMPILE;
+}
+
+/* NULL when out of memory. */
+static lz_cached_plan *choose_plan(attempt *a, const lz_trace *trace, bool fuse)
+{
+    lz_cached_plan *cached = lz_plans_get(a->e->device, trace, fuse);
+    if (cached && !cached->ready && !lz_plan_bind(a->e->device, trace, cached, &a->missing))
+        return NULL;
+    return cached;
+}
+
+/* A copy of the step. With no memory for one, the library prepares under the lock. */
+static lz_library_step *find_unprepared(const lz_device *device, const lz_plan *plan)
+{
+    for (int i = 0; i < plan->step_count; i++) {
+        const lz_library_step *library = plan->steps[i].library;
+        const lz_library_row *row = library ? &device->rows[library->row] : NULL;
+        if (!row || !row->needs_preparing || !row->needs_preparing(device->context, &library->call))
+            continue;
+        lz_library_step *copy = malloc(sizeof *copy);
+        if (copy)
+            *copy = *library;
+        return copy;
+    }
+    return NULL;
+}
+
+static void *call_prepare(void *argument)
+{
+    const attempt *a = argument;
+    const lz_device *device = a->e->device;
+    device->rows[a->unprepared->row].prepare(device->context, &a->unprepared->call);
+    return NULL;
+}
+
+static void prepare_library(void *argument)
+{
+    lz_phase phase = lz_phase_begin(LZ_PART_SETUP);
+    lz_run_compilers(1, call_prepare, argument);
+    lz_phase_end(phase, "prepare a library call");
+}
+
+/* What to tell the `tidy` hook, or 0. Where no cells were asked for the roots may be garbage, of
+ * which there is another amount each time, and each amount is another kernel. */
+static int64_t weigh_unasked(const attempt *a, const lz_cached_plan *cached)
+{
+    bool has_roots = a->e->roots != LZ_ROOTS_CELLS;
+    if (a->missing)
+        return has_roots && !a->e->device->info.target.interprets ? INT64_MAX : 0;
+    int64_t bytes = cached->extra_output_bytes + (has_roots ? cached->root_bytes : 0);
+    return bytes >= TIDY_BYTES ? bytes : 0;
+}
+
+static lz_status run_trace(attempt *a, lz_trace *trace)
+{
+    lz_device *device = a->e->device;
+    bool fuse = lz_option_number(LZ_OPTION_FUSION);
+    lz_note_loop_state(device, trace);
+    lz_cached_plan *cached = choose_plan(a, trace, fuse);
+    if (cached && a->missing && fuse && over_budget(device, cached)) {
+        cached->deferred_launches += trace->count;
+        lz_programs_discard(device, a->missing);
+        a->missing = NULL;
+        cached = choose_plan(a, trace, false);
+    }
+    if (!cached)
+        return lz_fail_host_memory();
+    if (!a->e->tidied && lz_can_tidy() && (a->untidy_bytes = weigh_unasked(a, cached)))
+        return LZ_OK;
+    const lz_observer *observer = lz_observing();
+    if (a->missing && observer)
+        observer->missing(device, cached, trace);
+    if (a->missing || (!cached->has_run && (a->unprepared = find_unprepared(device, cached->plan))))
+        return LZ_OK;
+    a->must_settle = lz_faults_are_full(device, cached->plan);
+    a->is_long = device->info.target.synchronous && cached->plan->total_work > LONG_CPU_WORK &&
+                 lz_blocking_matters();
+    return a->must_settle || a->is_long ? LZ_OK : lz_run_plan(device, cached, trace);
+}
+
+static lz_status try_locked(attempt *a)
+{
+    const lz_evaluation *e = a->e;
+    lz_trace *trace = &lz_executor_of(e->device)->spare_trace;
+    lz_status status = lz_device_ready(e->device);
+    for (int i = 0; status == LZ_OK && i < e->cell_count; i++)
+        if (e->cells[i]->node->kind == LZ_NODE_STORED)
+            status = lz_upload_mirror(e->device, e->cells[i]->node);
+    if (status != LZ_OK)
+        return status;
+    if (!lz_trace_evaluation(e, trace))
+        return lz_fail_host_memory();
+    return trace->count > 0 ? run_trace(a, trace) : LZ_OK;
+}
+
+static void try_once(void *argument)
+{
+    attempt *a = argument;
+    lz_device *device = a->e->device;
+    *a = (attempt){a->e};
+    lz_phase phase = lz_phase_begin(LZ_PART_PLANNING);
+    lz_device_lock(device);
+    a->status = try_locked(a);
+    a->e->bytes_in_use = device->pool.bytes_in_use;
+    lz_device_unlock(device);
+    lz_phase_end(phase, "evaluate");
+}
+
+static lz_status build(const attempt *a)
+{
+    const lz_observer *observer = lz_observing();
+    lz_status status = (observer ? observer->build : lz_programs_build)(a->e->device, a->missing);
+    return status == LZ_OK && a->e->interruptible ? lz_check_interrupt() : status;
+}
+
+lz_status lz_evaluate_as_one_plan(lz_evaluation *e)
+{
+    for (attempt a = {e};;) {
+        try_once(&a);
+        if (a.is_long && !a.must_settle)
+            lz_run_blocking(try_once, &a);
+        if (a.status != LZ_OK || a.untidy_bytes > 0)
+            lz_programs_discard(e->device, a.missing);
+        if (a.status != LZ_OK)
+            return a.status;
+
+        if (a.untidy_bytes > 0) {
+            e->tidied = true;
+            lz_tidy(a.untidy_bytes);
+        } else if (a.missing) {
+            a.status = build(&a);
+        } else if (a.unprepared) {
+            lz_run_blocking(prepare_library, &a);
+            free(a.unprepared);
+        } else if (a.must_settle) {
+            a.status = lz_settle_faults(e->device);
+        } else {
+            return LZ_OK;
+        }
+        if (a.status != LZ_OK)
+            return a.status;
+    }
+}

@@ -1,0 +1,18 @@
+core_sources += files(
+  'explain.c',
+  'explain_dot.c',
+  'profile/host.c',
+  'profile/json.c',
+  'profile/quote.c',
+  'profile/records.c',
+  'profile/regions.c',
+  'profile/report.c',
+  'profile/session.c',
+  'profile/sites.c',
+  'profile/steps.c',
+  'profile/timeline.c',
+  'profile/transfers.c',
+  'profile/verdict.c',
+  'profile/whole_program.c',
+  'setup.c',
+)

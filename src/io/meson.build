@@ -1,0 +1,4 @@
+core_sources += files(
+  'npy.c',
+  'npy_header.c',
+)
