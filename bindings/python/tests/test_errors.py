@@ -90,8 +90,8 @@ MISSING = """
     TypeError | dtype | xp.array([None])
     TypeError | lazulite.ndarray | xp.add(m, 1, out=[0])
     ValueError | 16 axes | xp.zeros((1,) * 17)
-    ValueError | read-only | z.real[0] = 1; z
-    ValueError | read-only | f.view("i4")[0] = 1; f
+    ValueError | read-only | v.imag[0] = 1; v
+    ValueError | read-only | xp.broadcast_to(f, f.shape).view("i4")[0] = 1; f
     NotImplementedError | singular values | xp.linalg.norm(m, 2)
     NotImplementedError | 'auto' | xp.histogram(v, "auto")
     NotImplementedError | 'raise' | xp.errstate(divide="raise").__enter__()
