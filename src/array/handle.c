@@ -2,7 +2,7 @@
 #include "array/handle.h"
 #include "exec/pressure/pressure.h"
 
-void lz_handle_drop(lz_array *x)
+LZ_FLAT void lz_handle_drop(lz_array *x)
 {
     if (LZ_RARELY(atomic_load_explicit(&x->references, memory_order_acquire) != 1) &&
         atomic_fetch_sub_explicit(&x->references, 1, memory_order_acq_rel) != 1)

@@ -121,6 +121,11 @@ lz_status lz_record_together(int node_count, const lz_node_spec *specs, int coun
 /* A view of the storage of `x` in any dtype. `view` counts its elements from the byte `shift`. */
 lz_array *lz_with_dtype(lz_array *x, lz_dtype dtype, const lz_view *view, int shift);
 
+/* ---- simple_map.c ---- */
+
+/* NULL, with no error, for any other call. No scope has adopted the result. */
+lz_array *lz_try_simple_map(int op, lz_array *const *args, int count);
+
 /* ---- reinterpret.c ---- */
 
 /* lz_record_together and lz_record_write, where some operand reinterprets its storage. */

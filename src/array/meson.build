@@ -13,5 +13,6 @@ core_sources += files(
   'scalar.c',
   'scope.c',
   'sharing.c',
+  'simple_map.c',
   'upload.c',
 )

@@ -1,6 +1,5 @@
 /* Adding a node to the graph. Every operation ends here. */
-#include "array/handle.h"
-#include "base/options.h"
+#include "array/new_node.h"
 #include "exec/evaluate.h"
 #include "exec/pressure/pressure.h"
 
@@ -11,44 +10,6 @@ static bool check_operands(const lz_device *device, int count, lz_array *const *
             !lz_check_dtype(device, operands[i]->dtype))
             return false;
     return true;
-}
-
-/* An operand's layout in the node's shape, or NULL when out of memory. It is borrowed. */
-static lz_layout *stretched(lz_graph *graph, lz_layout *layout, const lz_layout *shape)
-{
-    if (layout == shape || lz_view_same_shape(&layout->view, &shape->view))
-        return layout;
-    if (layout->stretched && lz_view_same_shape(&layout->stretched->view, &shape->view))
-        return layout->stretched;
-    return lz_layout_stretch(graph, layout, &shape->view);
-}
-
-static lz_node *new_node(lz_graph *graph, const lz_node_spec *spec, lz_dtype dtype,
-                         lz_layout *layout, int count, lz_array *const *operands)
-{
-    lz_node *node = lz_node_new(graph, spec->kind, dtype, layout);
-    if (!node)
-        return NULL;
-    node->site = lz_current_site();
-    node->op = (uint8_t)spec->op;
-    node->axes = (uint16_t)spec->axes;
-    node->flags |= (spec->is_pack ? LZ_NODE_PACK : 0) |
-                   (lz_option_number(LZ_OPTION_FAST_MATH) ? LZ_NODE_FAST_MATH : 0);
-    bool broadcasts = lz_class_of(spec->kind) == LZ_CLASS_POINTWISE;
-    for (int i = 0; i < count; i++) {
-        const lz_array *x = operands[i];
-        if (!x->device) {
-            lz_node_add_scalar(node, x->dtype, x->value);
-            continue;
-        }
-        lz_layout *fitted = broadcasts ? stretched(graph, x->layout, layout) : x->layout;
-        if (!fitted) {
-            lz_node_release(graph, node);
-            return NULL;
-        }
-        lz_node_add_operand(node, x->cell->node, fitted);
-    }
-    return node;
 }
 
 static bool has_shape(const lz_view *view, int rank, const int64_t *shape)
@@ -69,22 +30,6 @@ static lz_layout *shared_layout(const lz_node_spec *spec, int count, lz_array *c
             has_shape(&operands[i]->layout->view, spec->rank, spec->shape))
             return operands[i]->layout;
     return NULL;
-}
-
-static lz_array *new_result(const lz_node_spec *spec, int count, lz_array *const *operands)
-{
-    lz_graph *graph = &spec->device->graph;
-    lz_layout *layout = shared_layout(spec, count, operands);
-    layout = layout ? lz_layout_retain(layout) : lz_layout_dense(graph, spec->rank, spec->shape);
-    if (!layout)
-        return NULL;
-    lz_node *node = layout->size > 0 ? new_node(graph, spec, spec->dtype, layout, count, operands)
-                                     : lz_node_new(graph, LZ_NODE_STORED, spec->dtype, layout);
-    lz_layout_release(graph, layout);
-    lz_array *result = node ? lz_handle_taking(spec->device, node) : NULL;
-    if (result)
-        result->cell->joining = spec->kind == LZ_NODE_BLANK;
-    return result;
 }
 
 static bool any_reinterprets(int count, lz_array *const *operands)
@@ -121,8 +66,13 @@ lz_status lz_record_together(int node_count, const lz_node_spec *specs, int coun
     lz_cell *cells[LZ_CALL_RESULTS];
     int made = 0;
     lz_device_lock(device);
-    for (; made < node_count && (results[made] = new_result(&specs[made], count, operands)); made++)
+    for (; made < node_count; made++) {
+        const lz_node_spec *spec = &specs[made];
+        results[made] = lz_new_result(spec, shared_layout(spec, count, operands), count, operands);
+        if (!results[made])
+            break;
         cells[made] = results[made]->cell;
+    }
     bool cut = lz_cut_is_due(device), reads_shared = must_read_now(count, operands);
     lz_device_unlock(device);
 
@@ -246,7 +196,7 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
         return LZ_OK;
     }
     lz_node *node =
-        new_node(&device->graph, spec, target->dtype, cell->node->layout, count, operands);
+        lz_new_node(&device->graph, spec, target->dtype, cell->node->layout, count, operands);
     uint64_t serial = device->graph.serial;
     bool shared = cell->shared, touches_shared = shared || must_read_now(count, operands);
     bool at_once = touches_shared || !lz_option_number(LZ_OPTION_FUSION);

@@ -2,7 +2,10 @@
 #ifndef LZ_BASE_HINTS_H
 #define LZ_BASE_HINTS_H
 
-/* A function whose callers should be laid out as if it were never called. */
+/* All that the function calls is compiled into it, from other files too if the linker optimises, */
+#define LZ_FLAT __attribute__((flatten, hot))
+/* up to the functions that are marked so, whose callers are laid out as if they were never called.
+ */
 #define LZ_COLD __attribute__((noinline, cold))
 
 #define LZ_RARELY(condition) __builtin_expect(!!(condition), 0)

@@ -150,7 +150,7 @@ static void free_dead(lz_graph *graph, lz_node *dead)
     }
 }
 
-void lz_node_free(lz_graph *graph, lz_node *node)
+LZ_FLAT void lz_node_free(lz_graph *graph, lz_node *node)
 {
     unlist(graph, node);
     node->older = NULL;

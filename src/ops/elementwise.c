@@ -80,7 +80,6 @@ static bool find_signature(call *c)
     return lz_check_dtype(c->device, c->signature.result);
 }
 
-/* The hot path: with operands of one dtype, it makes no handle but the result's. */
 static lz_array *record_call(const call *c)
 {
     lz_array scalars[LZ_MAX_ARITY];
@@ -225,7 +224,7 @@ static lz_array *in_scope(lz_array *(*special)(call *), call *c)
     return result;
 }
 
-lz_array *lz_map_op(int op, lz_array *const *args, int count)
+__attribute__((noinline)) static lz_array *map_generally(int op, lz_array *const *args, int count)
 {
     call c;
     c.op = op;
@@ -258,4 +257,10 @@ lz_array *lz_map_op(int op, lz_array *const *args, int count)
     if (op == LZ_OP_TRUNC_POW)
         c.op = LZ_OP_POW;
     return record_call(&c);
+}
+
+lz_array *lz_map_op(int op, lz_array *const *args, int count)
+{
+    lz_array *simple = lz_try_simple_map(op, args, count);
+    return simple ? lz_handle_adopt(simple) : map_generally(op, args, count);
 }

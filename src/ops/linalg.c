@@ -121,11 +121,11 @@ static lz_array *pack(lz_array *x)
 }
 
 /* `x` in this dtype, with the product's batch axes. */
-static lz_array *prepare(const product *p, lz_dtype dtype, bool for_library, lz_array *x)
+static lz_array *prepare(const product *p, lz_dtype dtype, lz_array *x)
 {
     if (lz_dtype_of(x) != dtype)
         x = lz_as(x, dtype);
-    if (x && for_library && !lz_gemm_takes(lz_view_of(x)))
+    if (x && !lz_gemm_takes(lz_view_of(x)) && lz_device_has_gemm(p->device, dtype))
         x = pack(x);
     if (!x || p->matrices.rank == 2)
         return x;
@@ -199,14 +199,12 @@ static lz_array *multiply(const product *p, lz_array *alpha)
     if (is_trivial(p))
         return lz_record_fill(p->device, p->result.rank, p->result.shape, lz_constant(p->dtype, 0));
     /* A library with no 16-bit products still beats the generated kernel, by way of float32. */
-    bool has_library = lz_device_has_gemm(p->device, p->dtype);
-    bool widens = !has_library && lz_is_half(p->dtype) && lz_device_has_gemm(p->device, LZ_FLOAT32);
+    bool widens = lz_is_half(p->dtype) && !lz_device_has_gemm(p->device, p->dtype) &&
+                  lz_device_has_gemm(p->device, LZ_FLOAT32);
     lz_dtype dtype = widens ? LZ_FLOAT32 : p->dtype;
-    has_library |= widens;
-    if (!has_library && p->m == 1 && p->n == 1 && !alpha)
+    if (p->m == 1 && p->n == 1 && !alpha && !lz_device_has_gemm(p->device, dtype))
         return multiply_vectors(p);
-    lz_array *operands[] = {NULL, prepare(p, dtype, has_library, p->a),
-                            prepare(p, dtype, has_library, p->b),
+    lz_array *operands[] = {NULL, prepare(p, dtype, p->a), prepare(p, dtype, p->b),
                             alpha ? lz_as(alpha, dtype) : lz_constant(dtype, 1)};
     lz_array *matrices = NULL;
     if (record_product(p, operands, &matrices) != LZ_OK)
@@ -292,8 +290,8 @@ static lz_status update_in_place(const update *u, const lz_view *view)
     const product *p = &u->product;
     lz_array *operands[] = {
         lz_with_view(u->out, view, false),
-        prepare(p, p->dtype, true, p->a),
-        prepare(p, p->dtype, true, p->b),
+        prepare(p, p->dtype, p->a),
+        prepare(p, p->dtype, p->b),
         u->alpha ? lz_as(u->alpha, p->dtype) : lz_constant(p->dtype, 1),
         u->beta ? lz_as(u->beta, p->dtype) : lz_constant(p->dtype, 0),
     };
