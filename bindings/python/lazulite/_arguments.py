@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._conversion import asarray
+from ._conversion import as_operands, asarray, in_dtypes
 from ._core import Device, ndarray
-from ._dtypes import dtype_of, finfo, iinfo, is_python_number, kind_of
+from ._dtypes import dtype_of, finfo, iinfo, kind_of
 from ._typing import ArrayLike, DTypeLike
 
 _FLOAT16 = np.dtype(np.float16)
@@ -60,33 +60,20 @@ def _type_of(operand: Any) -> Any:
     return next(kind for kind in (int, float, complex) if isinstance(operand, kind))
 
 
-def _typed(operands: tuple[Any, ...]) -> tuple[list[Any], Device | None]:
-    """Each as an array, but for Python's numbers; and the device for those."""
-    device = next((each.device for each in operands if isinstance(each, ndarray)), None)
-    return [
-        each if isinstance(each, ndarray) or is_python_number(each) else asarray(each, None, device)
-        for each in operands
-    ], device
-
-
 def check_loop(
     function: np.ufunc, *operands: Any, dtype: DTypeLike | None, casting: str
 ) -> tuple[np.dtype[Any], ...]:
     """The dtypes in which this ufunc of NumPy's would take the operands, or its error."""
     wanted = None if dtype is None else dtype_of(dtype)
-    return _resolve(function, casting, False, wanted, *map(_type_of, _typed(operands)[0]))[:-1]
+    return _resolve(function, casting, False, wanted, *map(_type_of, as_operands(*operands)))[:-1]
 
 
 def in_loop_dtypes(
     function: np.ufunc, *operands: Any, dtype: DTypeLike | None = None, casting: str = "same_kind"
 ) -> list[ndarray]:
     """The operands as arrays of those dtypes."""
-    given, device = _typed(operands)
-    loop = check_loop(function, *given, dtype=dtype, casting=casting)
-    return [
-        asarray(each, taken, None if isinstance(each, ndarray) else device)
-        for each, taken in zip(given, loop, strict=True)
-    ]
+    given = as_operands(*operands)
+    return in_dtypes(given, check_loop(function, *given, dtype=dtype, casting=casting))
 
 
 def reduction_dtype(
@@ -94,9 +81,8 @@ def reduction_dtype(
 ) -> np.dtype[Any]:
     """The dtype in which this ufunc of NumPy's would reduce or accumulate."""
     wanted = None if dtype is None else dtype_of(dtype)
-    return _resolve(function, "unsafe", True, wanted, None if out is None else out.dtype, x.dtype)[
-        0
-    ]
+    target = None if out is None else out.dtype
+    return _resolve(function, "unsafe", True, wanted, target, x.dtype)[0]
 
 
 def has_fixed_dtype(value: object) -> TypeGuard[ndarray | NDArray[Any]]:
@@ -111,14 +97,6 @@ def as_mask(function: str, where: ArrayLike, device: Device) -> ndarray:
     return asarray(where, bool, None if isinstance(where, ndarray) else device)
 
 
-def as_element(value: Any, dtype: DTypeLike, device: Device) -> ndarray:
-    """One number, converted or refused as in a write to an element of this dtype."""
-    if not isinstance(value, ndarray):
-        host = np.empty((), dtype)
-        host[()] = value
-        return _core.full(device, dtype, (), host[()])
-    if value.ndim:
-        raise ValueError(f"one number is needed, not an array of shape {value.shape}")
-    element = _core.full(device, dtype, (), 0)
-    element[()] = value
-    return element
+def mask_for(function: str, x: ndarray, where: ArrayLike) -> ndarray:
+    """The same in the shape of `x`, which it must not enlarge."""
+    return _core.broadcast_to(as_mask(function, where, x.device), x.shape)

@@ -4,13 +4,11 @@ from typing import Any
 
 from . import _conversion, _core
 from ._core import ndarray
-from ._shortcuts import with_shortcut
 from ._typing import DeviceLike, DTypeLike
 
 __all__ = ["asanyarray", "asarray"]
 
 
-@with_shortcut
 def asarray(
     obj: Any,
     /,

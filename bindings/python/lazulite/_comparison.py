@@ -1,12 +1,10 @@
 """Comparing whole arrays."""
 
 import cmath
-from typing import Any
 
 from . import _core
-from ._conversion import as_inexact, asarray, asarrays
+from ._conversion import as_inexact, as_operands, asarray, asarrays
 from ._core import ndarray
-from ._dtypes import is_python_number
 from ._typing import ArrayLike
 from ._ufuncs import isfinite, isnan
 
@@ -22,10 +20,7 @@ def isclose(
     a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> ndarray:
     """Whether abs(a - b) <= atol + rtol * abs(b), for each element."""
-    given = (a, b, rtol, atol)
-    arrays = iter(asarrays(*(each for each in given if not is_python_number(each))))
-    # Python's numbers stay as they are, and so take the dtype of the arrays.
-    operands: list[Any] = [each if is_python_number(each) else next(arrays) for each in given]
+    operands = as_operands(a, b, rtol, atol)
     x, y, relative, absolute = operands
     y = as_inexact(y) if isinstance(y, ndarray) else y + 0.0
     if not any(isinstance(each, ndarray) for each in operands):

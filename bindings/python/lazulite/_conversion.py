@@ -1,5 +1,6 @@
 """Making arrays of other things, and moving values between the host, devices and dtypes."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,12 @@ from ._core import Device, ndarray
 from ._dtypes import check_cast, dtype_of, is_python_number, kind_of, result_type
 from ._layouts import (
     by_strides,
+    check_order,
     from_memory_order,
     has_order,
     in_memory_order,
     layout_like,
 )
-from ._layouts import check_order as check_order
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 __all__ = [
@@ -71,19 +71,27 @@ def _convert(
     return from_memory_order(result if casts or moves else _core.copy(result), layout)
 
 
+def as_element(value: Any, dtype: DTypeLike, device: DeviceLike) -> ndarray:
+    """One number, converted or refused as in a write to an element of this dtype."""
+    if not isinstance(value, ndarray):
+        host = np.empty((), dtype_of(dtype))
+        host[()] = value
+        return _core.full(device, dtype, (), host[()])
+    if value.ndim:
+        raise ValueError(f"one number is needed, not an array of shape {value.shape}")
+    element = _core.full(device, dtype, (), 0)
+    element[()] = keeping_element(value, asarray(value, None, device))
+    return element
+
+
 def _item(item: Any, dtype: DTypeLike | None, device: DeviceLike) -> ndarray:
-    """One of a list. An element that does not fit is refused, as in a write to an element."""
-    if dtype is not None and isinstance(item, np.generic):
-        return _upload([item], dtype, device)[0]
-    is_element = isinstance(item, ndarray) and item._is_element
-    if dtype is None or not is_element or kind_of(dtype) not in "iu" or item.dtype == dtype:
-        return asarray(item, dtype, device)
-    converted = _core.full(device, dtype, (), 0)
-    converted[()] = asarray(item, None, device)[()]
-    return converted
+    """One of a list. An element that does not fit is refused."""
+    is_element = item._is_element if isinstance(item, ndarray) else isinstance(item, np.generic)
+    if dtype is not None and is_element and item.dtype != dtype_of(dtype):
+        return as_element(item, dtype, device)
+    return asarray(item, dtype, device)
 
 
-@with_shortcut
 def asarray(
     obj: Any,
     /,
@@ -100,7 +108,7 @@ def asarray(
         return obj
     order = check_order(order)
     if not isinstance(obj, ndarray):
-        if isinstance(obj, list | tuple) and (inner := _core.find_array(obj)) is not None:
+        if isinstance(obj, (list, tuple)) and (inner := _core.find_array(obj)) is not None:
             obj = _core.stack([_item(each, dtype, device or inner.device) for each in obj], 0)
         elif not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
             obj = shared
@@ -113,24 +121,44 @@ def asarray(
     return _convert(obj, dtype, device, copy, "K" if order == "A" and not copy else order)
 
 
+def device_among(objects: Iterable[Any]) -> Device | None:
+    """That of the first array among them, to which the host data goes."""
+    for each in objects:
+        if isinstance(each, ndarray):
+            return each.device
+    return None
+
+
 def asarrays(*objects: Any) -> list[ndarray]:
-    """Each as an array. Host data goes to the device of the first array among them."""
-    device = next((each.device for each in objects if isinstance(each, ndarray)), None)
+    """Each as an array, on one device if it was on the host."""
+    device = device_among(objects)
     return [each if isinstance(each, ndarray) else asarray(each, None, device) for each in objects]
 
 
-def alike(*objects: Any) -> list[ndarray]:
-    """Each as an array of the dtype that they combine in, with Python's numbers weakly typed."""
-    device = next((each.device for each in objects if isinstance(each, ndarray)), None)
-    typed = [
+def as_operands(*objects: Any) -> list[Any]:
+    """The same, but Python's numbers stay as they are, and so take the dtype of the arrays."""
+    device = device_among(objects)
+    return [
         each if isinstance(each, ndarray) or is_python_number(each) else asarray(each, None, device)
         for each in objects
     ]
-    dtype = result_type(*typed)
-    return [asarray(each, dtype, None if isinstance(each, ndarray) else device) for each in typed]
 
 
-@with_shortcut
+def in_dtypes(operands: list[Any], dtypes: Iterable[DTypeLike]) -> list[ndarray]:
+    """Each of these operands as an array of its dtype."""
+    device = device_among(operands)
+    return [
+        asarray(each, dtype, None if isinstance(each, ndarray) else device)
+        for each, dtype in zip(operands, dtypes, strict=True)
+    ]
+
+
+def alike(*objects: Any) -> list[ndarray]:
+    """Each as an array of the dtype that they combine in."""
+    operands = as_operands(*objects)
+    return in_dtypes(operands, [result_type(*operands)] * len(operands))
+
+
 def array(
     obj: Any,
     /,
@@ -157,7 +185,6 @@ def asfortranarray(x: ArrayLike, /, dtype: DTypeLike | None = None) -> ndarray:
     return array(x, dtype, copy=None, order="F", ndmin=1)
 
 
-@with_shortcut
 def astype(
     x: ArrayLike,
     dtype: DTypeLike,
@@ -169,7 +196,7 @@ def astype(
     device: DeviceLike | None = None,
 ) -> ndarray:
     """A copy in another dtype. Floats truncate to integers, saturating, with NaN as 0."""
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         raise TypeError(f"astype: takes an array, not a {type(x).__name__}")
     x, dtype = asarray(x), float if dtype is None else dtype
     if casting != "unsafe":
@@ -178,7 +205,6 @@ def astype(
     return keeping_element(x, result)
 
 
-@with_shortcut
 def copy(x: ArrayLike, /, order: str | None = "K") -> ndarray:
     """A copy, by default in the layout of `x`. No bytes move until one of the two is written."""
     return asarray(x, copy=True, order=order)

@@ -27,12 +27,6 @@ MAX_RANK: Final[int]
 VERSION: Final[str]
 
 @final
-class shortcut:
-    __name__: str
-    def __new__(cls, function: Callable[..., Any], name: str, /) -> Self: ...
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
-
-@final
 class gate:
     __name__: str
     __qualname__: str

@@ -8,9 +8,9 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from . import _core
-from ._conversion import asarray, asarrays, astype, select
+from ._conversion import as_operands, asarray, asarrays, astype, select
 from ._core import ndarray
-from ._dtypes import dtype_of, is_python_number, kind_of, result_type
+from ._dtypes import dtype_of, kind_of, result_type
 from ._fallback import from_numpy
 from ._layouts import (
     Layout,
@@ -21,7 +21,6 @@ from ._layouts import (
     layout_like,
     reversed_axes,
 )
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
 from ._ufuncs import floor
 
@@ -53,7 +52,7 @@ __all__ = [
 def _filled(
     shape: Shape, value: Any, dtype: DTypeLike | None, device: DeviceLike | None, layout: Layout
 ) -> ndarray:
-    if not isinstance(value, int | float | complex | np.generic):
+    if not isinstance(value, (int, float, complex, np.generic)):
         value = asarray(value, dtype, device)
         device = value.device
     result = _core.full(device, dtype, shape, value)
@@ -65,7 +64,6 @@ def _filled(
     return from_memory_order(_core.full(device, dtype, lengths, value), layout)
 
 
-@with_shortcut
 def full(
     shape: Shape,
     fill_value: ArrayLike,
@@ -80,7 +78,6 @@ def full(
     return _filled(shape, fill_value, dtype, device, layout)
 
 
-@with_shortcut
 def zeros(
     shape: Shape,
     dtype: DTypeLike | None = None,
@@ -92,7 +89,6 @@ def zeros(
     return full(shape, 0, float if dtype is None else dtype, order, device=device)
 
 
-@with_shortcut
 def ones(
     shape: Shape,
     dtype: DTypeLike | None = None,
@@ -120,14 +116,12 @@ def full_like(
     if len(shape) == x.ndim:
         layout = layout_like(x, order)
     else:
-        is_f = order == "F" or (order == "A" and is_fortran(x))
-        layout = reversed_axes(len(shape)) if is_f else None
+        layout = reversed_axes(len(shape)) if is_fortran(x, order) else None
     return _filled(
         shape, fill_value, x.dtype if dtype is None else dtype, device or x.device, layout
     )
 
 
-@with_shortcut
 def zeros_like(
     x: ArrayLike,
     /,
@@ -141,7 +135,6 @@ def zeros_like(
     return full_like(x, 0, dtype, order, shape=shape, device=device)
 
 
-@with_shortcut
 def ones_like(
     x: ArrayLike,
     /,
@@ -162,7 +155,7 @@ empty_like = zeros_like
 
 def _as_scalar(value: Any) -> Any:
     """A bound on the host, with its dtype."""
-    if not isinstance(value, ndarray | np.ndarray):
+    if not isinstance(value, (ndarray, np.ndarray)):
         return value
     return value.dtype.type(value.item())
 
@@ -176,7 +169,6 @@ def _in_their_precision(start: Any, stop: Any, step: Any) -> tuple[float, float,
     return float(start), float(start) + (math.ceil(length) - 0.5) * spacing, spacing
 
 
-@with_shortcut
 def arange(
     start: Any = None,
     stop: Any = None,
@@ -192,7 +184,7 @@ def arange(
         raise TypeError("arange: needs a stop")
     given = (0 if start is None else start, stop, 1 if step is None else step)
     bounds = [_as_scalar(each) for each in given]
-    if any(isinstance(each, np.float16 | np.float32) for each in bounds):
+    if any(isinstance(each, (np.float16, np.float32)) for each in bounds):
         return _core.arange(device, dtype, *_in_their_precision(*bounds))
     if dtype is None and any(isinstance(each, np.uint64) for each in bounds):
         dtype = np.float64  # in which it combines with the default integer
@@ -203,10 +195,9 @@ def _spaced_between_arrays(
     start: Any, stop: Any, num: int, endpoint: bool, device: DeviceLike | None
 ) -> tuple[ndarray, ndarray]:
     """The values and their spacing. They are rounded at the same steps as NumPy's."""
-    ends = asarrays(start, stop)
-    typed = (a if is_python_number(a) else b for a, b in zip((start, stop), ends, strict=True))
-    dtype = result_type(*typed, 1.0)
-    first, last = (asarray(each, dtype, device) for each in ends)
+    ends = as_operands(start, stop)
+    dtype = result_type(*ends, 1.0)
+    first, last = (asarray(each, dtype, device) for each in asarrays(*ends))
     distance, intervals = last - first, max(num - 1 if endpoint else num, 1)
     positions = astype(arange(num, device=first.device), first.dtype)
     positions = positions[(...,) + (None,) * distance.ndim]
@@ -242,7 +233,6 @@ def linspace(
     axis: int = 0,
     device: DeviceLike | None = None,
 ) -> tuple[ndarray, Any]: ...
-@with_shortcut
 def linspace(
     start: Any,
     stop: Any,

@@ -5,7 +5,6 @@ from ._accumulators import deliver_total, total_dtype
 from ._conversion import asarray
 from ._core import ndarray
 from ._manipulation import flat_unless
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "nancumprod", "nancumsum"]
@@ -33,7 +32,6 @@ def cumulative_sum(
     return deliver_total("cumulative_sum", result, out)
 
 
-@with_shortcut
 def cumsum(
     x: ArrayLike,
     /,
@@ -75,7 +73,6 @@ def cumulative_prod(
     return deliver_total("cumulative_prod", result, out)
 
 
-@with_shortcut
 def cumprod(
     x: ArrayLike,
     /,

@@ -75,7 +75,7 @@ def dtype_name(given: DTypeLike) -> str:
 
 def dtype_of(given: DTypeLike | ndarray) -> np.dtype[Any]:
     """The dtype of an array, or the native form of a dtype. One that Lazulite lacks is an error."""
-    if isinstance(given, ndarray | np.ndarray | np.generic):
+    if isinstance(given, (ndarray, np.ndarray, np.generic)):
         given = given.dtype
     return _core.promote_types(given, given)
 

@@ -15,7 +15,6 @@ from ._core import ndarray
 from ._dtypes import check_cast, finfo, kind_of, result_type
 from ._fallback import from_numpy
 from ._parts import imag, real
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike
 from ._ufuncs import (
     atan2,
@@ -80,7 +79,6 @@ make_complex = _core.ufunc("make_complex")
 def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 @overload
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
-@with_shortcut
 def where(condition: ArrayLike, /, *choices: Any) -> Any:
     """x1 where the condition holds, and x2 elsewhere. With the condition alone, `nonzero`."""
     if len(choices) == 2:
@@ -121,7 +119,6 @@ def _fits(bound: Any, x: ndarray) -> bool:
     return type(bound) is not int or low <= bound <= high
 
 
-@with_shortcut
 def clip(
     x: ArrayLike,
     /,

@@ -17,7 +17,6 @@ from ._elementwise import clip
 from ._fallback import from_numpy
 from ._flat import as_vector
 from ._manipulation import broadcast_shapes, flat_unless, ravel, resize
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Shape
 
 __all__ = [
@@ -64,7 +63,6 @@ def _as_indices(indices: ArrayLike, x: ndarray, length: int, mode: str) -> ndarr
     raise ValueError(f"mode is 'raise', 'wrap' or 'clip', not {mode!r}")
 
 
-@with_shortcut
 def take(
     x: ArrayLike,
     /,

@@ -14,7 +14,6 @@ from ._conversion import alike, asarray, asarrays, check_target, deliver
 from ._core import ndarray
 from ._dtypes import check_cast, is_python_number, result_type
 from ._manipulation import atleast_1d, atleast_2d, atleast_3d, flat_unless, slice_along
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -64,7 +63,6 @@ def _cast_parts(
     return [asarray(each, dtype) for each in parts]
 
 
-@with_shortcut
 def concat(
     arrays: _Arrays,
     /,
@@ -87,7 +85,6 @@ def concat(
 concatenate = concat
 
 
-@with_shortcut
 def stack(
     arrays: _Arrays,
     /,

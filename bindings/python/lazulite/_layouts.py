@@ -25,9 +25,9 @@ def check_order(order: str | None, default: str = "K", allowed: str = "CFAK") ->
     return order.upper()
 
 
-def is_fortran(x: ndarray) -> bool:
-    """Whether it is F-ordered with no gaps, and not C-ordered too."""
-    return not x._is_contiguous and x.T._is_contiguous
+def is_fortran(x: ndarray, order: str = "A") -> bool:
+    """Whether the order means F for this array, as 'A' does if it is F-ordered and not C too."""
+    return order == "F" or (order == "A" and not x._is_contiguous and x.T._is_contiguous)
 
 
 def has_order(x: ndarray, order: str) -> bool:
@@ -50,9 +50,11 @@ def by_strides(x: ndarray | NDArray[Any]) -> Layout:
 
 def layout_like(x: ndarray, order: str = "K") -> Layout:
     """The layout of a copy in this order."""
-    if order == "F" or (order != "C" and is_fortran(x)):
+    if order == "C" or (order != "F" and x._is_contiguous):
+        return None
+    if order == "F" or is_fortran(x):
         return reversed_axes(x.ndim)
-    return by_strides(x) if order == "K" and not x._is_contiguous else None
+    return by_strides(x) if order == "K" else None
 
 
 def in_memory_order(x: ndarray, layout: Layout) -> ndarray:

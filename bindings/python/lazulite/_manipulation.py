@@ -12,7 +12,6 @@ from . import _core
 from ._conversion import asarray, asarrays, keeping_element
 from ._core import ndarray
 from ._layouts import check_order, is_fortran
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, Shape
 
 __all__ = [
@@ -53,17 +52,12 @@ def slice_along(x: ndarray, axis: int, part: slice) -> ndarray:
     return x[(slice(None),) * normalize_axis_index(axis, x.ndim) + (part,)]
 
 
-def _is_fortran(x: ndarray, order: str) -> bool:
-    return order == "F" or (order == "A" and is_fortran(x))
-
-
-@with_shortcut
 def reshape(
     x: ArrayLike, /, shape: Shape, order: str = "C", *, copy: bool | None = None
 ) -> ndarray:
     """The same elements in another shape: a view where strides can express it, else a copy."""
     x = asarray(x)
-    if order != "C" and _is_fortran(x, check_order(order, "C", "CFA")):
+    if order != "C" and is_fortran(x, check_order(order, "C", "CFA")):
         return reshape(x.T, _core.reshape(x, shape).shape[::-1], copy=copy).T
     result = _core.reshape(_core.copy(x) if copy else x, shape)
     if copy is False and result.size and not x._is_element and not _core.same_storage(x, result):
@@ -71,13 +65,12 @@ def reshape(
     return result if result.ndim else keeping_element(x, result)
 
 
-@with_shortcut
 def ravel(x: ArrayLike, /, order: str = "C") -> ndarray:
     """The elements as a vector: a view if they are contiguous, else a copy."""
     x, order = asarray(x), check_order(order, "C")
     if order == "K":
         x = _core.permute_dims(x, _core.axis_order(x))
-    elif _is_fortran(x, order):
+    elif is_fortran(x, order):
         x = x.T
     return _core.reshape(x if x._is_contiguous else _core.copy(x), -1)
 
@@ -104,7 +97,6 @@ def matrix_transpose(x: ArrayLike, /) -> ndarray:
     return asarray(x).mT
 
 
-@with_shortcut
 def swapaxes(x: ArrayLike, /, axis1: int, axis2: int) -> ndarray:
     """A view with two axes swapped."""
     return _core.swapaxes(x, axis1, axis2)
@@ -198,7 +190,6 @@ def rot90(x: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarra
     return swapaxes(flipped, first, second) if turns % 2 else flipped
 
 
-@with_shortcut
 def roll(x: ArrayLike, /, shift: Axes, axis: Axes | None = None) -> ndarray:
     """The elements shifted along axes, wrapping round; with no axis, as if flattened."""
     x = asarray(x)
@@ -219,7 +210,6 @@ def tile(x: ArrayLike, /, reps: Shape) -> ndarray:
     return _core.tile(x, reps)
 
 
-@with_shortcut
 def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndarray:
     """Each element repeated, along an axis or of the flattened array."""
     x, axis = flat_unless(axis, x)

@@ -35,7 +35,6 @@ from ._flat import Flat
 from ._host_copies import host_copy
 from ._layouts import check_order
 from ._missing import unsupported
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -72,30 +71,24 @@ def _spread(arguments: tuple[Any, ...]) -> Any:
     return arguments[0] if len(arguments) == 1 else arguments
 
 
-@with_shortcut
-def _reshape_method(
-    self: ndarray, *shape: Any, order: str = "C", copy: bool | None = None
-) -> ndarray:
+def _reshape(self: ndarray, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
     """The same elements in another shape, given as a tuple or as separate lengths."""
     if not shape:
         raise TypeError("reshape: needs a shape")
     return _manipulation.reshape(self, _spread(shape), order, copy=copy)
 
 
-@with_shortcut
 def _transpose(self: ndarray, *axes: Any) -> ndarray:
     """A view with the axes in this order, or reversed."""
     return _manipulation.permute_dims(self, _spread(axes) if axes else None)
 
 
-@with_shortcut
 def _flatten(self: ndarray, order: str = "C") -> ndarray:
     """A copy of the elements, as a vector."""
     return _core.copy(_manipulation.ravel(self, order))
 
 
-@with_shortcut
-def _copy_method(self: ndarray, order: str | None = "C") -> ndarray:
+def _copy(self: ndarray, order: str | None = "C") -> ndarray:
     """A copy, by default in C order. No bytes move until one of the two is written."""
     return _conversion.keeping_element(self, _conversion.copy(self, check_order(order, "C")))
 
@@ -204,12 +197,12 @@ _MEMBERS = {
     "compress": _compress,
     "conj": _conj,
     "conjugate": _conj,
-    "copy": _copy_method,
+    "copy": _copy,
     "fill": _fill,
     "flatten": _flatten,
     "item": _item,
     "partition": _partition,
-    "reshape": _reshape_method,
+    "reshape": _reshape,
     "sort": _sort,
     "to_device": _to_device,
     "tobytes": _tobytes,
@@ -254,9 +247,6 @@ def install() -> None:
         for name in names.split():
             setattr(ndarray, name, getattr(module, name))
     for name, member in _MEMBERS.items():
-        if (
-            isinstance(member, types.FunctionType | _core.shortcut)
-            and member.__module__ == __name__
-        ):
+        if isinstance(member, types.FunctionType) and member.__module__ == __name__:
             member.__name__ = name  # by which a bound method is pickled
         setattr(ndarray, name, member)

@@ -15,7 +15,6 @@ from ._elementwise import clip, make_complex
 from ._fallback import from_numpy
 from ._manipulation import slice_along
 from ._queries import ndim
-from ._shortcuts import with_shortcut
 from ._sorting import searchsorted
 from ._typing import ArrayLike, Axes
 from ._ufuncs import isnan, not_equal, subtract
@@ -31,7 +30,6 @@ def _neighbours(x: ndarray, axis: int) -> tuple[ndarray, ndarray]:
     return slice_along(x, axis, slice(1, None)), slice_along(x, axis, slice(-1))
 
 
-@with_shortcut
 def diff(
     x: ArrayLike,
     /,

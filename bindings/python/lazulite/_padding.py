@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import as_element
-from ._conversion import asarray
+from ._conversion import as_element, asarray
 from ._core import ndarray
 from ._creation import arange, full
 from ._dtypes import kind_of

@@ -10,7 +10,6 @@ from ._arguments import in_loop_dtypes
 from ._conversion import asarrays, deliver
 from ._core import ndarray
 from ._manipulation import ravel
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import multiply
 
@@ -30,7 +29,6 @@ __all__ = [
 ]
 
 
-@with_shortcut
 def matmul(
     x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None, *, dtype: DTypeLike | None = None
 ) -> ndarray:
@@ -62,7 +60,6 @@ def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return (vectors.conj()[..., None, :] @ matrices)[..., 0, :]
 
 
-@with_shortcut
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The sum of products over the last axis of `a` and the last but one, or only one, of `b`."""
     a, b = asarrays(a, b)
@@ -80,10 +77,10 @@ def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     return _core.tensordot(a, b, -1, -1) if a.ndim and b.ndim else a * b
 
 
-@with_shortcut
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The product of every pair from the flattened arrays, as a matrix."""
-    return multiply.outer(*map(ravel, asarrays(a, b)), out=out)
+    a, b = asarrays(a, b)
+    return multiply(_core.reshape(a, (a.size, 1)), _core.reshape(b, -1), out=out)
 
 
 def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:

@@ -8,11 +8,10 @@ import numpy as np
 
 from . import _core
 from ._accumulators import deliver_total, total_dtype, widened
-from ._arguments import as_mask
+from ._arguments import mask_for
 from ._conversion import as_inexact, asarray, astype, check_target, deliver, select
 from ._core import ndarray
 from ._dtypes import check_cast, kind_of, result_type
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, DTypeLike
 from ._ufuncs import add, logical_and, logical_or, maximum, minimum, multiply, sqrt
 
@@ -47,7 +46,6 @@ __all__ = [
 _SEARCHED_AT_THE_CALL = 256
 
 
-@with_shortcut
 def sum(
     x: ArrayLike,
     /,
@@ -64,7 +62,6 @@ def sum(
     return add.reduce(x, axis, dtype, out, keepdims, initial, where)
 
 
-@with_shortcut
 def prod(
     x: ArrayLike,
     /,
@@ -81,7 +78,6 @@ def prod(
     return multiply.reduce(x, axis, dtype, out, keepdims, initial, where)
 
 
-@with_shortcut
 def max(
     x: ArrayLike,
     /,
@@ -97,7 +93,6 @@ def max(
     return maximum.reduce(x, axis, None, out, keepdims, initial, where)
 
 
-@with_shortcut
 def min(
     x: ArrayLike,
     /,
@@ -125,11 +120,6 @@ def ptp(
     return deliver_total("ptp", max(x, axis, None, keepdims) - min(x, axis, None, keepdims), out)
 
 
-def _mask(function: str, x: ndarray, where: ArrayLike) -> ndarray:
-    """`where` in the shape of `x`, which it must not enlarge."""
-    return _core.broadcast_to(as_mask(function, where, x.device), x.shape)
-
-
 def _moment_dtype(
     function: str, x: ArrayLike, dtype: DTypeLike | None, out: ndarray | None
 ) -> DTypeLike | None:
@@ -151,7 +141,6 @@ def _masked_mean(
     return total / astype(freedom, total.dtype)
 
 
-@with_shortcut
 def mean(
     x: ArrayLike,
     /,
@@ -168,7 +157,7 @@ def mean(
         return deliver_total("mean", _core.mean(x, axis, keepdims, False, dtype), out)
     x = asarray(x)
     dtype = as_inexact(x).dtype if dtype is None else dtype
-    means = _masked_mean(x, _mask("mean", x, where), axis, keepdims, widened(dtype))
+    means = _masked_mean(x, mask_for("mean", x, where), axis, keepdims, widened(dtype))
     return deliver_total("mean", astype(means, dtype), out)
 
 
@@ -188,7 +177,7 @@ def _masked_spread(
     ddof: float,
 ) -> ndarray:
     """`var` or `std` of the picked elements."""
-    mask, values = _mask(function, x, where), as_inexact(x)
+    mask, values = mask_for(function, x, where), as_inexact(x)
     if dtype is not None and kind_of(dtype) not in "fc":
         raise TypeError(f"{function}: the result needs a floating dtype, not {np.dtype(dtype)}")
     wide = widened(values.dtype if dtype is None else result_type(values, dtype))
@@ -198,7 +187,6 @@ def _masked_spread(
     return astype(spread, values.real.dtype if dtype is None else dtype)
 
 
-@with_shortcut
 def var(
     x: ArrayLike,
     /,
@@ -219,7 +207,6 @@ def var(
     return deliver_total("var", variance, out)
 
 
-@with_shortcut
 def std(
     x: ArrayLike,
     /,
@@ -257,7 +244,6 @@ def _locate(
     return deliver_total(function, positions, out)
 
 
-@with_shortcut
 def argmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -265,7 +251,6 @@ def argmax(
     return _locate("argmax", _core.argmax, asarray(x), axis, out, keepdims)
 
 
-@with_shortcut
 def argmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -273,7 +258,6 @@ def argmin(
     return _locate("argmin", _core.argmin, asarray(x), axis, out, keepdims)
 
 
-@with_shortcut
 def any(
     x: ArrayLike,
     /,
@@ -286,11 +270,10 @@ def any(
     """Whether any element is not zero."""
     if where is not True:
         x = asarray(x)
-        x = logical_and(x, _mask("any", x, where))
+        x = logical_and(x, mask_for("any", x, where))
     return deliver("any", _core.any(x, axis, keepdims), out)
 
 
-@with_shortcut
 def all(
     x: ArrayLike,
     /,
@@ -303,7 +286,7 @@ def all(
     """Whether no element is zero."""
     if where is not True:
         x = asarray(x)
-        x = logical_or(x, ~_mask("all", x, where))
+        x = logical_or(x, ~mask_for("all", x, where))
     return deliver("all", _core.all(x, axis, keepdims), out)
 
 

@@ -198,7 +198,7 @@ def _put_gates(owner: Any, names: list[str], hand_over: _Function) -> None:
     is_module = isinstance(owner, types.ModuleType)
     for name in names:
         function = vars(owner).get(name)
-        is_function = isinstance(function, types.FunctionType | _core.shortcut)
+        is_function = isinstance(function, types.FunctionType)
         if not is_function or _WATCHED.get(name) == 0 or function.__module__.startswith("numpy"):
             continue
         gate = _gate(name, function, hand_over)

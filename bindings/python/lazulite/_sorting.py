@@ -11,7 +11,6 @@ from ._conversion import asarray, asarrays
 from ._core import ndarray
 from ._dtypes import is_python_number, kind_of
 from ._manipulation import flat_unless
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes
 
 __all__ = [
@@ -30,7 +29,6 @@ def _check_kind(kind: str | None) -> None:
         raise ValueError(f"{kind!r} is not a kind of sort")
 
 
-@with_shortcut
 def sort(
     x: ArrayLike,
     /,
@@ -45,7 +43,6 @@ def sort(
     return _core.sort(*flat_unless(axis, x), descending)
 
 
-@with_shortcut
 def argsort(
     x: ArrayLike,
     /,

@@ -11,16 +11,16 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from . import _core
 from ._accumulators import deliver_total
 from ._arguments import (
-    as_element,
     as_mask,
     check_loop,
     in_loop_dtypes,
     is_half,
     limits,
+    mask_for,
     reduction_dtype,
     widen,
 )
-from ._conversion import asarray, asarrays, check_order, check_target, copyto, select
+from ._conversion import as_element, asarray, asarrays, check_target, copyto, select
 from ._core import ndarray, ufunc
 from ._dtypes import kind_of
 from ._missing import unsupported
@@ -94,13 +94,11 @@ def call_with_options(
     where: ArrayLike = True,
     dtype: DTypeLike | None = None,
     casting: str = "same_kind",
-    order: str = "K",
     subok: bool = True,
     **others: Any,
 ) -> ndarray:
     """A call that the extension does not serve by itself."""
     name = self.__name__
-    check_order(order)
     if others:
         raise TypeError(f"{name}: the option {next(iter(others))!r} is not supported")
     if len(args) == self.nin + 1 and out is None:
@@ -210,8 +208,7 @@ def reduce(
         axis = None
     start = None if initial is None else as_element(initial, x.dtype, x.device)
     if where is not True:
-        mask = _core.broadcast_to(as_mask(name, where, x.device), x.shape)
-        x = select(mask, x, _neutral(self, x, start))
+        x = select(mask_for(name, x, where), x, _neutral(self, x, start))
     if start is None:
         return deliver_total(name, _reduce(self, x, axis, keepdims), out)
     result = _reduce_from(self, start, x, axis, keepdims)

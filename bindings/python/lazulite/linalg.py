@@ -19,7 +19,6 @@ from ._elimination import cholesky, det, inv, slogdet, solve, square_matrices
 from ._manipulation import matrix_transpose
 from ._missing import missing_attribute, unsupported
 from ._products import cross, matmul, tensordot, vecdot
-from ._shortcuts import with_shortcut
 from ._typing import ArrayLike, Axes, DTypeLike
 from ._ufuncs import sqrt
 
@@ -87,7 +86,6 @@ def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "
     return _matrix_norm(asarray(x), (-2, -1), keepdims, ord)
 
 
-@with_shortcut
 def norm(
     x: ArrayLike, ord: float | str | None = None, axis: Axes | None = None, keepdims: bool = False
 ) -> ndarray:

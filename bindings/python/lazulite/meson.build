@@ -48,7 +48,6 @@ package_files = [
   '_runtime.py',
   '_scalar_types.py',
   '_sets.py',
-  '_shortcuts.py',
   '_signals.py',
   '_sorting.py',
   '_statistics.py',

@@ -1,8 +1,6 @@
 /* Recording one elementwise operation, which is the hot path of a program on small arrays. */
 #include "binding.h"
 
-enum { MAX_OPERANDS = 3 };
-
 static bool is_comparison(lz_op op)
 {
     return op == LZ_OP_EQUAL || op == LZ_OP_NOT_EQUAL || op == LZ_OP_LESS ||
@@ -29,54 +27,101 @@ static lz_array *huge_integer(lz_op op, PyObject *integer, const lz_array *peer)
     return infinity;
 }
 
-static lz_array *convert(lz_op op, PyObject *object, const lz_array *peer, lz_scalar_room *room)
+/* The handles of a call's operands. Those of arrays are borrowed and numbers are made in `rooms`,
+ * which spares each an allocation or two atomic operations. */
+typedef struct operands {
+    lz_array *handles[LZ_PY_MAX_OPERANDS];
+    lz_scalar_room rooms[LZ_PY_MAX_OPERANDS];
+    unsigned owned; /* bit i: handle i is to be released */
+    bool is_permuted;
+} operands;
+
+static lz_array *convert_other(lz_op op, PyObject *object, const lz_array *peer)
 {
-    lz_array *handle = lz_py_plain_number(object, room);
-    handle = handle ? handle : lz_py_operand(object, peer);
+    lz_array *handle = lz_py_operand(object, peer);
     return !handle && PyLong_Check(object) ? huge_integer(op, object, peer) : handle;
 }
 
-/* With numbers alone the core may give a scalar, and an array object needs a device. */
-static PyObject *apply_to_host_values(lz_op op, lz_array *const *handles, int count)
+LZ_PY_INLINE bool convert(operands *given, int i, lz_op op, PyObject *object, const lz_array *peer)
 {
-    for (int i = 0; i < count; i++) {
-        if (!lz_is_scalar(handles[i]))
-            return lz_py_record(op, handles, count, NULL);
+    lz_array **handle = &given->handles[i];
+    if (lz_py_is_array(object)) {
+        given->is_permuted |= ((lz_py_array *)object)->is_permuted;
+        *handle = lz_py_handle_beside(object, peer);
+        return true;
     }
-    LZ_PY_OWNED lz_array *result = lz_apply(op, handles, count);
-    bool needs_device = result && lz_is_scalar(result);
-    return lz_py_wrap_result(needs_device ? lz_to_device(result, lz_default_device())
-                                          : lz_retain(result));
+    if (PyFloat_CheckExact(object))
+        return (*handle = lz_float_in(&given->rooms[i], PyFloat_AS_DOUBLE(object)));
+    if (PyLong_CheckExact(object)) {
+        int overflow;
+        long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
+        if (!overflow)
+            return (*handle = lz_int_in(&given->rooms[i], value));
+    }
+    if (!(*handle = convert_other(op, object, peer)))
+        return false;
+    given->owned |= 1U << i;
+    given->is_permuted |= lz_py_is_permuted(*handle);
+    return true;
+}
+
+/* With numbers alone the core may give a scalar, and an array object needs a device. */
+static lz_array *on_a_device(lz_array *result)
+{
+    if (!result || !lz_is_scalar(result))
+        return result;
+    LZ_PY_OWNED lz_array *scalar = result;
+    return lz_to_device(scalar, lz_default_device());
+}
+
+LZ_PY_INLINE PyObject *record(lz_op op, const operands *given, int count, bool has_peer)
+{
+    if (given->is_permuted)
+        return lz_py_wrap_result(lz_py_apply_in_order(op, given->handles, count));
+    lz_array *result = lz_apply(op, given->handles, count);
+    return lz_py_wrap_c_ordered(has_peer ? result : on_a_device(result));
+}
+
+LZ_PY_INLINE PyObject *record_into(PyObject *out, lz_op op, const operands *given, int count)
+{
+    if (lz_py_is_element(out))
+        return PyErr_Format(PyExc_TypeError, "%s: cannot write to an element, which is a snapshot",
+                            lz_op_name(op));
+    lz_array *target = lz_py_handle(out);
+    lz_status status = ((lz_py_array *)out)->is_permuted
+                           ? lz_py_apply_in_order_into(target, op, given->handles, count)
+                           : lz_apply_into(target, op, given->handles, count);
+    return status == LZ_OK ? Py_NewRef(out) : lz_py_raise();
+}
+
+LZ_PY_INLINE PyObject *apply(lz_op op, PyObject *const *objects, int count, PyObject *out)
+{
+    const lz_array *peer = lz_py_find_peer(objects, count);
+    if (!peer && out)
+        peer = lz_py_handle(out);
+    operands given;
+    given.owned = 0;
+    given.is_permuted = false;
+    bool is_ready = true;
+#pragma GCC unroll 3
+    for (int i = 0; i < count; i++)
+        is_ready = is_ready && convert(&given, i, op, objects[i], peer);
+    PyObject *result = NULL;
+    if (is_ready)
+        result = out ? record_into(out, op, &given, count) : record(op, &given, count, peer);
+    for (int i = 0; given.owned >> i; i++) {
+        if (given.owned >> i & 1)
+            lz_release(given.handles[i]);
+    }
+    return result;
 }
 
 PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *out)
 {
-    if (out && lz_py_is_element(out))
-        return PyErr_Format(PyExc_TypeError, "%s: cannot write to an element, which is a snapshot",
-                            lz_op_name(op));
-    const lz_array *peer = lz_py_first_array(objects, count);
-    if (!peer && out)
-        peer = lz_py_handle(out);
+    return apply(op, objects, count, out);
+}
 
-    /* The handles of arrays are borrowed, which spares two atomic operations each. */
-    lz_array *handles[MAX_OPERANDS];
-    lz_scalar_room rooms[MAX_OPERANDS];
-    int ready = 0;
-    for (; ready < count; ready++) {
-        PyObject *object = objects[ready];
-        handles[ready] = lz_py_is_array(object) ? lz_py_handle(object)
-                                                : convert(op, object, peer, &rooms[ready]);
-        if (!handles[ready])
-            break;
-    }
-
-    PyObject *result = NULL;
-    if (ready == count)
-        result =
-            peer ? lz_py_record(op, handles, count, out) : apply_to_host_values(op, handles, count);
-    for (int i = 0; i < ready; i++) {
-        if (!lz_py_is_array(objects[i]))
-            lz_release(handles[i]);
-    }
-    return result;
+PyObject *lz_py_apply_binary(lz_op op, PyObject *a, PyObject *b, PyObject *out)
+{
+    return apply(op, (PyObject *[]){a, b}, 2, out);
 }

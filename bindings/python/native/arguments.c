@@ -17,7 +17,7 @@ int lz_py_to_scalar(PyObject *object, void *owned_handle)
 
 bool lz_py_to_pair(PyObject *first, PyObject *second, lz_array **a, lz_array **b)
 {
-    const lz_array *peer = lz_py_first_array((PyObject *[]){first, second}, 2);
+    const lz_array *peer = lz_py_find_peer((PyObject *[]){first, second}, 2);
     return (*a = lz_py_array_operand(first, peer)) && (*b = lz_py_array_operand(second, *a));
 }
 
@@ -35,7 +35,7 @@ static bool fill_list(lz_py_list *list, PyObject *const *objects, Py_ssize_t cou
         PyErr_NoMemory();
         return false;
     }
-    const lz_array *peer = lz_py_first_array(objects, count);
+    const lz_array *peer = lz_py_find_peer(objects, count);
     for (; list->count < count; list->count++) {
         list->handles[list->count] = lz_py_array_operand(objects[list->count], peer);
         if (!list->handles[list->count])
@@ -58,8 +58,6 @@ int lz_py_to_list(PyObject *object, void *list)
 
 static bool to_integer(PyObject *object, int64_t *value)
 {
-    if (lz_py_read_small(object, value))
-        return true;
     if (PyBool_Check(object)) {
         PyErr_SetString(PyExc_TypeError, "a length or an axis is an integer, not a bool");
         return false;

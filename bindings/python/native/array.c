@@ -6,126 +6,102 @@
 
 PyTypeObject *lz_py_array_type;
 
-/* Temporaries die young, so a short list serves nearly every operation. The GIL guards it. */
+/* A call may have borrowed a handle, so one that is replaced lives as long as the object. */
+typedef struct lz_py_retired {
+    lz_array *handle;
+    struct lz_py_retired *next;
+} lz_py_retired;
+
+/* Temporaries die young, so a short list serves nearly every operator. The GIL guards it. */
 enum { FREE_LIST_CAPACITY = 64 };
 static lz_py_array *free_list[FREE_LIST_CAPACITY];
 static int free_count;
 
-typedef struct lz_py_former {
-    lz_array *handle;
-    struct lz_py_former *next;
-} lz_py_former;
-
-/* A spare object is blank, and keeps its type and the reference to that. */
-LZ_PY_COLD static lz_py_array *allocate(void)
+/* An object that has no handle yet. */
+static inline lz_py_array *allocate(void)
 {
-    lz_py_array *array = PyObject_Calloc(1, sizeof *array);
-    if (array)
-        Py_SET_TYPE(array, (PyTypeObject *)Py_NewRef(lz_py_array_type));
-    else
-        PyErr_NoMemory();
-    return array;
+    lz_py_array *array = free_count ? free_list[--free_count] : PyObject_Malloc(sizeof *array);
+    if (!array)
+        return (lz_py_array *)PyErr_NoMemory();
+    memset(array, 0, offsetof(lz_py_array, room));
+    return (lz_py_array *)PyObject_Init((PyObject *)array, lz_py_array_type);
 }
 
-static inline lz_py_array *take_spare(void)
-{
-    return free_count ? free_list[--free_count] : allocate();
-}
-
-static inline void give_spare(lz_py_array *array)
-{
-    if (LZ_PY_USUALLY(free_count < FREE_LIST_CAPACITY)) {
-        free_list[free_count++] = array;
-        return;
-    }
-    PyObject_Free(array);
-    Py_DECREF(lz_py_array_type);
-}
-
-static inline PyObject *revive(lz_py_array *array, lz_array *handle, bool is_result)
-{
-    array->handle = handle;
-    array->is_result = is_result;
-#if defined(Py_REF_DEBUG) || defined(Py_TRACE_REFS) || defined(Py_GIL_DISABLED)
-    /* These builds keep more about an object than its count. */
-    PyObject_Init((PyObject *)array, lz_py_array_type);
-    Py_DECREF(lz_py_array_type);
-#else
-    Py_SET_REFCNT(array, 1);
-#endif
-    return (PyObject *)array;
-}
-
-static inline PyObject *wrap(lz_array *handle, bool is_result)
+static inline PyObject *wrap(lz_array *handle, bool is_result, bool is_permuted)
 {
     if (!handle)
         return lz_py_raise();
-    lz_py_array *array = take_spare();
-    if (array)
-        return revive(array, handle, is_result);
-    lz_release(handle);
-    return NULL;
+    lz_py_array *array = allocate();
+    if (!array) {
+        lz_release(handle);
+        return NULL;
+    }
+    array->handle = handle;
+    array->is_result = is_result;
+    array->is_permuted = is_permuted;
+    return (PyObject *)array;
 }
 
 PyObject *lz_py_wrap(lz_array *handle)
 {
-    return wrap(handle, false);
+    return wrap(handle, false, handle && lz_py_is_permuted(handle));
 }
 
 PyObject *lz_py_wrap_result(lz_array *handle)
 {
-    return wrap(handle, true);
+    return wrap(handle, true, handle && lz_py_is_permuted(handle));
+}
+
+PyObject *lz_py_wrap_c_ordered(lz_array *handle)
+{
+    return wrap(handle, true, false);
 }
 
 PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items)
 {
-    lz_py_array *array = take_spare();
+    lz_py_array *array = allocate();
     if (!array)
         return NULL;
-    lz_array *handle = lz_index_in(&array->room, x, count, items);
+    lz_array *handle = array->handle = lz_index_in(&array->room, x, count, items);
     if (!handle) {
-        give_spare(array);
+        Py_DECREF(array);
         return lz_py_raise();
     }
-    array->home = lz_is_scalar(handle) ? lz_device_of(x) : NULL;
-    return revive(array, handle, true);
+    array->scalar_device = lz_is_scalar(handle) ? lz_device_of(x) : NULL;
+    array->is_permuted = lz_py_is_permuted(handle);
+    array->is_result = lz_ndim(handle) == 0 && !lz_same_storage(handle, x);
+    return (PyObject *)array;
 }
 
 /* With no memory for it the scalar stays, and the core's error fails the next read. */
-void lz_py_bring_home(lz_py_array *array)
+void lz_py_materialize(lz_py_array *array)
 {
-    lz_array *placed = lz_to_device(array->handle, array->home);
+    lz_array *placed = lz_to_device(array->handle, array->scalar_device);
     if (placed) {
         array->handle = placed;
-        array->home = NULL;
+        array->scalar_device = NULL;
     }
 }
 
-LZ_PY_COLD static void release_extras(lz_py_array *array)
-{
-    if (array->weak_references)
-        PyObject_ClearWeakRefs((PyObject *)array);
-    if (array->is_exported)
-        lz_unexport(array->handle);
-    array->is_exported = false;
-    while (array->formers) {
-        lz_py_former *former = array->formers;
-        array->formers = former->next;
-        lz_release(former->handle);
-        PyMem_Free(former);
-    }
-}
-
-LZ_PY_FLAT static void array_dealloc(PyObject *self)
+static void array_dealloc(PyObject *self)
 {
     lz_py_array *array = (lz_py_array *)self;
-    if (array->weak_references || array->formers || array->is_exported)
-        release_extras(array);
-    if (LZ_PY_USUALLY(!array->home))
-        lz_release(array->handle);
+    if (array->weak_references)
+        PyObject_ClearWeakRefs(self);
+    if (array->is_exported)
+        lz_unexport(array->handle);
+    while (array->retired) {
+        lz_py_retired *retired = array->retired;
+        array->retired = retired->next;
+        lz_release(retired->handle);
+        PyMem_Free(retired);
+    }
+    lz_release(array->handle);
+    if (free_count < FREE_LIST_CAPACITY)
+        free_list[free_count++] = array;
     else
-        array->home = NULL;
-    give_spare(array);
+        PyObject_Free(array);
+    Py_DECREF(lz_py_array_type);
 }
 
 static PyObject *array_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *keywords)
@@ -153,7 +129,7 @@ static int64_t item_size(const lz_array *x)
     return (int64_t)lz_dtype_size(lz_dtype_of(x));
 }
 
-lz_array *lz_py_reverse_axes(lz_array *x)
+static lz_array *reverse_axes(lz_array *x)
 {
     int rank = lz_ndim(x);
     int axes[LZ_MAX_RANK];
@@ -168,26 +144,27 @@ static bool has_shape_of(const lz_array *a, const lz_array *b)
            memcmp(lz_shape(a), lz_shape(b), (size_t)lz_ndim(a) * sizeof(int64_t)) == 0;
 }
 
-/* A shape that comes back takes its former handle, so a loop of these holds only a few. */
+/* A shape that comes back takes its retired handle, so a loop of these holds only a few. */
 static int replace_handle(lz_py_array *array, lz_array *view)
 {
     if (has_shape_of(array->handle, view))
         return 0;
-    lz_py_former *former = array->formers;
-    while (former && !has_shape_of(former->handle, view))
-        former = former->next;
-    if (!former) {
-        if (!(former = PyMem_New(lz_py_former, 1))) {
+    lz_py_retired *retired = array->retired;
+    while (retired && !has_shape_of(retired->handle, view))
+        retired = retired->next;
+    if (!retired) {
+        if (!(retired = PyMem_New(lz_py_retired, 1))) {
             PyErr_NoMemory();
             return -1;
         }
-        *former = (lz_py_former){lz_retain(view), array->formers};
-        array->formers = former;
+        *retired = (lz_py_retired){lz_retain(view), array->retired};
+        array->retired = retired;
     }
-    lz_array *next = former->handle;
-    former->handle = array->handle;
+    lz_array *next = retired->handle;
+    retired->handle = array->handle;
     array->handle = next;
     array->is_result = false;
+    array->is_permuted = lz_py_is_permuted(next);
     return 0;
 }
 
@@ -219,8 +196,7 @@ static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 
 static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
 {
-    return lz_py_is_element(self) ? Py_NewRef(self)
-                                  : lz_py_wrap(lz_py_reverse_axes(lz_py_handle(self)));
+    return lz_py_is_element(self) ? Py_NewRef(self) : lz_py_wrap(reverse_axes(lz_py_handle(self)));
 }
 
 static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))

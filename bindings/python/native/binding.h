@@ -8,11 +8,8 @@
 
 #include <lazulite.h>
 
-/* All that a flat function calls is compiled into it, up to the functions that are kept apart. */
-#define LZ_PY_FLAT __attribute__((flatten, hot))
-#define LZ_PY_APART __attribute__((noinline))
-#define LZ_PY_COLD __attribute__((noinline, cold))
-#define LZ_PY_USUALLY(condition) __builtin_expect(!!(condition), 1)
+/* For the path of an operator, where a call costs as much as the work. */
+#define LZ_PY_INLINE static inline __attribute__((always_inline))
 
 /* ---- Handles ---- */
 
@@ -30,13 +27,14 @@ static inline void lz_py_release_at(lz_array **handle)
 typedef struct lz_py_array {
     PyObject ob_base;
     lz_array *handle; /* never NULL, and valid as long as the object, so a call may borrow it */
-    struct lz_py_former *formers; /* the handles that setting the shape has replaced */
+    struct lz_py_retired *retired; /* the handles that setting the shape has replaced */
     PyObject *weak_references;
     bool is_result;   /* of an operation that in NumPy gives a scalar at rank 0 */
+    bool is_permuted; /* lz_py_is_permuted of the handle, which each operator asks */
     bool is_exported; /* by its address, until the object goes */
     /* An element that the host knows starts as a scalar in `room`, with its device here. It becomes
      * an array there when a call needs one, and then this is NULL. */
-    lz_device *home;
+    lz_device *scalar_device;
     lz_scalar_room room;
 } lz_py_array;
 
@@ -47,20 +45,21 @@ static inline bool lz_py_is_array(PyObject *object)
     return Py_IS_TYPE(object, lz_py_array_type);
 }
 
-LZ_PY_COLD void lz_py_bring_home(lz_py_array *array);
+void lz_py_materialize(lz_py_array *array);
 
 static inline lz_array *lz_py_handle(PyObject *array)
 {
-    if (((lz_py_array *)array)->home)
-        lz_py_bring_home((lz_py_array *)array);
+    if (((lz_py_array *)array)->scalar_device)
+        lz_py_materialize((lz_py_array *)array);
     return ((lz_py_array *)array)->handle;
 }
 
-/* The same for an operand beside `peer`, an array, with which a scalar does as well. */
+/* The same for an operand beside `peer`, which may be NULL. Beside an array, a scalar will do. */
 static inline lz_array *lz_py_handle_beside(PyObject *array, const lz_array *peer)
 {
     const lz_py_array *self = (lz_py_array *)array;
-    return self->home && self->home == lz_device_of(peer) ? self->handle : lz_py_handle(array);
+    bool stays_scalar = self->scalar_device && peer && self->scalar_device == lz_device_of(peer);
+    return stays_scalar ? self->handle : lz_py_handle(array);
 }
 
 /* Whether the array stands for a NumPy scalar: `+=` rebinds it, it hashes, and it indexes as an
@@ -76,14 +75,13 @@ static inline lz_array *lz_py_viewable(PyObject *array)
     return (lz_py_is_element(array) ? lz_copy : lz_retain)(lz_py_handle(array));
 }
 
-/* Both take over the handle, and raise the core's error if it is NULL. */
+/* These take over the handle, and raise the core's error if it is NULL. */
 PyObject *lz_py_wrap(lz_array *handle);
 PyObject *lz_py_wrap_result(lz_array *handle);
+PyObject *lz_py_wrap_c_ordered(lz_array *handle); /* a result that is known to be so */
 
-/* lz_index, as a result. */
+/* lz_index. A result of rank 0 is an element, unless an ellipsis has made it a view. */
 PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items);
-
-lz_array *lz_py_reverse_axes(lz_array *x);
 
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale);
 
@@ -129,46 +127,6 @@ static inline bool lz_py_is_list_or_tuple(PyObject *object)
     return PyList_Check(object) || PyTuple_Check(object);
 }
 
-/* Reads an int of one digit, as nearly every index is, with no call. */
-static inline bool lz_py_read_small(PyObject *object, int64_t *value)
-{
-    if (!LZ_PY_USUALLY(PyLong_CheckExact(object)))
-        return false;
-    PyLongObject *integer = (PyLongObject *)object;
-#if PY_VERSION_HEX >= 0x030C0000
-    if (!PyUnstable_Long_IsCompact(integer))
-        return false;
-    *value = PyUnstable_Long_CompactValue(integer);
-#else
-    Py_ssize_t sign = Py_SIZE(object);
-    if (sign < -1 || sign > 1)
-        return false;
-    *value = sign ? sign * (int64_t)integer->ob_digit[0] : 0;
-#endif
-    return true;
-}
-
-/* A scalar in `room` for a float or such an int; NULL for anything else. */
-static inline lz_array *lz_py_plain_number(PyObject *object, lz_scalar_room *room)
-{
-    int64_t small;
-    if (PyFloat_CheckExact(object))
-        return lz_float_in(room, PyFloat_AS_DOUBLE(object));
-    return lz_py_read_small(object, &small) ? lz_int_in(room, small) : NULL;
-}
-
-/* The same, or an array's handle, as an operand beside `peer`. It is not to be released. */
-static inline lz_array *lz_py_plain_operand(PyObject *object, const lz_array *peer,
-                                            lz_scalar_room *room)
-{
-    return lz_py_is_array(object) ? lz_py_handle_beside(object, peer)
-                                  : lz_py_plain_number(object, room);
-}
-
-/* False unless the object is a short list or tuple of such numbers. Then it stores their vector, on
- * the device of `peer` or the default one, or NULL with the core's error. */
-bool lz_py_upload_numbers(PyObject *object, const lz_array *peer, lz_array **handle);
-
 /* Whether an operator can take the object to the device. -1 on failure. */
 int lz_py_is_operand(PyObject *object);
 
@@ -182,8 +140,8 @@ lz_array *lz_py_value(PyObject *object, const lz_array *peer, lz_dtype dtype);
 /* A new handle to an array, which a number becomes too. */
 lz_array *lz_py_array_operand(PyObject *object, const lz_array *peer);
 
-/* The handle of the first array among the objects, or NULL. */
-lz_array *lz_py_first_array(PyObject *const *objects, Py_ssize_t count);
+/* The handle of the array that the other objects go beside, or NULL if none is an array. */
+lz_array *lz_py_find_peer(PyObject *const *objects, Py_ssize_t count);
 
 /* ---- operand_kinds.c ---- */
 
@@ -209,7 +167,7 @@ static inline int lz_py_kinds_of(PyObject *const *objects, Py_ssize_t count)
 {
     int kinds = 0;
     for (Py_ssize_t i = 0; i < count && kinds >= 0; i++) {
-        if (!LZ_PY_USUALLY(lz_py_is_ordinary(objects[i])))
+        if (!lz_py_is_ordinary(objects[i]))
             kinds |= lz_py_kinds_of_other(objects[i]);
     }
     return kinds;
@@ -267,73 +225,23 @@ lz_device *lz_py_device_handle(PyObject *object);
 /* ---- layouts.c ---- */
 
 /* Whether the array asks for a result that is not C-ordered. A broadcast axis has no say. */
-static inline bool lz_py_is_permuted(const lz_array *x)
-{
-    int rank = lz_ndim(x);
-    if (LZ_PY_USUALLY(rank < 2))
-        return false;
-    const int64_t *strides = lz_strides(x);
-    int64_t outer = INT64_MAX;
-    for (int axis = 0; axis < rank; axis++) {
-        if (strides[axis] == 0 || lz_shape(x)[axis] == 1)
-            continue;
-        if (llabs(strides[axis]) > outer)
-            return lz_size(x) > 0;
-        outer = llabs(strides[axis]);
-    }
-    return false;
-}
+bool lz_py_is_permuted(const lz_array *x);
 
-/* make(x, dtype), in the layout of `x`, of which only the last axis may be broadcast. */
-lz_array *lz_py_make_like(lz_array *x, lz_dtype dtype, __typeof__(lz_astype) *make);
-
-LZ_PY_APART PyObject *lz_py_record_in_order(lz_op op, lz_array *const *handles, int count,
-                                            PyObject *out);
+/* lz_apply, with a result that is laid out as the operands are, and lz_apply_into, which goes
+ * through the target in the order of its memory. */
+lz_array *lz_py_apply_in_order(lz_op op, lz_array *const *handles, int count);
+lz_status lz_py_apply_in_order_into(lz_array *target, lz_op op, lz_array *const *handles,
+                                    int count);
 
 /* ---- apply.c ---- */
+
+enum { LZ_PY_MAX_OPERANDS = 3 };
 
 /* op(objects), as a new array or, unless it is NULL, into the array `out`. */
 PyObject *lz_py_apply(lz_op op, PyObject *const *objects, int count, PyObject *out);
 
-static inline PyObject *lz_py_record_plainly(lz_op op, lz_array *const *handles, int count,
-                                             PyObject *out)
-{
-    if (!out)
-        return lz_py_wrap_result(lz_apply(op, handles, count));
-    lz_status status = lz_apply_into(lz_py_handle(out), op, handles, count);
-    return status == LZ_OK ? Py_NewRef(out) : lz_py_raise();
-}
-
-/* lz_py_apply for handles, of which one at least is an array's. */
-static inline PyObject *lz_py_record(lz_op op, lz_array *const *handles, int count, PyObject *out)
-{
-    bool is_permuted = out && lz_py_is_permuted(lz_py_handle(out));
-    for (int i = 0; !out && i < count; i++)
-        is_permuted = is_permuted || lz_py_is_permuted(handles[i]);
-    return LZ_PY_USUALLY(!is_permuted) ? lz_py_record_plainly(op, handles, count, out)
-                                       : lz_py_record_in_order(op, handles, count, out);
-}
-
-/* ---- plain_calls.c ---- */
-
-/* A call as a vectorcall gives it. */
-typedef struct lz_py_call {
-    PyObject *first;
-    lz_array *x;           /* its handle, where the function takes an array; never an element's */
-    PyObject *const *rest; /* the others by position, and then those by name */
-    Py_ssize_t count;      /* of the others by position */
-    PyObject *names;       /* may be NULL */
-} lz_py_call;
-
-typedef struct lz_py_plain_call {
-    const char *name;
-    /* Serves the usual forms. NULL with no exception leaves the call to the Python function. */
-    PyObject *(*serve)(const lz_py_call *call);
-    bool takes_array, takes_other; /* as its first argument */
-} lz_py_plain_call;
-
-/* NULL if the function of this name has none. */
-const lz_py_plain_call *lz_py_find_plain_call(const char *name);
+/* The same, compiled for two operands. */
+PyObject *lz_py_apply_binary(lz_op op, PyObject *a, PyObject *b, PyObject *out);
 
 /* ---- The parts of the array type and of the module ---- */
 
@@ -345,7 +253,6 @@ PyTypeObject *lz_py_make_array_type(void);
 PyTypeObject *lz_py_make_device_type(void);
 PyTypeObject *lz_py_make_ufunc_type(void);
 PyTypeObject *lz_py_make_stream_type(void);
-PyTypeObject *lz_py_make_shortcut_type(void);
 PyTypeObject *lz_py_make_gate_type(void);
 
 extern PyMethodDef lz_py_creation_functions[];

@@ -75,7 +75,7 @@ static PyObject *current_message(void)
     return lz_py_decode(text);
 }
 
-LZ_PY_COLD PyObject *lz_py_raise(void)
+PyObject *lz_py_raise(void)
 {
     lz_status status = lz_error_code();
     /* An exception that is already set came from a signal handler, and is the cause. */

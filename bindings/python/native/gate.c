@@ -9,12 +9,11 @@ typedef struct gate {
     vectorcallfunc call;
     PyObject *attributes;
     PyObject *function, *detour;
-    vectorcallfunc call_function;
     int watched;
 } gate;
 
-LZ_PY_COLD static PyObject *take_detour(const gate *self, int kinds, PyObject *const *args,
-                                        size_t flagged_count, PyObject *names)
+static PyObject *take_detour(const gate *self, int kinds, PyObject *const *args,
+                             size_t flagged_count, PyObject *names)
 {
     PyObject *first = kinds < 0 ? NULL : PyLong_FromLong(kinds & self->watched);
     PyObject *method = first ? PyMethod_New(self->detour, first) : NULL;
@@ -26,10 +25,10 @@ LZ_PY_COLD static PyObject *take_detour(const gate *self, int kinds, PyObject *c
 
 static inline int layout_kind(PyObject *object)
 {
-    const lz_array *x = lz_py_is_array(object) ? ((lz_py_array *)object)->handle : NULL;
-    if (!x || !lz_py_is_permuted(x))
+    const lz_py_array *x = (lz_py_array *)object;
+    if (!lz_py_is_array(object) || !x->is_permuted)
         return 0;
-    return lz_ndim(x) == 2 ? LZ_PY_PERMUTED_MATRIX : LZ_PY_PERMUTED;
+    return lz_ndim(x->handle) == 2 ? LZ_PY_PERMUTED_MATRIX : LZ_PY_PERMUTED;
 }
 
 static inline int layout_kinds(PyObject *const *args, Py_ssize_t count)
@@ -55,7 +54,7 @@ static PyObject *gate_call(PyObject *object, PyObject *const *args, size_t flagg
         kinds |= layout_kinds(args, count);
     if (kinds < 0 || kinds & self->watched)
         return take_detour(self, kinds, args, flagged_count, names);
-    return self->call_function(self->function, args, flagged_count, names);
+    return PyObject_Vectorcall(self->function, args, flagged_count, names);
 }
 
 static PyObject *gate_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
@@ -68,11 +67,9 @@ static PyObject *gate_new(PyTypeObject *type, PyObject *args, PyObject *keywords
         return NULL;
     gate *self = (gate *)type->tp_alloc(type, 0);
     if (self) {
-        vectorcallfunc direct = PyVectorcall_Function(function);
         self->call = gate_call;
         self->function = Py_NewRef(function);
         self->detour = Py_NewRef(detour);
-        self->call_function = direct ? direct : PyObject_Vectorcall;
         self->watched = watched;
     }
     return (PyObject *)self;

@@ -2,7 +2,19 @@
  * can tell: by ravel's order "K", and by whether a reshape is a view. */
 #include "binding.h"
 
-enum { MAX_OPERANDS = 3 };
+bool lz_py_is_permuted(const lz_array *x)
+{
+    const int64_t *strides = lz_strides(x), *shape = lz_shape(x);
+    int64_t outer = INT64_MAX;
+    for (int axis = 0, rank = lz_ndim(x); axis < rank; axis++) {
+        if (strides[axis] == 0 || shape[axis] == 1)
+            continue;
+        if (llabs(strides[axis]) > outer)
+            return lz_size(x) > 0;
+        outer = llabs(strides[axis]);
+    }
+    return false;
+}
 
 /* Axes are counted from the last, as in broadcasting. */
 static int64_t length_along(const lz_array *x, int back)
@@ -76,15 +88,16 @@ static bool shapes_fit(lz_array *const *operands, int count, int rank, const lz_
     return !target || lz_ndim(target) >= highest_rank(operands, count);
 }
 
+/* ---- These run inside a scope ---- */
+
 static lz_array *permuted(lz_array *x, int rank, const int *axes)
 {
-    if (lz_ndim(x) == rank)
-        return lz_permute_dims(x, rank, axes);
+    if (lz_ndim(x) == 0)
+        return x;
     int64_t shape[LZ_MAX_RANK];
     for (int i = 0; i < rank; i++)
         shape[i] = length_along(x, rank - 1 - i);
-    LZ_PY_OWNED lz_array *widened = lz_reshape(x, rank, shape);
-    return lz_permute_dims(widened, rank, axes);
+    return lz_permute_dims(lz_ndim(x) == rank ? x : lz_reshape(x, rank, shape), rank, axes);
 }
 
 static lz_array *permuted_back(lz_array *x, int rank, const int *axes)
@@ -95,44 +108,34 @@ static lz_array *permuted_back(lz_array *x, int rank, const int *axes)
     return lz_permute_dims(x, rank, places);
 }
 
-lz_array *lz_py_make_like(lz_array *x, lz_dtype dtype, __typeof__(lz_astype) *make)
-{
-    int axes[LZ_MAX_RANK];
-    if (!lz_py_is_permuted(x) || !order_axes(&x, 1, lz_ndim(x), axes))
-        return make(x, dtype);
-    LZ_PY_OWNED lz_array *view = permuted(x, lz_ndim(x), axes);
-    LZ_PY_OWNED lz_array *made = make(view, dtype);
-    return permuted_back(made, lz_ndim(x), axes);
-}
+/* ---- Elementwise operations ---- */
 
-static PyObject *record_permuted(lz_op op, lz_array *const *operands, int count, PyObject *out,
-                                 int rank, const int *axes)
+lz_array *lz_py_apply_in_order(lz_op op, lz_array *const *handles, int count)
 {
-    if (out) {
-        LZ_PY_OWNED lz_array *target = permuted(lz_py_handle(out), rank, axes);
-        return lz_apply_into(target, op, operands, count) == LZ_OK ? Py_NewRef(out) : lz_py_raise();
-    }
-    LZ_PY_OWNED lz_array *result = lz_apply(op, operands, count);
-    return lz_py_wrap(permuted_back(result, rank, axes));
-}
-
-PyObject *lz_py_record_in_order(lz_op op, lz_array *const *handles, int count, PyObject *out)
-{
-    lz_array *target = out ? lz_py_handle(out) : NULL;
-    int rank = target ? lz_ndim(target) : highest_rank(handles, count);
-    int axes[LZ_MAX_RANK];
-    if (!order_axes(target ? &target : handles, target ? 1 : count, rank, axes) ||
-        !shapes_fit(handles, count, rank, target))
-        return lz_py_record_plainly(op, handles, count, out);
-    lz_array *operands[MAX_OPERANDS];
+    int rank = highest_rank(handles, count), axes[LZ_MAX_RANK];
+    if (!order_axes(handles, count, rank, axes) || !shapes_fit(handles, count, rank, NULL))
+        return lz_apply(op, handles, count);
+    lz_scope_begin();
+    lz_array *operands[LZ_PY_MAX_OPERANDS];
     for (int i = 0; i < count; i++)
-        operands[i] = lz_ndim(handles[i]) ? permuted(handles[i], rank, axes) : handles[i];
-    PyObject *result = record_permuted(op, operands, count, out, rank, axes);
-    for (int i = 0; i < count; i++) {
-        if (lz_ndim(handles[i]))
-            lz_release(operands[i]);
-    }
+        operands[i] = permuted(handles[i], rank, axes);
+    lz_array *result = lz_keep(permuted_back(lz_apply(op, operands, count), rank, axes));
+    lz_scope_end();
     return result;
+}
+
+lz_status lz_py_apply_in_order_into(lz_array *target, lz_op op, lz_array *const *handles, int count)
+{
+    int rank = lz_ndim(target), axes[LZ_MAX_RANK];
+    if (!order_axes(&target, 1, rank, axes) || !shapes_fit(handles, count, rank, target))
+        return lz_apply_into(target, op, handles, count);
+    lz_scope_begin();
+    lz_array *operands[LZ_PY_MAX_OPERANDS];
+    for (int i = 0; i < count; i++)
+        operands[i] = permuted(handles[i], rank, axes);
+    lz_status status = lz_apply_into(permuted(target, rank, axes), op, operands, count);
+    lz_scope_end();
+    return status;
 }
 
 /* The axes of these arrays, from the slowest to the fastest. */

@@ -11,7 +11,7 @@ static int judge(PyObject *key)
     static PyObject *keys[KEPT];
     static int answers[KEPT];
     size_t slot = (uintptr_t)key % KEPT;
-    if (LZ_PY_USUALLY(keys[slot] == key))
+    if (keys[slot] == key)
         return answers[slot];
     PyObject *helper = lz_py_helper(LZ_PY_OPERAND_KIND);
     PyObject *answer = helper ? PyObject_CallOneArg(helper, key) : NULL;

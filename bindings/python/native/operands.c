@@ -76,36 +76,8 @@ static lz_array *numpy_scalar(PyObject *scalar)
     return handle;
 }
 
-bool lz_py_upload_numbers(PyObject *object, const lz_array *peer, lz_array **handle)
-{
-    enum { MOST_NUMBERS = 64 };
-    if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object))
-        return false;
-    int64_t count = PySequence_Fast_GET_SIZE(object);
-    if (count == 0 || count > MOST_NUMBERS)
-        return false;
-    int64_t integers[MOST_NUMBERS];
-    double floats[MOST_NUMBERS];
-    bool has_float = false;
-    for (int i = 0; i < count; i++) {
-        PyObject *item = PySequence_Fast_GET_ITEM(object, i);
-        bool is_float = PyFloat_CheckExact(item);
-        if (!is_float && !lz_py_read_small(item, &integers[i]))
-            return false;
-        floats[i] = is_float ? PyFloat_AS_DOUBLE(item) : (double)integers[i];
-        has_float = has_float || is_float;
-    }
-    lz_device *device = peer && !lz_is_scalar(peer) ? lz_device_of(peer) : lz_default_device();
-    *handle = has_float ? lz_from_host(device, LZ_FLOAT64, 1, &count, floats)
-                        : lz_from_host(device, LZ_INT64, 1, &count, integers);
-    return true;
-}
-
 static lz_array *upload(PyObject *object, const lz_array *peer, lz_dtype dtype)
 {
-    lz_array *handle = NULL;
-    if (dtype == LZ_AUTO && lz_py_upload_numbers(object, peer, &handle))
-        return or_raise(handle);
     PyObject *asarray = lz_py_helper(LZ_PY_ASARRAY);
     if (!asarray)
         return NULL;
@@ -114,6 +86,7 @@ static lz_array *upload(PyObject *object, const lz_array *peer, lz_dtype dtype)
     PyObject *array = PyObject_CallFunction(asarray, "Ozz", object, lz_dtype_name(dtype), device);
     if (!array)
         return NULL;
+    lz_array *handle = NULL;
     if (lz_py_is_array(array))
         handle = lz_retain(lz_py_handle(array));
     else
@@ -124,12 +97,10 @@ static lz_array *upload(PyObject *object, const lz_array *peer, lz_dtype dtype)
 
 lz_array *lz_py_operand(PyObject *object, const lz_array *peer)
 {
-    if (PyFloat_CheckExact(object))
-        return or_raise(lz_float(PyFloat_AS_DOUBLE(object)));
-    if (PyLong_Check(object))
+    if (PyFloat_CheckExact(object) || PyLong_Check(object))
         return python_scalar(object);
     if (lz_py_is_array(object))
-        return lz_retain(lz_py_handle(object));
+        return lz_retain(lz_py_handle_beside(object, peer));
     /* NumPy's float64 and complex128 are Python numbers too, but are strongly typed. */
     int is_numpy_scalar = lz_py_is_instance(object, LZ_PY_NUMPY_SCALAR);
     if (is_numpy_scalar)
@@ -157,13 +128,18 @@ lz_array *lz_py_array_operand(PyObject *object, const lz_array *peer)
     return lz_py_is_array(object) ? lz_retain(lz_py_handle(object)) : upload(object, peer, LZ_AUTO);
 }
 
-lz_array *lz_py_first_array(PyObject *const *objects, Py_ssize_t count)
+/* An element that is still a scalar is the last choice, as it would have to become an array. */
+lz_array *lz_py_find_peer(PyObject *const *objects, Py_ssize_t count)
 {
+    PyObject *element = NULL;
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (lz_py_is_array(objects[i]))
+        if (!lz_py_is_array(objects[i]))
+            continue;
+        if (!((lz_py_array *)objects[i])->scalar_device)
             return lz_py_handle(objects[i]);
+        element = element ? element : objects[i];
     }
-    return NULL;
+    return element ? lz_py_handle(element) : NULL;
 }
 
 /* The depth is bounded, since a list may hold itself. */

@@ -8,8 +8,7 @@ static inline int are_operands(PyObject *a, PyObject *b)
 }
 
 /* The package hands the operation to NumPy, or leaves the turn to the other operand. */
-LZ_PY_COLD static PyObject *operate_elsewhere(const char *op, PyObject *a, PyObject *b,
-                                              bool is_in_place)
+static PyObject *operate_elsewhere(const char *op, PyObject *a, PyObject *b, bool is_in_place)
 {
     PyObject *operate = PyErr_Occurred() ? NULL : lz_py_helper(LZ_PY_OPERATE);
     return operate ? PyObject_CallFunction(operate, "sOOi", op, a, b, is_in_place) : NULL;
@@ -21,26 +20,15 @@ static bool is_repetition(PyObject *sequence, PyObject *count)
     return lz_py_is_list_or_tuple(sequence) && lz_py_is_element(count);
 }
 
-static PyObject *binary_of_any(lz_op op, PyObject *a, PyObject *b, PyObject *out)
+static PyObject *binary(lz_op op, PyObject *a, PyObject *b, PyObject *out)
 {
-    if (op == LZ_OP_MULTIPLY && (is_repetition(a, b) || is_repetition(b, a)))
-        Py_RETURN_NOTIMPLEMENTED;
-    if (are_operands(a, b) <= 0)
-        return operate_elsewhere(lz_op_name(op), a, b, out != NULL);
-    return lz_py_apply(op, (PyObject *[]){a, b}, 2, out);
-}
-
-/* Most operations are between arrays and plain numbers, which need no general conversion. Of an
- * element and an array, it is the array that must be on its device. */
-static inline PyObject *binary(lz_op op, PyObject *a, PyObject *b, PyObject *out)
-{
-    bool is_first = lz_py_is_array(a) && !(((lz_py_array *)a)->home && lz_py_is_array(b));
-    lz_array *x = lz_py_handle(is_first ? a : b);
-    lz_scalar_room room;
-    lz_array *other = lz_py_plain_operand(is_first ? b : a, x, &room);
-    if (!other)
-        return binary_of_any(op, a, b, out);
-    return lz_py_record(op, (lz_array *[]){is_first ? x : other, is_first ? other : x}, 2, out);
+    if (!lz_py_is_ordinary(a) || !lz_py_is_ordinary(b)) {
+        if (op == LZ_OP_MULTIPLY && (is_repetition(a, b) || is_repetition(b, a)))
+            Py_RETURN_NOTIMPLEMENTED;
+        if (are_operands(a, b) <= 0)
+            return operate_elsewhere(lz_op_name(op), a, b, out != NULL);
+    }
+    return lz_py_apply_binary(op, a, b, out);
 }
 
 /* What an in-place operator writes to. On an element it rebinds the name, as on a NumPy scalar. */

@@ -63,8 +63,8 @@ static lz_array *signed_value(PyObject *object, const lz_array *x)
         const lz_py_array *element = (lz_py_array *)object;
         lz_dtype from = lz_dtype_of(element->handle);
         if (lz_promote_types(from, dtype) != dtype && lz_dtype_kind(from) != LZ_KIND_COMPLEX)
-            return element->home ? as_python_integer(object, x)
-                                 : checked_on_device(element->handle, dtype);
+            return element->scalar_device ? as_python_integer(object, x)
+                                          : checked_on_device(element->handle, dtype);
     }
     return lz_py_value(object, x, dtype);
 }
