@@ -11,6 +11,7 @@ from ._arguments import widen
 from ._conversion import asarray, asarrays, check_target, deliver
 from ._core import ndarray
 from ._dtypes import check_cast, result_type
+from ._layouts import Layout, laid_out
 from ._missing import unsupported
 from ._typing import ArrayLike, DTypeLike
 
@@ -133,6 +134,15 @@ def _sum_of_products(terms: list[_Term], wanted: str) -> ndarray:
     return terms[0].summed_to(wanted).arranged(wanted)
 
 
+def _layout(terms: list[_Term], wanted: str) -> Layout:
+    """That of an elementwise operation on the operands, without the axes that are summed."""
+    every = [*wanted, *sorted({label for each in terms for label in each.labels} - set(wanted))]
+    if len(every) > _core.MAX_RANK:
+        return None
+    order = _core.axis_order(*(each.arranged(every) for each in terms))
+    return [axis for axis in order if axis < len(wanted)]
+
+
 def einsum(
     subscripts: str,
     /,
@@ -167,6 +177,6 @@ def einsum(
     terms = [_Term(asarray(x, dtype), each) for x, each in terms]
     result = asarray(_sum_of_products(terms, wanted), dtype)[()]
     if out is None:
-        return result
+        return result if result._is_contiguous else laid_out(result, _layout(terms, wanted))
     check_cast("einsum", dtype, out.dtype, casting)
     return deliver("einsum", asarray(result, out.dtype), out)

@@ -14,6 +14,7 @@ from ._conversion import select as _select
 from ._core import ndarray
 from ._dtypes import check_cast, finfo, kind_of, result_type
 from ._fallback import from_numpy
+from ._layouts import laid_out
 from ._parts import imag, real
 from ._typing import ArrayLike
 from ._ufuncs import (
@@ -100,7 +101,7 @@ def select(
     _, result, *choices = alike(conditions[0], default, *choicelist)
     for condition, choice in zip(reversed(conditions), reversed(choices), strict=True):
         result = _select(condition, choice, result)
-    return result
+    return laid_out(result, None)
 
 
 piecewise = from_numpy(np.piecewise)

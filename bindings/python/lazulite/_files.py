@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._conversion import asarray, to_numpy
 from ._core import Device, ndarray
+from ._layouts import in_memory_order, layout_like
 from ._missing import unsupported
 from ._typing import ArrayLike, DeviceLike
 
@@ -105,7 +106,8 @@ def array_reduce(self: ndarray) -> tuple[Any, ...]:
     device = self.device.name
     with contextlib.suppress(RuntimeError):  # the default device may be missing
         device = "" if self.device is Device(None) else device
-    host = to_numpy(self)
+    has_gaps = not in_memory_order(self, layout_like(self))._is_contiguous
+    host = to_numpy(_core.copy(self) if has_gaps else self)  # NumPy pickles those in C order
     return unpickle, (_PICKLE_FORMAT, host[()] if self._is_element else host, device)
 
 

@@ -55,7 +55,7 @@ def _as_indices(indices: ArrayLike, x: ndarray, length: int, mode: str) -> ndarr
         positions = asarray(positions, np.int64)
     match mode:
         case "raise":
-            return positions
+            return _integers(positions) if kind_of(positions) in "fc" else positions
         case "wrap":
             return _integers(positions) % length
         case "clip":

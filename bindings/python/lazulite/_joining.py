@@ -13,6 +13,7 @@ from ._arguments import has_fixed_dtype
 from ._conversion import alike, asarray, asarrays, check_target, deliver
 from ._core import ndarray
 from ._dtypes import check_cast, is_python_number, result_type
+from ._layouts import laid_out, layout_like
 from ._manipulation import atleast_1d, atleast_2d, atleast_3d, flat_unless, slice_along
 from ._typing import ArrayLike, DTypeLike
 
@@ -154,8 +155,13 @@ def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarra
 def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> ndarray:
     """A new array without the elements that `obj` indexes along the axis."""
     x, axis = flat_unless(axis, arr)
-    every = np.arange(x.shape[normalize_axis_index(axis, x.ndim)])
-    return _core.take(x, np.delete(every, obj if isinstance(obj, slice) else _positions(obj)), axis)
+    axis = normalize_axis_index(axis, x.ndim)
+    gone = obj if isinstance(obj, slice) else _positions(obj)
+    result = _core.take(x, np.delete(np.arange(x.shape[axis]), gone), axis)
+    if isinstance(gone, slice) or (gone.size == 1 and gone.dtype != bool):
+        return laid_out(result, layout_like(x, "A"))
+    # NumPy picks the rest by a mask, which makes that axis the slowest.
+    return laid_out(result, sorted(_core.axis_order(x), key=lambda each: each != axis))
 
 
 def _positions(obj: Any) -> Any:

@@ -9,8 +9,8 @@ def missing_attribute(module: str, name: str) -> AttributeError:
     counterpart = importlib.import_module(module.replace("lazulite", "numpy", 1))
     if not name.startswith("_") and name in dir(counterpart):
         message += (
-            f": {counterpart.__name__}.{name} is not implemented, and nothing runs on the host"
-            " unasked. To use NumPy's, convert its arguments with numpy.asarray"
+            f": {counterpart.__name__}.{name} is not implemented. To use NumPy's, convert its"
+            " arguments with numpy.asarray"
         )
     return AttributeError(message)
 

@@ -13,6 +13,7 @@ from ._creation import along, zeros_like
 from ._dtypes import check_cast, is_python_number, kind_of, result_type
 from ._elementwise import clip, make_complex
 from ._fallback import from_numpy
+from ._layouts import laid_out, layout_like
 from ._manipulation import slice_along
 from ._queries import ndim
 from ._sorting import searchsorted
@@ -95,6 +96,11 @@ def _derivative(f: ndarray, spacing: Any, edge_order: int) -> ndarray:
     return asarray(_core.concat([ends[0], inner, ends[1]], 0), f.dtype)
 
 
+def _slopes(x: ndarray, axis: int, spacing: Any, edge_order: int) -> ndarray:
+    slopes = _derivative(_core.moveaxis(x, axis, 0), spacing, edge_order)
+    return laid_out(_core.moveaxis(slopes, 0, axis), layout_like(x))
+
+
 def gradient(f: ArrayLike, *spacings: Any, axis: Axes | None = None, edge_order: int = 1) -> Any:
     """Central differences along each axis, given its spacing or its coordinates."""
     x = asarray(f)
@@ -109,8 +115,7 @@ def gradient(f: ArrayLike, *spacings: Any, axis: Axes | None = None, edge_order:
     if edge_order not in (1, 2):
         raise ValueError(f"gradient: edge_order is 1 or 2, not {edge_order}")
     results = tuple(
-        _core.moveaxis(_derivative(_core.moveaxis(x, each, 0), spacing, edge_order), 0, each)
-        for each, spacing in zip(axes, spacings, strict=True)
+        _slopes(x, each, spacing, edge_order) for each, spacing in zip(axes, spacings, strict=True)
     )
     return results[0] if len(results) == 1 else results
 

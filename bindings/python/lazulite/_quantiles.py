@@ -14,6 +14,7 @@ from ._core import ndarray
 from ._dtypes import is_python_number, kind_of, result_type
 from ._elementwise import rint
 from ._fallback import on_host
+from ._layouts import laid_out
 from ._typing import ArrayLike, Axes, DTypeLike
 from ._ufuncs import ceil, floor, isnan, maximum, minimum
 
@@ -50,10 +51,11 @@ class _SortedRows:
 
     def result(self, values: ndarray, leading: tuple[int, ...]) -> ndarray:
         """Values that lie along the rows, with that axis first and in the shape `leading`."""
+        values = _core.moveaxis(values, -1, 0)
         if not self._skips_nan:
-            greatest = asarray(self._rows[..., -1:], values.dtype)
-            values = select(isnan(greatest), greatest, values)
-        return _core.moveaxis(values, -1, 0).reshape(leading + self._shape)[()]
+            greatest = asarray(self._rows[..., -1], values.dtype)
+            values = laid_out(select(isnan(greatest), greatest, values), None)
+        return values.reshape(leading + self._shape)[()]
 
 
 def _interpolate(rows: _SortedRows, places: ndarray, dtype: DTypeLike) -> ndarray:

@@ -19,14 +19,24 @@ _Rule: TypeAlias = Callable[[str, Any, ndarray, dict[str, Any]], Layout]
 
 
 def _as_a_copy(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:
-    if name == "roll" and given.get("axis") is None:
+    if (name == "roll" and given.get("axis") is None) or (
+        name == "tile" and result.shape != x.shape
+    ):
         return None
-    keeps_fortran_alone = name in ("delete", "insert", "pad") or given.get("decimals", 0) != 0
+    keeps_fortran_alone = name in ("insert", "pad") or given.get("decimals", 0) != 0
     return layout_like(x, "A" if keeps_fortran_alone else "K")
 
 
 def _as_elementwise(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:
     return _core.axis_order(x)
+
+
+def _as_masked(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:
+    return _core.axis_order(x, result[(0,) * (result.ndim - 2)])  # the mask is a C-ordered matrix
+
+
+def _as_indices(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:
+    return _core.axis_order(given["indices"])
 
 
 def _as_reduced(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -> Layout:
@@ -49,10 +59,10 @@ def _as_joined(name: str, first: Any, result: ndarray, given: dict[str, Any]) ->
 
 
 _NAMES: dict[_Rule, str] = {
-    _as_a_copy: """
-        around delete gradient insert nancumprod nancumsum pad partition roll round sort
-    """,
+    _as_a_copy: "around insert nancumprod nancumsum pad partition roll round sort tile",
     _as_elementwise: "accumulate cumprod cumsum cumulative_prod cumulative_sum diff",
+    _as_masked: "tril triu",
+    _as_indices: "take_along_axis",
     _as_reduced: """
         all amax amin any average count_nonzero matrix_norm max mean median min nanmax nanmean
         nanmin nanprod nanstd nansum nanvar norm prod ptp reduce std sum var vector_norm

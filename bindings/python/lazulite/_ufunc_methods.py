@@ -23,6 +23,7 @@ from ._arguments import (
 from ._conversion import as_element, asarray, asarrays, check_target, copyto, select
 from ._core import ndarray, ufunc
 from ._dtypes import kind_of
+from ._layouts import laid_out
 from ._missing import unsupported
 from ._typing import ArrayLike, Axes, DTypeLike
 
@@ -251,7 +252,7 @@ def accumulate(
     else:
         for position in range(1, len(x)):
             result[position] = self(result[position - 1], x[position])
-    return deliver_total(name, _core.moveaxis(result, 0, axis), out)
+    return deliver_total(name, laid_out(_core.moveaxis(result, 0, axis), None), out)
 
 
 def _update_operand(b: Any, a: ndarray) -> Any:

@@ -144,3 +144,9 @@ def test_a_missing_device_says_why():
 def test_devices_do_not_mix(opencl):
     with pytest.raises(ValueError, match="opencl"):
         lz.ones(2) + lz.ones(2, device=opencl)
+
+
+def test_take_refuses_an_array_of_floats_as_numpy_does():
+    for xp in np, lz:
+        with pytest.raises(TypeError):
+            xp.take(xp.arange(3), xp.ones(2))

@@ -35,6 +35,11 @@ FOLLOWING = """
     xp.diff(x), xp.pad(x, 1), xp.delete(x, 0, 0), xp.insert(x, 0, 1, 0)
     xp.concatenate([x, x]), xp.concatenate([x, x.copy()]), xp.append(x, x, 0)
     xp.stack([x, x]), xp.stack([x, x], -1), xp.hstack([x, x]), xp.dstack([x, x])
+    xp.gradient(x), xp.delete(x, [0, 0], 0), xp.delete(x, [0, 0], -1), xp.tile(x, 1), xp.tile(x, 2)
+    xp.quantile(x, [0.2, 0.5], 1), xp.nanquantile(x, [0.2, 0.5], 1), xp.subtract.accumulate(x, -1)
+    xp.select([x > 2], [x]), xp.tril(x), xp.triu(x), xp.take_along_axis(x, x.astype(int) * 0, 0)
+    xp.einsum("...ij,...kj->...ki", x, x), xp.einsum("ij...,kj->ki...", x, xp.ones((3, x.shape[1])))
+    pickle.loads(pickle.dumps(x))
     (x * 2).ravel("K"), (x + 1).tobytes("A")
 """
 
@@ -57,9 +62,9 @@ def described(value, x):
 
 def outcomes(line, xp, order=None):
     for x, host in zip(operands(xp), operands(np), strict=True):
-        scope = {"xp": xp, "np": np, "copy": copy, "x": x, "host": host, "order": order}
+        scope = {"xp": xp, "x": x, "host": host, "order": order}
         try:
-            yield described(eval(line, scope), x)
+            yield described(eval(line, {"np": np, "copy": copy, "pickle": pickle, **scope}), x)
         except ValueError:
             yield ValueError
 
