@@ -35,6 +35,7 @@
 #include "lazulite/embedding.h"
 #include "lazulite/error.h"
 #include "lazulite/evaluation.h"
+#include "lazulite/factorisations.h"
 #include "lazulite/indexing.h"
 #include "lazulite/interop.h"
 #include "lazulite/linalg.h"

@@ -41,6 +41,9 @@ enum {
     LZ_EQUAL_NAN = 128,
     LZ_ALLOW_ALL_NAN = 256,
     LZ_IMMUTABLE = 512,
+    LZ_UPPER = 1024,
+    LZ_UNIT_DIAGONAL = 2048,
+    LZ_FULL_MATRICES = 4096,
 };
 
 #endif

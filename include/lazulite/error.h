@@ -30,6 +30,7 @@ typedef enum lz_status {
     LZ_ERROR_UNSUPPORTED = 11,  /* a valid request that this device cannot serve */
     LZ_ERROR_IO = 12,           /* a file that cannot be read or written */
     LZ_ERROR_INTERRUPTED = 13,  /* see lz_hooks */
+    LZ_ERROR_LINALG = 14, /* a matrix that is not square, is singular, or has no factorisation */
 } lz_status;
 
 /* The first error on this thread, or LZ_OK. */

@@ -165,8 +165,8 @@ lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape);
 
 /* ---- record_call.c ---- */
 
-/* A library call on these inputs, which are arrays and not empty. `target`, unless NULL, is the
- * view that it writes in place. Gives the device's row for it, or -1 with no error. */
+/* A library call on these inputs, which are arrays; no row takes an empty one. `target`, unless
+ * NULL, is the view that it writes in place. Gives the device's row for it, or -1 with no error. */
 int lz_find_call(lz_library_call *call, const lz_call_kind *kind, int option, int count,
                  lz_array *const *inputs, const lz_array *target);
 

@@ -10,12 +10,15 @@ int lz_find_call(lz_library_call *call, const lz_call_kind *kind, int option, in
     call->fast_math = lz_option_number(LZ_OPTION_FAST_MATH);
     call->updates = target != NULL;
     call->input_count = count;
-    for (int i = 0; i < count; i++)
+    bool is_empty = false;
+    for (int i = 0; i < count; i++) {
         call->inputs[i] = (lz_call_array){inputs[i]->dtype, *lz_view_of(inputs[i])};
+        is_empty |= inputs[i]->layout->size == 0;
+    }
     kind->shape_results(call);
     if (target)
         call->results[0].view = *lz_view_of(target);
-    return lz_device_find_row(inputs[0]->device, call);
+    return is_empty ? -1 : lz_device_find_row(inputs[0]->device, call);
 }
 
 lz_status lz_record_call(const lz_library_call *call, int row, int count, lz_array *const *operands,

@@ -31,7 +31,8 @@ typedef struct lz_call_kind {
     /* For a profile: the sizes, to follow the name; and the count of arithmetic operations. */
     void (*print_sizes)(const lz_library_call *call, char *text, size_t capacity);
     double (*operations)(const lz_library_call *call);
-    bool is_product; /* counted in "gemms", not in "launches" */
+    bool is_product;    /* counted in "gemms", not in "launches" */
+    const char *remedy; /* what to install, for a call that only a library can serve */
 } lz_call_kind;
 
 /* What a call runs on. The offsets of its views count from these. */
@@ -39,6 +40,13 @@ typedef struct lz_call_operands {
     lz_memory inputs[LZ_CALL_INPUTS], results[LZ_CALL_RESULTS], workspace;
     lz_value scalars[LZ_CALL_SCALARS]; /* 0 where the node has none */
 } lz_call_operands;
+
+/* Where an array of an addressable target has its first element. */
+static inline void *lz_call_address(const lz_call_array *array, lz_memory memory)
+{
+    return (void *)((uintptr_t)memory +
+                    (uintptr_t)(array->view.offset * lz_dtypes[array->dtype].size));
+}
 
 /* The `axes` of a CALL node hold the option, and which of the results the node is. */
 static inline unsigned lz_call_axes(int option, int result)

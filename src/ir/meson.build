@@ -1,6 +1,7 @@
 core_sources += files(
   'arguments.c',
   'dtype.c',
+  'factorisation.c',
   'gemm.c',
   'kernel.c',
   'kernel_name.c',

@@ -1,0 +1,69 @@
+/* Least squares, by singular values. */
+#include "ops/matrices.h"
+
+enum { SOLUTION, RESIDUALS, RANK, SINGULAR_VALUES, RESULTS };
+
+static lz_array *adjoint(lz_array *x)
+{
+    return lz_matrix_transpose(x && lz_is_complex(lz_dtype_of(x)) ? lz_conj(x) : x);
+}
+
+/* A tall problem becomes a square one with the same solution: the triangle of the QR of `a` and `b`
+ * side by side. That never forms a matrix as large as `a`. */
+static void reduce(lz_array **a, lz_array **b, int64_t n)
+{
+    lz_array *r = NULL;
+    lz_qr(lz_concat(2, (lz_array *[]){*a, *b}, 1), 0, NULL, &r);
+    r = lz_slice(r, 0, 0, n, 1);
+    *a = lz_slice(r, 1, 0, n, 1);
+    *b = lz_slice(r, 1, n, LZ_NONE, 1);
+}
+
+static bool check_problem(lz_matrices *stack, lz_array *a, lz_array *b)
+{
+    if (!lz_check_matrices(stack, a) || !lz_check_array(b) || !lz_promote_matrices(stack, b))
+        return false;
+    bool fits =
+        lz_ndim(a) == 2 && (lz_ndim(b) == 1 || lz_ndim(b) == 2) && lz_shape(b)[0] == stack->m;
+    if (!fits)
+        lz_fail(LZ_ERROR_LINALG,
+                "it takes one matrix, and right sides with as many rows, not %s and %s",
+                lz_shape_text(lz_ndim(a), lz_shape(a)).text,
+                lz_shape_text(lz_ndim(b), lz_shape(b)).text);
+    return fits;
+}
+
+static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array **made)
+{
+    lz_matrices stack;
+    if (!check_problem(&stack, a, b))
+        return lz_failure();
+    bool is_vector = lz_ndim(b) == 1;
+    a = lz_as(a, stack.working);
+    b = lz_as(is_vector ? lz_expand_dims(b, 1, (int[]){1}) : b, stack.working);
+    lz_array *small_a = a, *small_b = b, *u, *s, *vh;
+    if (stack.m >= 2 * stack.n && lz_shape(b)[1] <= stack.n)
+        reduce(&small_a, &small_b, stack.n);
+    if (lz_svd(small_a, 0, &u, &s, &vh) != LZ_OK)
+        return lz_failure();
+
+    lz_array *counts = lz_greater(s, lz_multiply(lz_slice(s, 0, 0, 1, 1), lz_float(rcond)));
+    lz_array *weights =
+        lz_expand_dims(lz_where(counts, lz_reciprocal(s), lz_int(0)), 1, (int[]){1});
+    lz_array *x = lz_matmul(adjoint(vh), lz_multiply(weights, lz_matmul(adjoint(u), small_b)));
+    lz_array *squares = lz_square(lz_abs(lz_subtract(lz_matmul(a, x), b)));
+    made[SOLUTION] = lz_round_result(&stack, is_vector ? lz_squeeze(x, 1, (int[]){1}) : x);
+    made[RESIDUALS] = lz_round_result(&stack, lz_sum(squares, 1, (int[]){0}, LZ_AUTO, 0));
+    made[RANK] = lz_count_nonzero(counts, LZ_ALL_AXES, NULL, 0);
+    made[SINGULAR_VALUES] = lz_round_result(&stack, s);
+    return LZ_OK;
+}
+
+lz_status lz_lstsq(lz_array *a, lz_array *b, double rcond, lz_array **x, lz_array **residuals,
+                   lz_array **rank, lz_array **singular_values)
+{
+    lz_call_begin(__func__);
+    lz_array *made[RESULTS];
+    return lz_call_results(least_squares(a, b, rcond, made), RESULTS, made,
+                           (lz_array * *[]){x, residuals, rank, singular_values});
+}

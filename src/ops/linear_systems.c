@@ -1,0 +1,169 @@
+/* Solving, inverting, and determinants. */
+#include "ops/matrices.h"
+
+#include <math.h>
+
+static const char singular[] = "Singular matrix";
+
+/* ---- Solving ---- */
+
+/* `b` as matrices. The stack takes in its batch axes and its dtype. */
+static lz_array *right_sides(lz_matrices *stack, lz_array *a, lz_array *b)
+{
+    if (!lz_check_square(stack, a) || !lz_check_array(b) || !lz_promote_matrices(stack, b))
+        return NULL;
+    lz_array *sides = lz_ndim(b) == 1 ? lz_expand_dims(b, 1, (int[]){1}) : b;
+    if (!sides)
+        return NULL;
+    int batch_rank = lz_ndim(sides) - 2;
+    if (batch_rank >= 0 && lz_shape(sides)[batch_rank] == stack->n &&
+        lz_merge_shape(&stack->batch_rank, stack->batch, batch_rank, lz_shape(sides)))
+        return sides;
+    lz_fail(LZ_ERROR_SHAPE, "matrices of shape %s and right sides of shape %s do not match",
+            lz_shape_text(lz_ndim(a), lz_shape(a)).text,
+            lz_shape_text(lz_ndim(b), lz_shape(b)).text);
+    return NULL;
+}
+
+/* `results` gets the library's. */
+static lz_array *solve_by(const lz_call_kind *kind, int option, lz_array *a, lz_array *b,
+                          lz_array **results)
+{
+    lz_matrices stack;
+    lz_array *sides = right_sides(&stack, a, b);
+    if (!sides)
+        return NULL;
+    lz_array *inputs[] = {lz_pack_matrices(&stack, a), lz_pack_matrices(&stack, sides)};
+    if (lz_call_library(kind, option, 2, inputs, results) != LZ_OK)
+        return NULL;
+    lz_array *x = lz_unpack_result(&stack, results[0]);
+    return lz_round_result(&stack, lz_ndim(b) == 1 ? lz_squeeze(x, 1, (int[]){-1}) : x);
+}
+
+static lz_array *solve(lz_array *a, lz_array *b)
+{
+    lz_array *results[2], *x = solve_by(&lz_solve_kind, 0, a, b, results);
+    return x && lz_check_info(results[1], singular) == LZ_OK ? x : NULL;
+}
+
+lz_array *lz_solve(lz_array *a, lz_array *b)
+{
+    lz_call_begin(__func__);
+    return lz_call_result(solve(a, b));
+}
+
+static lz_array *diagonal_of(lz_array *x)
+{
+    return lz_diagonal(x, 0, -2, -1);
+}
+
+static lz_array *has_zero(lz_array *diagonal)
+{
+    return lz_any(lz_logical_not(diagonal), 1, (int[]){-1}, 0);
+}
+
+static lz_array *solve_triangular(lz_array *a, lz_array *b, unsigned flags)
+{
+    if (!lz_check_flags(flags, LZ_UPPER | LZ_UNIT_DIAGONAL))
+        return NULL;
+    int option =
+        (flags & LZ_UPPER ? LZ_FACTOR_UPPER : 0) | (flags & LZ_UNIT_DIAGONAL ? LZ_FACTOR_UNIT : 0);
+    lz_array *result, *x = solve_by(&lz_triangular_solve_kind, option, a, b, &result);
+    if (!x || (flags & LZ_UNIT_DIAGONAL))
+        return x;
+    return lz_check_info(lz_as(has_zero(diagonal_of(a)), LZ_INT32), singular) == LZ_OK ? x : NULL;
+}
+
+lz_array *lz_solve_triangular(lz_array *a, lz_array *b, unsigned flags)
+{
+    lz_call_begin(__func__);
+    return lz_call_result(solve_triangular(a, b, flags));
+}
+
+static lz_array *identity_for(lz_array *x)
+{
+    lz_matrices stack;
+    return lz_check_square(&stack, x) ? lz_eye(stack.device, stack.dtype, stack.n, stack.n, 0)
+                                      : NULL;
+}
+
+lz_array *lz_inv(lz_array *x)
+{
+    lz_call_begin(__func__);
+    return lz_call_result(solve(x, identity_for(x)));
+}
+
+lz_array *lz_inverse_or_nan(lz_array *x)
+{
+    lz_array *results[2], *inverse = solve_by(&lz_solve_kind, 0, x, identity_for(x), results);
+    if (!inverse)
+        return NULL;
+    lz_view each = *lz_view_of(x);
+    each.shape[each.rank - 2] = each.shape[each.rank - 1] = 1;
+    return lz_where(lz_reshape(results[1], each.rank, each.shape), lz_float(NAN), inverse);
+}
+
+/* ---- LU ---- */
+
+/* The factors are in the working dtype. */
+static lz_status factor(const lz_matrices *stack, lz_array *x, lz_array **factors,
+                        lz_array **pivots)
+{
+    lz_array *results[3];
+    lz_status status =
+        lz_call_library(&lz_lu_kind, 0, 1, (lz_array *[]){lz_pack_matrices(stack, x)}, results);
+    if (status == LZ_OK) {
+        *factors = lz_unpack_result(stack, results[0]);
+        *pivots = lz_subtract(lz_unpack_result(stack, results[1]), lz_int(1));
+    }
+    return status;
+}
+
+lz_status lz_lu(lz_array *x, lz_array **factors, lz_array **pivots)
+{
+    lz_call_begin(__func__);
+    lz_matrices stack;
+    lz_array *made[2] = {0};
+    lz_status status =
+        lz_check_matrices(&stack, x) ? factor(&stack, x, &made[0], &made[1]) : lz_failure();
+    made[0] = lz_round_result(&stack, made[0]);
+    return lz_call_results(status, 2, made, (lz_array * *[]){factors, pivots});
+}
+
+/* In the working dtype. Logarithms keep a product of very large and very small pivots in range. */
+static lz_status log_determinant(lz_matrices *stack, lz_array *x, lz_array **sign,
+                                 lz_array **log_abs)
+{
+    lz_array *factors, *pivots;
+    if (!lz_check_square(stack, x) || factor(stack, x, &factors, &pivots) != LZ_OK)
+        return lz_failure();
+    const int last[] = {-1};
+    lz_array *diagonal = diagonal_of(factors), *is_singular = has_zero(diagonal);
+    lz_array *was_exchanged = lz_not_equal(pivots, lz_record_iota(stack->device, 1, &stack->n));
+    lz_array *signs = lz_sign(lz_where(was_exchanged, lz_negative(diagonal), diagonal));
+    *sign = lz_where(is_singular, lz_int(0), lz_prod(signs, 1, last, LZ_AUTO, 0));
+    *log_abs = lz_where(is_singular, lz_float(-INFINITY),
+                        lz_sum(lz_log(lz_abs(diagonal)), 1, last, LZ_AUTO, 0));
+    return LZ_OK;
+}
+
+lz_status lz_slogdet(lz_array *x, lz_array **sign, lz_array **log_abs)
+{
+    lz_call_begin(__func__);
+    lz_matrices stack;
+    lz_array *made[2] = {0};
+    lz_status status = log_determinant(&stack, x, &made[0], &made[1]);
+    for (int i = 0; i < 2; i++)
+        made[i] = lz_round_result(&stack, made[i]);
+    return lz_call_results(status, 2, made, (lz_array * *[]){sign, log_abs});
+}
+
+lz_array *lz_det(lz_array *x)
+{
+    lz_call_begin(__func__);
+    lz_matrices stack;
+    lz_array *sign, *log_abs;
+    bool found = log_determinant(&stack, x, &sign, &log_abs) == LZ_OK;
+    return lz_call_result(found ? lz_round_result(&stack, lz_multiply(sign, lz_exp(log_abs)))
+                                : NULL);
+}

@@ -1,0 +1,44 @@
+/* What the factorisations share: a stack of matrices, to and from the form that libraries take. All
+ * are called inside a frame. */
+#ifndef LZ_OPS_MATRICES_H
+#define LZ_OPS_MATRICES_H
+
+#include "ir/factorisation.h"
+#include "ops/library.h"
+
+typedef struct lz_matrices {
+    lz_device *device;
+    lz_dtype dtype;   /* of the results, */
+    lz_dtype working; /* and that in which they are computed */
+    int batch_rank;
+    int64_t batch[LZ_MAX_RANK];
+    int64_t m, n;
+} lz_matrices;
+
+/* Each is true, or fails. */
+bool lz_check_matrices(lz_matrices *stack, lz_array *x);
+bool lz_check_square(lz_matrices *stack, lz_array *x);
+/* Makes the dtypes hold those of `other` too. */
+bool lz_promote_matrices(lz_matrices *stack, lz_array *other);
+
+/* Matrices, broadcast to the stack's batch axes, as ir/factorisation.h has them. */
+lz_array *lz_pack_matrices(const lz_matrices *stack, lz_array *x);
+
+/* A result of a library with the stack's batch axes: vectors, or matrices the right way round. */
+lz_array *lz_unpack_result(const lz_matrices *stack, lz_array *result);
+
+/* A C-ordered copy in the precision of the stack's results. */
+lz_array *lz_round_result(const lz_matrices *stack, lz_array *x);
+
+/* Waits, and fails with `complaint` unless each of these int32 is 0. */
+lz_status lz_check_info(lz_array *info, const char *complaint);
+
+/* Ends the frame of a function with several results, whose places may be NULL. `results` is read
+ * only if the status is LZ_OK. */
+lz_status lz_call_results(lz_status status, int count, lz_array *const *results,
+                          lz_array **const *places);
+
+/* From linear_systems.c: lz_inv with no wait, which gives NaN for a singular matrix. */
+lz_array *lz_inverse_or_nan(lz_array *x);
+
+#endif
