@@ -1,5 +1,5 @@
 /* Matrix products. A view with a unit stride along either matrix axis goes to cuBLAS, CLBlast or
- * CBLAS as it is: transposed, sliced, padded or broadcast. Any other view is packed first, by one
+ * BLAS as it is: transposed, sliced, padded or broadcast. Any other view is packed first, by one
  * kernel, and counted in "gemm_packs". 16-bit floats accumulate in float32. */
 #ifndef LAZULITE_LINALG_H
 #define LAZULITE_LINALG_H

@@ -1,7 +1,9 @@
 /* The built-in device: host memory, and work that has ended when its call returns. */
 #include "device/backend.h"
 
+#include "backend_cpu/blas.h"
 #include "backend_cpu/gemm.h"
+#include "backend_cpu/lapack.h"
 #include "backend_cpu/routine.h"
 #include "backend_cpu/run.h"
 #include "backend_cpu/threads.h"
@@ -31,6 +33,14 @@ static lz_status count_devices(int *devices, int *gpus)
     *devices = 1;
     *gpus = 0;
     return LZ_OK;
+}
+
+static int list_libraries(lz_library libraries[LZ_MOST_LIBRARIES])
+{
+    int count = 0;
+    libraries[count++] = lz_blas_library();
+    libraries[count++] = lz_lapack_library();
+    return count;
 }
 
 static lz_status open_device(int number, lz_context **context, lz_device_info *info)
@@ -138,7 +148,7 @@ static lz_status launch_kernel(lz_context *context, lz_program *program, const l
 const lz_backend lz_cpu_backend = {
     .name = "cpu",
     .count = count_devices,
-    .libraries = lz_cpu_libraries,
+    .libraries = list_libraries,
     .open = open_device,
     .allocate = allocate,
     .release = release,
@@ -149,5 +159,5 @@ const lz_backend lz_cpu_backend = {
     .compile = compile,
     .unload = unload,
     .launch = launch_kernel,
-    .calls = (const lz_library_row *const[]){lz_cblas_calls, NULL},
+    .calls = (const lz_library_row *const[]){lz_blas_calls, lz_lapack_calls, NULL},
 };

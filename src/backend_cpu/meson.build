@@ -1,6 +1,8 @@
 core_sources += files(
   'backend.c',
+  'blas.c',
   'gemm.c',
+  'lapack.c',
   'loops.c',
   'loops_avx2.c',
   'loops_avx512.c',

@@ -22,12 +22,15 @@ typedef struct search {
 static bool bind_functions(search *s, void *handle, const char *path)
 {
     const char *const *names = s->library->functions;
+    const char *prefix = s->library->prefix, *suffix = s->library->suffix;
     for (size_t i = 0; names[i]; i++) {
-        void *function = dlsym(handle, names[i]);
+        char name[128];
+        snprintf(name, sizeof name, "%s%s%s", prefix ? prefix : "", names[i], suffix ? suffix : "");
+        void *function = dlsym(handle, name);
         if (!function) {
             if (!s->obstacle[0])
                 snprintf(s->obstacle, sizeof s->obstacle, "%.300s is too old: it lacks %s", path,
-                         names[i]);
+                         name);
             return false;
         }
         if (s->table)
@@ -61,10 +64,32 @@ static bool try_path(search *s, const char *path, int flags)
     return false;
 }
 
+typedef struct loaded_search {
+    const char *pattern;
+    char path[PATH_MAX];
+} loaded_search;
+
+static int match_loaded(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void)size;
+    loaded_search *wanted = argument;
+    const char *slash = strrchr(object->dlpi_name, '/');
+    if (!slash || strncmp(slash + 1, wanted->pattern, strlen(wanted->pattern) - 1) != 0)
+        return 0;
+    snprintf(wanted->path, sizeof wanted->path, "%s", object->dlpi_name);
+    return 1;
+}
+
+static bool try_pattern(search *s, const char *pattern)
+{
+    loaded_search wanted = {pattern};
+    return dl_iterate_phdr(match_loaded, &wanted) && try_path(s, wanted.path, RTLD_NOLOAD);
+}
+
 static bool try_loader(search *s, int flags)
 {
     for (const char *const *file = s->library->files; *file; file++)
-        if (try_path(s, *file, flags))
+        if (strchr(*file, '*') ? try_pattern(s, *file) : try_path(s, *file, flags))
             return true;
     return false;
 }
@@ -77,7 +102,7 @@ static bool try_folder(search *s, const char *folder, size_t length, const char 
     for (const char *const *file = s->library->files; *file; file++) {
         int needed =
             snprintf(path, sizeof path, "%.*s%s/%s", (int)length, folder, subfolder, *file);
-        if (needed < (int)sizeof path && try_path(s, path, 0))
+        if (needed < (int)sizeof path && !strchr(*file, '*') && try_path(s, path, 0))
             return true;
     }
     return false;

@@ -21,9 +21,11 @@
 typedef struct lz_library {
     const char *title;  /* "the CUDA driver" */
     const char *remedy; /* what to install */
-    /* These two end in NULL. The best file comes first. */
+    /* These two end in NULL. The best file comes first. One whose name ends in * stands for
+     * any that starts so and that the process has loaded. */
     const char *const *files;
     const char *const *functions;
+    const char *prefix, *suffix; /* of every function's name; they may be NULL */
     bool in_cuda_toolkit;
     /* For the set-up report; it may be NULL. `handle` is dlopen's. */
     void (*version)(void *handle, char *text, size_t capacity);

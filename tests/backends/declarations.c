@@ -42,12 +42,5 @@ LZ_OPENCL_FUNCTIONS(CHECK_FUNCTION)
 LZ_CLBLAST_FUNCTIONS(CHECK_FUNCTION)
 #endif
 
-#ifdef HAVE_CBLAS
-#include <cblas.h>
-
-#include "backend_cpu/cblas_api.h"
-LZ_CBLAS_FUNCTIONS(CHECK_FUNCTION)
-#endif
-
 #include "base/loader.h"
 _Static_assert(sizeof(void *) == sizeof(void (*)(void)), "a table is filled with dlsym's pointers");

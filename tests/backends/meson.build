@@ -25,7 +25,6 @@ foreach vendor, header : {
   'NVRTC': 'nvrtc.h',
   'CUBLAS': 'cublas_v2.h',
   'CLBLAST': 'clblast_c.h',
-  'CBLAS': 'cblas.h',
 }
   if cc.check_header(header, args: vendor_arguments)
     vendor_arguments += '-DHAVE_' + vendor

@@ -74,14 +74,14 @@ HOST_TEST(sizes_past_an_int_are_noticed)
     ck_assert(!lz_gemm_fits_int(&call));
 }
 
-static lz_status multiply_with_cblas(const lz_gemm_call *call, lz_gemm_operands *operands)
+static lz_status multiply_with_blas(const lz_gemm_call *call, lz_gemm_operands *operands)
 {
     return lz_cpu_gemm(NULL, call, operands);
 }
 
-HOST_TEST(cblas_is_called_rightly_for_random_layouts)
+HOST_TEST(blas_is_called_rightly_for_random_layouts)
 {
     if (!lz_device_has_gemm(lz_device_get("cpu"), LZ_FLOAT32))
-        skip_test("no CBLAS is installed");
-    check_random_layouts(multiply_with_cblas, 5000);
+        skip_test("no BLAS is installed");
+    check_random_layouts(multiply_with_blas, 5000);
 }

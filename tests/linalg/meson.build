@@ -1,6 +1,7 @@
 test_sources += files(
   'contractions.c',
   'gemm.c',
+  'known_factors.c',
   'layout.c',
   'matmul.c',
   'reference.c',
