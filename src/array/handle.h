@@ -126,6 +126,9 @@ lz_array *lz_with_dtype(lz_array *x, lz_dtype dtype, const lz_view *view, int sh
 /* NULL, with no error, for any other call. No scope has adopted the result. */
 lz_array *lz_try_simple_map(int op, lz_array *const *args, int count);
 
+/* The same as a write over all of a storage. False, with no error, for any other call. */
+bool lz_try_simple_map_into(lz_array *target, int op, lz_array *const *args, int count);
+
 /* ---- reinterpret.c ---- */
 
 /* lz_record_together and lz_record_write, where some operand reinterprets its storage. */

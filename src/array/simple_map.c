@@ -25,8 +25,23 @@ static uint8_t simple_result(int op, lz_dtype dtype)
     return result;
 }
 
-static inline lz_array *record(int op, lz_dtype dtype, const lz_array *largest, int count,
-                               lz_array *const *operands)
+/* Under the lock: makes the node the contents of `target`, which is whole, and returns that. */
+static inline lz_array *replace(lz_array *target, const lz_node_spec *spec, int count,
+                                lz_array *const *operands)
+{
+    lz_graph *graph = &target->device->graph;
+    if (target->cell->shared)
+        return NULL;
+    lz_node *node = lz_new_node(graph, spec, target->dtype, target->layout, count, operands);
+    if (!node)
+        return NULL;
+    lz_cell_set(graph, target->cell, node);
+    lz_node_release(graph, node);
+    return target;
+}
+
+static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, const lz_array *largest,
+                               int count, lz_array *const *operands)
 {
     lz_device *device = largest->device;
     lz_layout *layout = largest->layout;
@@ -41,13 +56,15 @@ static inline lz_array *record(int op, lz_dtype dtype, const lz_array *largest, 
     for (int i = 0; i < count; i++)
         can_wait &=
             !operands[i]->device || !(operands[i]->cell->shared | operands[i]->reinterprets);
-    lz_array *result =
-        can_wait ? lz_new_result(&spec, layout->dense ? layout : NULL, count, operands) : NULL;
+    lz_array *result = NULL;
+    if (can_wait)
+        result = target ? replace(target, &spec, count, operands)
+                        : lz_new_result(&spec, layout->dense ? layout : NULL, count, operands);
     lz_device_unlock(device);
     return result;
 }
 
-static inline lz_array *try_simple(int op, lz_array *const *args, int count)
+static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *args, int count)
 {
     const lz_array *largest = NULL;
     lz_dtype dtype = LZ_AUTO;
@@ -63,6 +80,9 @@ static inline lz_array *try_simple(int op, lz_array *const *args, int count)
     uint8_t result = dtype ? simple_result(op, dtype) : NOT_SIMPLE;
     if (result == NOT_SIMPLE)
         return NULL;
+    if (target && (target->dtype != result || target->device != largest->device ||
+                   target->layout != largest->layout))
+        return NULL;
     lz_array scalars[LZ_MAX_ARITY], *operands[LZ_MAX_ARITY];
     for (int i = 0; i < count; i++) {
         lz_array *x = operands[i] = args[i];
@@ -74,13 +94,20 @@ static inline lz_array *try_simple(int op, lz_array *const *args, int count)
         scalars[i] = lz_stack_scalar(wanted, lz_value_cast(x->value, x->dtype, wanted));
         operands[i] = &scalars[i];
     }
-    return record(op, result, largest, count, operands);
+    return record(target, op, result, largest, count, operands);
 }
 
 /* Each count of operands has its own copy, in which the loops are unrolled. */
 LZ_FLAT lz_array *lz_try_simple_map(int op, lz_array *const *args, int count)
 {
     if (count == 2)
-        return try_simple(op, args, 2);
-    return count == 1 ? try_simple(op, args, 1) : try_simple(op, args, 3);
+        return try_simple(NULL, op, args, 2);
+    return count == 1 ? try_simple(NULL, op, args, 1) : try_simple(NULL, op, args, 3);
+}
+
+LZ_FLAT bool lz_try_simple_map_into(lz_array *target, int op, lz_array *const *args, int count)
+{
+    if (!target || target->read_only || !target->device || !lz_is_whole(target))
+        return false;
+    return count == 2 ? try_simple(target, op, args, 2) : try_simple(target, op, args, count);
 }

@@ -108,7 +108,12 @@ static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, i
 
 lz_status lz_apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
-    lz_call_begin(name_for(op, __func__));
+    lz_enter(name_for(op, __func__));
+    bool is_simple = is_op(op) && args && count == lz_ops[op].arity &&
+                     lz_try_simple_map_into(target, (int)op, args, count);
+    if (is_simple)
+        return lz_leave_status(LZ_OK);
+    lz_scope_begin();
     return lz_call_status(apply_into(target, op, args, count));
 }
 

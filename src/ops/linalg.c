@@ -1,7 +1,7 @@
 /* matmul and gemm: shapes, promotion, and bringing operands into a form that the library takes. */
 #include "ops/linalg.h"
 
-#include "device/device.h"
+#include "array/handle.h"
 #include "ir/gemm.h"
 #include "ops/compose.h"
 
@@ -204,8 +204,9 @@ static lz_array *multiply(const product *p, lz_array *alpha)
     lz_dtype dtype = widens ? LZ_FLOAT32 : p->dtype;
     if (p->m == 1 && p->n == 1 && !alpha && !lz_device_has_gemm(p->device, dtype))
         return multiply_vectors(p);
+    lz_array one = lz_stack_scalar(dtype, lz_op_identity(LZ_OP_MULTIPLY, dtype));
     lz_array *operands[] = {NULL, prepare(p, dtype, p->a), prepare(p, dtype, p->b),
-                            alpha ? lz_as(alpha, dtype) : lz_constant(dtype, 1)};
+                            alpha ? lz_as(alpha, dtype) : &one};
     lz_array *matrices = NULL;
     if (record_product(p, operands, &matrices) != LZ_OK)
         return NULL;

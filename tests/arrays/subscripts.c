@@ -276,6 +276,19 @@ DEVICE_TEST(an_op_into_a_whole_array_shows_through_its_views_and_not_in_earlier_
     assert_values(before, VALUES(0, 1, 2, 3));
 }
 
+DEVICE_TEST(an_op_into_a_whole_array_fuses_with_the_next)
+{
+    lz_array *x = counting_array(LZ_FLOAT32, SHAPE(4));
+    lz_array *before = lz_copy(x), *tail = lz_slice(x, 0, 2, 4, 1);
+    mark_counters();
+    for (int i = 0; i < 3; i++)
+        assert_ok(lz_apply_into(x, LZ_OP_ADD, (lz_array *[]){x, x}, 2));
+    assert_values(x, VALUES(0, 8, 16, 24));
+    assert_counted("launches", 1);
+    assert_values(tail, VALUES(16, 24));
+    assert_values(before, VALUES(0, 1, 2, 3));
+}
+
 DEVICE_TEST(an_op_into_a_whole_array_still_checks_and_broadcasts)
 {
     lz_array *x = counting_array(LZ_FLOAT32, SHAPE(2, 2));

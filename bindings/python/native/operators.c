@@ -124,9 +124,13 @@ static PyObject *array_matmul(PyObject *first, PyObject *second)
 {
     if (are_operands(first, second) <= 0)
         return operate_elsewhere("matmul", first, second, false);
-    LZ_PY_OWNED lz_array *a = NULL;
-    LZ_PY_OWNED lz_array *b = NULL;
-    return lz_py_to_pair(first, second, &a, &b) ? lz_py_wrap_result(lz_matmul(a, b)) : NULL;
+    /* An array's handle is borrowed, which spares two atomic operations. */
+    bool is_first = lz_py_is_array(first);
+    PyObject *object = is_first ? second : first;
+    lz_array *x = lz_py_handle(is_first ? first : second);
+    LZ_PY_OWNED lz_array *uploaded = lz_py_is_array(object) ? NULL : lz_py_array_operand(object, x);
+    lz_array *other = lz_py_is_array(object) ? lz_py_handle(object) : uploaded;
+    return other ? lz_py_wrap_result(is_first ? lz_matmul(x, other) : lz_matmul(other, x)) : NULL;
 }
 
 static PyObject *array_compare(PyObject *self, PyObject *other, int comparison)
