@@ -40,6 +40,7 @@
 #include "lazulite/interop.h"
 #include "lazulite/linalg.h"
 #include "lazulite/manipulation.h"
+#include "lazulite/norms.h"
 #include "lazulite/npy.h"
 #include "lazulite/profile.h"
 #include "lazulite/random.h"

@@ -44,6 +44,7 @@ enum {
     LZ_UPPER = 1024,
     LZ_UNIT_DIAGONAL = 2048,
     LZ_FULL_MATRICES = 4096,
+    LZ_HERMITIAN = 8192,
 };
 
 #endif

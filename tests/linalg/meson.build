@@ -4,5 +4,6 @@ test_sources += files(
   'known_factors.c',
   'layout.c',
   'matmul.c',
+  'norms.c',
   'reference.c',
 )
