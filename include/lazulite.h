@@ -36,6 +36,7 @@
 #include "lazulite/error.h"
 #include "lazulite/evaluation.h"
 #include "lazulite/factorisations.h"
+#include "lazulite/fft.h"
 #include "lazulite/indexing.h"
 #include "lazulite/interop.h"
 #include "lazulite/linalg.h"

@@ -18,6 +18,7 @@ foreach folder : [
   'elementwise',
   'backends',
   'linalg',
+  'fft',
   'algorithms',
   'arrays',
   'programs',

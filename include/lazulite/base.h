@@ -45,6 +45,8 @@ enum {
     LZ_UNIT_DIAGONAL = 2048,
     LZ_FULL_MATRICES = 4096,
     LZ_HERMITIAN = 8192,
+    LZ_NORM_ORTHO = 16384,
+    LZ_NORM_FORWARD = 32768,
 };
 
 #endif

@@ -2,6 +2,7 @@
 #include "device/backend.h"
 
 #include "backend_cpu/blas.h"
+#include "backend_cpu/fft.h"
 #include "backend_cpu/gemm.h"
 #include "backend_cpu/lapack.h"
 #include "backend_cpu/routine.h"
@@ -40,6 +41,8 @@ static int list_libraries(lz_library libraries[LZ_MOST_LIBRARIES])
     int count = 0;
     libraries[count++] = lz_blas_library();
     libraries[count++] = lz_lapack_library();
+    libraries[count++] = lz_fftw_library;
+    libraries[count++] = lz_fftwf_library;
     return count;
 }
 
@@ -159,5 +162,5 @@ const lz_backend lz_cpu_backend = {
     .compile = compile,
     .unload = unload,
     .launch = launch_kernel,
-    .calls = (const lz_library_row *const[]){lz_blas_calls, lz_lapack_calls, NULL},
+    .calls = (const lz_library_row *const[]){lz_blas_calls, lz_lapack_calls, lz_fftw_calls, NULL},
 };

@@ -1,6 +1,7 @@
 core_sources += files(
   'backend.c',
   'blas.c',
+  'fft.c',
   'gemm.c',
   'lapack.c',
   'loops.c',

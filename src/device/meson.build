@@ -1,5 +1,6 @@
 core_sources += files(
   'device.c',
+  'fft_plans.c',
   'pool.c',
   'staging.c',
 )

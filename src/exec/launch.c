@@ -71,7 +71,7 @@ static lz_status call_library(const lz_run *run, const lz_step *step)
 {
     const lz_library_step *library = step->library;
     const lz_library_call *call = &library->call;
-    lz_call_operands operands = {0};
+    lz_call_operands operands = {.workspace_bytes = run->workspace_bytes};
     memcpy(operands.inputs, run->memories, (size_t)call->input_count * sizeof(lz_memory));
     memcpy(operands.results, run->memories + call->input_count,
            (size_t)call->result_count * sizeof(lz_memory));

@@ -38,6 +38,7 @@ typedef struct lz_call_kind {
 /* What a call runs on. The offsets of its views count from these. */
 typedef struct lz_call_operands {
     lz_memory inputs[LZ_CALL_INPUTS], results[LZ_CALL_RESULTS], workspace;
+    int64_t workspace_bytes;
     lz_value scalars[LZ_CALL_SCALARS]; /* 0 where the node has none */
 } lz_call_operands;
 

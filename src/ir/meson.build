@@ -2,6 +2,7 @@ core_sources += files(
   'arguments.c',
   'dtype.c',
   'factorisation.c',
+  'fft.c',
   'gemm.c',
   'kernel.c',
   'kernel_name.c',

@@ -7,6 +7,7 @@ core_sources += files(
   'dtype_views.c',
   'elementwise.c',
   'factorisations.c',
+  'fft.c',
   'indexing.c',
   'join.c',
   'least_squares.c',

@@ -42,5 +42,14 @@ LZ_OPENCL_FUNCTIONS(CHECK_FUNCTION)
 LZ_CLBLAST_FUNCTIONS(CHECK_FUNCTION)
 #endif
 
+#ifdef HAVE_FFTW
+#include <fftw3.h>
+
+#include "backend_cpu/fftw_api.h"
+LZ_FFTW_FUNCTIONS(CHECK_FUNCTION)
+LZ_FFTWF_FUNCTIONS(CHECK_FUNCTION)
+_Static_assert(sizeof(lz_fftw_axis) == sizeof(fftw_iodim64), "fftw_iodim64");
+#endif
+
 #include "base/loader.h"
 _Static_assert(sizeof(void *) == sizeof(void (*)(void)), "a table is filled with dlsym's pointers");

@@ -25,6 +25,7 @@ foreach vendor, header : {
   'NVRTC': 'nvrtc.h',
   'CUBLAS': 'cublas_v2.h',
   'CLBLAST': 'clblast_c.h',
+  'FFTW': 'fftw3.h',
 }
   if cc.check_header(header, args: vendor_arguments)
     vendor_arguments += '-DHAVE_' + vendor

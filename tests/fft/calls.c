@@ -1,0 +1,107 @@
+/* What a transform costs: its launches, and where it runs. */
+#include "fft/reference.h"
+
+static void need_own_library(void)
+{
+    need_fft();
+    if (on_backend("opencl") && !lz_device_is_gpu(device))
+        skip_test("its transforms run on the host");
+    stored(lz_fft(noise_for(FFT, LZ_FLOAT32, SHAPE(64)), AXES(0), NULL, 0));
+    if (counted("fallbacks") > 0 && on_backend("opencl"))
+        skip_test("VkFFT was not built in");
+}
+
+static void assert_launches(lz_array *x, int64_t expected)
+{
+    mark_counters();
+    stored(x);
+    assert_counted("launches", expected);
+    assert_counted("device_copies", 0);
+    assert_counted("downloads", 0);
+}
+
+DEVICE_TEST(several_axes_are_one_call_and_no_other_pass)
+{
+    need_own_library();
+    lz_array *z = stored(noise_for(FFT, LZ_FLOAT32, SHAPE(16, 32, 64)));
+    lz_array *x = stored(noise_for(RFFT, LZ_FLOAT32, SHAPE(16, 32, 64)));
+    assert_launches(lz_fft(z, LZ_ALL_AXES, NULL, NULL, 0), 1);
+    assert_launches(lz_fft(z, AXES(2, 1), NULL, 0), 1);
+    assert_launches(lz_ifft(z, AXES(2), NULL, LZ_NORM_FORWARD), 1);
+    assert_launches(lz_rfft(x, AXES(1, 2), NULL, 0), 1);
+}
+
+DEVICE_TEST(scaling_fuses_with_the_work_on_the_spectrum)
+{
+    need_own_library();
+    lz_array *z = stored(noise_for(FFT, LZ_FLOAT32, SHAPE(128, 128)));
+    lz_scope_begin();
+    lz_array *power = lz_keep(lz_abs(lz_fft(z, AXES(0, 1), NULL, LZ_NORM_ORTHO)));
+    lz_scope_end();
+    assert_launches(power, 2);
+
+    lz_scope_begin();
+    lz_array *spectrum = lz_multiply(lz_fft(z, AXES(0, 1), NULL, 0), z);
+    lz_array *filtered = lz_keep(lz_ifft(spectrum, AXES(0, 1), NULL, 0));
+    lz_scope_end();
+    assert_launches(filtered, 3);
+}
+
+/* Two of its launches only touch the first and the last column of the spectrum. */
+DEVICE_TEST(a_real_filter_has_one_pass_between_its_transforms)
+{
+    need_own_library();
+    lz_array *x = stored(noise_for(RFFT, LZ_FLOAT32, SHAPE(128, 128)));
+    lz_scope_begin();
+    lz_array *spectrum = lz_multiply(lz_rfft(x, AXES(0, 1), NULL, 0), lz_slice(x, 1, 0, 65, 1));
+    lz_array *filtered = lz_keep(lz_irfft(spectrum, AXES(0, 1), NULL, 0));
+    lz_scope_end();
+    assert_launches(filtered, 5);
+}
+
+DEVICE_TEST(padding_fuses_with_the_work_before_it)
+{
+    need_own_library();
+    lz_array *x = stored(noise_for(RFFT, LZ_FLOAT32, SHAPE(64, 100)));
+    lz_scope_begin();
+    lz_array *padded = lz_keep(lz_fft(lz_exp(lz_negative(x)), AXES(1), (int64_t[]){256}, 0));
+    lz_scope_end();
+    assert_launches(padded, 3);
+}
+
+DEVICE_TEST(a_transform_sees_the_values_at_its_call)
+{
+    need_fft();
+    lz_array *x = vector_of(LZ_COMPLEX64, VALUES(1, 0, 2, 0));
+    lz_array *spectrum = lz_fft(x, AXES(0), NULL, 0);
+    assert_ok(lz_assign(x, lz_float(7)));
+    assert_values(x, VALUES(7, 0, 7, 0));
+    assert_close(spectrum, 1e-6, VALUES(3, 0, -1, 0));
+}
+
+DEVICE_TEST(only_a_device_with_no_library_uses_the_hosts)
+{
+    need_fft();
+    if (on_backend("opencl") && lz_device_is_gpu(device))
+        skip_test("it depends on the build and the lengths");
+    lz_array *spectrum = lz_fft(noise_for(FFT, LZ_FLOAT32, SHAPE(4, 17)), AXES(0, 1), NULL, 0);
+    ck_assert_ptr_eq(lz_device_of(spectrum), device);
+    assert_counted("fallbacks", on_backend("opencl"));
+}
+
+/* One evaluation has more plans than are kept, and the second time the first ones have gone. */
+DEVICE_TEST(transforms_outlast_their_plans)
+{
+    need_fft();
+    skip_unless_thorough();
+    enum { SHAPES = 40 };
+    lz_array *x = stored(noise_for(FFT, LZ_FLOAT32, SHAPE(SHAPES + 2))), *rounds[2][SHAPES];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < SHAPES; i++)
+            rounds[round][i] = lz_fft(x, AXES(0), (int64_t[]){i + 2}, 0);
+        assert_ok(lz_eval(SHAPES, rounds[round]));
+    }
+    for (int i = 0; i < SHAPES; i++)
+        assert_same(rounds[0][i], rounds[1][i]);
+    check_transform(FFT, x, AXES(0), (int64_t[]){2}, 0);
+}

@@ -1,0 +1,6 @@
+test_sources += files(
+  'calls.c',
+  'plans.c',
+  'reference.c',
+  'values.c',
+)
