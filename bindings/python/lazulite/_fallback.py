@@ -8,7 +8,7 @@ import functools
 import inspect
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from ._conversion import asarray, to_numpy
 from ._core import Device, ndarray
 from ._dtypes import is_device_dtype
 from ._host_copies import host_copy, source_of
+
+_Result = TypeVar("_Result")
 
 # Moving less than this, over all the calls of a function, costs a program nothing that it notices.
 _QUIET_BYTES = 16 << 20
@@ -108,6 +110,8 @@ class _Transfers:
 
 
 def _warn_once(name: str, moved: int) -> None:
+    if _core.option("fallback").lower() != "warn":
+        return
     before = _bytes_moved[name]
     _bytes_moved[name] += moved
     if before >= _QUIET_BYTES or before + moved < _QUIET_BYTES:
@@ -116,8 +120,8 @@ def _warn_once(name: str, moved: int) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith("lazulite."):
         frame, level = frame.f_back, level + 1
     warnings.warn(
-        f"{name} runs in NumPy on the host, and has moved {(before + moved) >> 20} MB to and from"
-        " the device. set_options(fallback='allow') accepts that",
+        f"{name} runs on the host, and has moved {(before + moved) >> 20} MB to and from the"
+        " device. set_options(fallback='allow') accepts that",
         RuntimeWarning,
         stacklevel=level,
     )
@@ -141,8 +145,20 @@ def on_host(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     finally:
         transfers.write_back()
     result = _map_nested(transfers.upload, result)
-    if _core.option("fallback").lower() == "warn":
-        _warn_once(name, transfers.bytes_moved)
+    _warn_once(name, transfers.bytes_moved)
+    return result
+
+
+def by_library(function: Callable[..., _Result], x: ndarray, /, *args: Any) -> _Result:
+    """Calls a function of the core, which uses the host's library where the device has none."""
+    if x.device.backend == "cpu":
+        return function(x, *args)
+    before = _core.stats()["fallbacks"]
+    result = function(x, *args)
+    if _core.stats()["fallbacks"] != before:
+        arrays = (x, *args, *(result if isinstance(result, tuple) else [result]))
+        moved = sum(each.nbytes for each in arrays if isinstance(each, ndarray))
+        _warn_once(function.__name__, moved)
     return result
 
 

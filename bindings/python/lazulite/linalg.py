@@ -1,109 +1,78 @@
-"""Norms, products and linear systems. Eigenvalues, singular values and QR are not here."""
+"""All of numpy.linalg, and from scipy.linalg `solve_triangular` and `lu_factor`."""
 
-import functools
-import math
 import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.linalg import LinAlgError
 
 from . import _diagonals, _products
-from ._arguments import is_half, widen
-from ._conversion import as_inexact, asarray, asarrays
+from ._conversion import asarray, asarrays
 from ._core import ndarray
 from ._creation import eye, full
-from ._dtypes import kind_of
-from ._elimination import cholesky, det, inv, slogdet, solve, square_matrices
+from ._factorisations import (
+    cholesky,
+    det,
+    eig,
+    eigh,
+    eigvals,
+    eigvalsh,
+    inv,
+    lstsq,
+    lu_factor,
+    matrix_rank,
+    pinv,
+    qr,
+    slogdet,
+    solve,
+    solve_triangular,
+    svd,
+    svdvals,
+    tensorinv,
+    tensorsolve,
+)
 from ._manipulation import matrix_transpose
-from ._missing import missing_attribute, unsupported
+from ._missing import missing_attribute
+from ._norms import cond, matrix_norm, norm, vector_norm
 from ._products import cross, matmul, tensordot, vecdot
-from ._typing import ArrayLike, Axes, DTypeLike
-from ._ufuncs import sqrt
+from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
     "LinAlgError",
     "cholesky",
+    "cond",
     "cross",
     "det",
     "diagonal",
+    "eig",
+    "eigh",
+    "eigvals",
+    "eigvalsh",
     "inv",
+    "lstsq",
+    "lu_factor",
     "matmul",
     "matrix_norm",
     "matrix_power",
+    "matrix_rank",
     "matrix_transpose",
     "multi_dot",
     "norm",
     "outer",
+    "pinv",
+    "qr",
     "slogdet",
     "solve",
+    "solve_triangular",
+    "svd",
+    "svdvals",
     "tensordot",
+    "tensorinv",
+    "tensorsolve",
     "trace",
     "vecdot",
     "vector_norm",
 ]
-
-
-def vector_norm(
-    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, ord: float = 2
-) -> ndarray:
-    """The p-norm over some axes, or over all."""
-    x = as_inexact(x)
-    if isinstance(ord, str):
-        raise ValueError(f"norm: {ord!r} is no order for vectors")
-    ord = float(ord)
-    match ord:
-        case 2:
-            squares = x.real**2 + x.imag**2 if kind_of(x) == "c" else x**2
-            return sqrt(squares.sum(axis, keepdims=keepdims))
-        case 1:
-            return abs(x).sum(axis, keepdims=keepdims)
-        case 0:
-            return (x != 0).sum(axis, x.real.dtype, keepdims=keepdims)
-        case math.inf:
-            return abs(x).max(axis, keepdims=keepdims, initial=0)
-    if ord == -math.inf:
-        return abs(x).min(axis, keepdims=keepdims)
-    return (abs(x) ** ord).sum(axis, keepdims=keepdims) ** (1 / ord)
-
-
-def _matrix_norm(x: ndarray, axes: tuple[int, ...], keepdims: bool, ord: float | str) -> ndarray:
-    if ord in ("fro", "f"):
-        return vector_norm(x, axis=axes, keepdims=keepdims)
-    if ord in ("nuc", 2, -2):
-        raise unsupported("norm", f"the order {ord!r}, which needs singular values,")
-    if isinstance(ord, str) or abs(ord) not in (1, math.inf):
-        raise ValueError(f"norm: {ord!r} is no order for matrices")
-    sums = abs(as_inexact(x)).sum(axes[0] if abs(ord) == 1 else axes[1], keepdims=True)
-    if ord > 0:
-        return sums.max(axes, keepdims=keepdims, initial=0)
-    return sums.min(axes, keepdims=keepdims)
-
-
-def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "fro") -> ndarray:
-    """The norm of each matrix: 'fro', 1, -1, inf or -inf."""
-    return _matrix_norm(asarray(x), (-2, -1), keepdims, ord)
-
-
-def norm(
-    x: ArrayLike, ord: float | str | None = None, axis: Axes | None = None, keepdims: bool = False
-) -> ndarray:
-    """The vector norm over one axis, or the matrix norm over two. By default, Euclid's over all."""
-    x = asarray(x)
-    axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
-    if axis is not None and len(axes) not in (1, 2):
-        raise ValueError(f"norm: takes one axis or two, not {len(axes)}")
-    is_euclidean = ord is None or (x.ndim, ord) in ((1, 2), (2, "fro"), (2, "f"))
-    if axis is None and is_euclidean and is_half(x):  # as a dot product, which sums in float32
-        return sqrt(asarray((widen(x) ** 2).sum(keepdims=keepdims), x.dtype))
-    if ord is None:
-        return vector_norm(x, axis=axes, keepdims=keepdims)
-    if len(axes) == 1:
-        return vector_norm(x, axis=axes, keepdims=keepdims, ord=ord)  # type: ignore[arg-type]
-    if len(axes) != 2:
-        raise ValueError(f"norm: an order needs one axis or two, not {len(axes)}")
-    return _matrix_norm(x, axes, keepdims, ord)
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
@@ -124,9 +93,11 @@ def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return _products.outer(a, b)
 
 
-def matrix_power(x: ArrayLike, n: int, /) -> ndarray:
+def matrix_power(a: ArrayLike, n: int) -> ndarray:
     """Each square matrix to a power, by squaring. The first power is the array itself."""
-    x, n = square_matrices("matrix_power", x), operator.index(n)
+    x, n = asarray(a), operator.index(n)
+    if x.ndim < 2 or x.shape[-1] != x.shape[-2]:
+        raise LinAlgError(f"matrix_power: takes square matrices, not shape {x.shape}")
     if n < 0:
         x, n = inv(x), -n
     if n == 0:
@@ -137,16 +108,39 @@ def matrix_power(x: ArrayLike, n: int, /) -> ndarray:
     return result
 
 
-def multi_dot(arrays: Sequence[ArrayLike]) -> ndarray:
-    """The product of the matrices, from left to right."""
+def _cheapest_splits(sides: list[int]) -> dict[tuple[int, int], tuple[int, int]]:
+    """For each run of matrices, from one side to another: its least cost, and where to part it."""
+    best = {(start, start + 1): (0, 0) for start in range(len(sides) - 1)}
+    for length in range(2, len(sides)):
+        for start in range(len(sides) - length):
+            end = start + length
+            best[start, end] = min(
+                (best[start, at][0] + best[at, end][0] + sides[start] * sides[at] * sides[end], at)
+                for at in range(start + 1, end)
+            )
+    return best
+
+
+def multi_dot(arrays: Sequence[ArrayLike], *, out: ndarray | None = None) -> ndarray:
+    """The product of the matrices, in the order that takes the fewest multiplications."""
     factors = asarrays(*arrays)
     if len(factors) < 2:
         raise ValueError("multi_dot: needs at least two arrays")
-    if len(factors) > 2:
-        ranks = [x.ndim for x in factors]
-        if not {ranks[0], ranks[-1]} <= {1, 2} or set(ranks[1:-1]) != {2}:
-            raise LinAlgError("multi_dot: takes matrices, and at either end a vector")
-    return functools.reduce(_products.dot, factors)
+    first, *middle, last = factors
+    if not middle:
+        return _products.dot(first, last, out)
+    if not {first.ndim, last.ndim} <= {1, 2} or any(x.ndim != 2 for x in middle):
+        raise LinAlgError("multi_dot: takes matrices, and at either end a vector")
+    rows, columns = len(first) if first.ndim == 2 else 1, last.shape[1] if last.ndim == 2 else 1
+    splits = _cheapest_splits([rows, *map(len, factors[1:]), columns])
+
+    def product(start: int, end: int, out: ndarray | None = None) -> ndarray:
+        if end == start + 1:
+            return factors[start]
+        _, at = splits[start, end]
+        return _products.dot(product(start, at), product(at, end), out)
+
+    return product(0, len(factors), out)
 
 
 if not TYPE_CHECKING:

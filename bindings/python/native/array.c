@@ -57,6 +57,28 @@ PyObject *lz_py_wrap_c_ordered(lz_array *handle)
     return wrap(handle, true, false);
 }
 
+PyObject *lz_py_wrap_results(lz_status status, int count, lz_array *const *handles)
+{
+    if (status != LZ_OK)
+        return lz_py_raise();
+    int size = 0;
+    for (int i = 0; i < count; i++)
+        size += handles[i] != NULL;
+    PyObject *tuple = PyTuple_New(size);
+    for (int i = 0, place = 0; i < count; i++) {
+        if (!handles[i])
+            continue;
+        PyObject *array = lz_py_wrap_result(handles[i]);
+        if (tuple && array) {
+            PyTuple_SET_ITEM(tuple, place++, array);
+        } else {
+            Py_XDECREF(array);
+            Py_CLEAR(tuple);
+        }
+    }
+    return tuple;
+}
+
 PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items)
 {
     lz_py_array *array = allocate();

@@ -80,6 +80,9 @@ PyObject *lz_py_wrap(lz_array *handle);
 PyObject *lz_py_wrap_result(lz_array *handle);
 PyObject *lz_py_wrap_c_ordered(lz_array *handle); /* a result that is known to be so */
 
+/* A tuple of those of a call's results that are not NULL, or the call's error. */
+PyObject *lz_py_wrap_results(lz_status status, int count, lz_array *const *handles);
+
 /* lz_index. A result of rank 0 is an element, unless an ellipsis has made it a view. */
 PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items);
 
@@ -111,6 +114,7 @@ typedef enum lz_py_helper_name {
     LZ_PY_OPERAND_KIND,
     LZ_PY_NUMPY_SCALAR,
     LZ_PY_AXIS_ERROR,
+    LZ_PY_LINALG_ERROR,
     LZ_PY_HELPER_COUNT,
 } lz_py_helper_name;
 
@@ -260,6 +264,7 @@ extern PyMethodDef lz_py_device_functions[];
 extern PyMethodDef lz_py_dlpack_functions[];
 extern PyMethodDef lz_py_dtype_functions[];
 extern PyMethodDef lz_py_error_functions[];
+extern PyMethodDef lz_py_factorisation_functions[];
 extern PyMethodDef lz_py_file_functions[];
 extern PyMethodDef lz_py_indexing_functions[];
 extern PyMethodDef lz_py_layout_functions[];

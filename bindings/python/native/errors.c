@@ -9,6 +9,8 @@ static PyObject *exception_for(lz_status status)
         return PyExc_ValueError;
     case LZ_ERROR_AXIS:
         return lz_py_helper(LZ_PY_AXIS_ERROR);
+    case LZ_ERROR_LINALG:
+        return lz_py_helper(LZ_PY_LINALG_ERROR);
     case LZ_ERROR_TYPE:
         return PyExc_TypeError;
     case LZ_ERROR_INDEX:

@@ -14,6 +14,7 @@ static const struct {
     [LZ_PY_OPERAND_KIND] = {"lazulite._operand_kinds", "operand_kind"},
     [LZ_PY_NUMPY_SCALAR] = {"numpy", "generic"},
     [LZ_PY_AXIS_ERROR] = {"numpy.exceptions", "AxisError"},
+    [LZ_PY_LINALG_ERROR] = {"numpy.linalg", "LinAlgError"},
 };
 
 static PyObject *fetched[LZ_PY_HELPER_COUNT];

@@ -7,6 +7,7 @@ native_sources = files(
   'dlpack.c',
   'dtypes.c',
   'errors.c',
+  'factorisations.c',
   'files.c',
   'gate.c',
   'helpers.c',

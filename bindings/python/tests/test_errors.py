@@ -39,7 +39,7 @@ AS_NUMPY = """
     ValueError | (3, 4) | m.shape = 5; m
     AttributeError | copy | x = m.T; x.shape = 12; x
     LinAlgError | square | xp.linalg.det(m)
-    LinAlgError | singular | xp.linalg.inv(q * [1, 1, 0, 1])
+    LinAlgError | Singular matrix | xp.linalg.inv(q * [1, 1, 0, 1])
     LinAlgError | positive definite | xp.linalg.cholesky([[1, 2], [2, 1]])
     LinAlgError | positive definite | xp.linalg.cholesky([[1, 1], [1, 1]])
     ValueError | negative integer power | k**-1
@@ -79,10 +79,8 @@ AS_NUMPY = """
 # What NumPy can do and Lazulite cannot.
 MISSING = """
     AttributeError | numpy.fft is not implemented | xp.fft
-    AttributeError | numpy.linalg.svd is not implemented | xp.linalg.svd
     AttributeError | numpy.random.zipf is not implemented | xp.random.zipf
     AttributeError | 'wald' | xp.random.default_rng().wald
-    TypeError | numpy.linalg.eigh | np.linalg.eigh(q)
     TypeError | numpy.bitwise_count | np.bitwise_count(k)
     TypeError | add.reduceat | np.add.reduceat(v, [0, 2])
     TypeError | float128 | xp.zeros(1, "float128")
@@ -92,7 +90,6 @@ MISSING = """
     ValueError | 16 axes | xp.zeros((1,) * 17)
     ValueError | read-only | v.imag[0] = 1; v
     ValueError | read-only | xp.broadcast_to(f, f.shape).view("i4")[0] = 1; f
-    NotImplementedError | singular values | xp.linalg.norm(m, 2)
     NotImplementedError | 'auto' | xp.histogram(v, "auto")
     NotImplementedError | 'raise' | xp.errstate(divide="raise").__enter__()
 """

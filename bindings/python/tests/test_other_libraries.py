@@ -21,6 +21,10 @@ DATA = {
 SCIKIT_LEARN = """
     linear_model.LogisticRegression().fit(X, y).predict_proba(X)
     linear_model.LogisticRegression().fit(X, y > 0).predict(X)
+    linear_model.Ridge(solver="svd").fit(X, a).predict(X)
+    discriminant_analysis.LinearDiscriminantAnalysis().fit(X, y).predict_proba(X)
+    decomposition.PCA(3, svd_solver="full").fit_transform(X)
+    decomposition.PCA(3, svd_solver="covariance_eigh").fit_transform(X)
     naive_bayes.GaussianNB().fit(X, y).predict_proba(X)
     preprocessing.StandardScaler().fit_transform(X)
     preprocessing.MinMaxScaler().fit_transform(X)
@@ -40,6 +44,7 @@ SCIPY = """
     stats.rankdata(y), stats.mode(y)[:], stats.quantile(a, 0.3), stats.tmean(a, (1.2, 1.8))
     stats.ttest_ind(a, b)[:], stats.pearsonr(a, b)[:], stats.normaltest(a)[:]
     stats.mannwhitneyu(a, b)[:], stats.f_oneway(a, b)[:], stats.levene(a, b)[:]
+    stats.epps_singleton_2samp(a, b)[:]
     special.logsumexp(X, axis=1), special.softmax(X, axis=0), special.erf(a)
 """
 
@@ -77,6 +82,7 @@ def assert_close(got, want):
 @pytest.mark.parametrize("line", lines(SCIKIT_LEARN))
 def test_scikit_learn(line, quick_device):
     names = modules("sklearn", "linear_model metrics model_selection naive_bayes preprocessing")
+    names |= modules("sklearn", "decomposition discriminant_analysis")
     with pytest.importorskip("sklearn").config_context(array_api_dispatch=True):
         assert_close(evaluate(line, lz, **names), evaluate(line, np, **names))
 
