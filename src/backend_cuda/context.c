@@ -221,7 +221,8 @@ int lz_cuda_libraries(lz_library libraries[LZ_MOST_LIBRARIES])
     libraries[0] = lz_cuda_driver_library();
     libraries[1] = lz_nvrtc_library(cuda.platform);
     libraries[2] = lz_cublas_library(cuda.platform);
-    return 3;
+    libraries[3] = lz_cusolver_library(cuda.platform);
+    return 4;
 }
 
 /* The primary context is the one that PyTorch and CuPy use, so pointers pass between us. They
@@ -251,7 +252,9 @@ lz_status lz_cuda_open(int number, lz_context **context, lz_device_info *info)
     lz_cuda_context *cuda = malloc(sizeof *cuda);
     if (!cuda)
         return lz_fail_host_memory();
-    *cuda = (lz_cuda_context){.number = number, .blas.starting = PTHREAD_MUTEX_INITIALIZER};
+    *cuda = (lz_cuda_context){.number = number,
+                              .blas.starting = PTHREAD_MUTEX_INITIALIZER,
+                              .solver.starting = PTHREAD_MUTEX_INITIALIZER};
     lz_staging_init(&cuda->staging, &lz_cuda_staging, (lz_context *)cuda);
 
     CUdevice device = 0;

@@ -3,6 +3,7 @@
 #define LZ_BACKEND_CUDA_CONTEXT_H
 
 #include "backend_cuda/compiler.h"
+#include "backend_cuda/cusolver_api.h"
 #include "base/error.h"
 #include "base/observer.h"
 #include "device/staging.h"
@@ -23,9 +24,23 @@ typedef struct lz_cublas {
     lz_cublas_api api;
     CUstream stream;       /* that the handle is set to */
     CUdeviceptr workspace; /* our own, since under capture cuBLAS would allocate for each call */
-    CUfunction fill_table; /* loaded by the first product that needs it */
+    CUfunction fill_table; /* loaded by the first call that needs it */
     bool tried_fill_table;
 } lz_cublas;
+
+typedef struct lz_cusolver {
+    pthread_mutex_t starting;
+    _Atomic(cusolverDnHandle_t) handle; /* once it is set, the rest is too */
+    atomic_bool missing;
+    bool is_recent, has_tables;
+    lz_cusolver_api api;
+    lz_cusolver_recent_api recent;
+    lz_cublas_solving_api blas;
+    /* The library's defaults. */
+    cusolverDnParams_t parameters;
+    syevjInfo_t eigh_settings;
+    gesvdjInfo_t svd_settings;
+} lz_cusolver;
 
 typedef struct lz_cuda_context {
     int number;
@@ -37,6 +52,7 @@ typedef struct lz_cuda_context {
     lz_nvrtc nvrtc;
     lz_staging staging;
     lz_cublas blas;
+    lz_cusolver solver;
     CUstream capture_stream;
     lz_recording *recording; /* that is being made, if any */
     CUevent last_timed;      /* the end of the timing that was read last, */
@@ -101,6 +117,14 @@ static inline void lz_cuda_stall(lz_cuda_context *cuda)
 /* Turns the result of a driver call into a status, leaving its error. */
 lz_status lz_cuda_check(lz_cuda_context *cuda, CUresult result, const char *call);
 
+/* After a library has failed: a lost context reaches us as one of its statuses, and the driver
+ * knows the cause. */
+static inline lz_status lz_cuda_check_lost(lz_cuda_context *cuda, const char *call)
+{
+    lz_cuda_note(cuda, lz_cuda.cuStreamQuery(cuda->stream));
+    return lz_cuda_check(cuda, cuda->fatal, call);
+}
+
 #define LZ_CUDA_CALL(cuda, function, ...)                                                          \
     lz_cuda_check(cuda, lz_cuda.function(__VA_ARGS__), #function)
 
@@ -142,10 +166,37 @@ extern const lz_recorder lz_cuda_recorder;
 /* After each launch of a generated kernel while there is a recording. */
 lz_status lz_cuda_note_captured_kernel(lz_cuda_context *cuda);
 
-/* ---- gemm.c ---- */
+/* ---- cublas.c ---- */
 
-/* The text of the kernel that fills a table of matrix addresses. */
+/* Starts it if need be, and leaves no error. */
+bool lz_cublas_has_started(lz_cuda_context *cuda);
+lz_status lz_cublas_check(lz_cuda_context *cuda, cublasStatus_t result, const char *call);
+
+/* Before a call: sets the handle to the stream that work goes to. */
+lz_status lz_cublas_follow_stream(lz_cuda_context *cuda);
+cudaDataType lz_cuda_data_type(lz_dtype dtype);
+
+/* Three tables in a row, each with the addresses of `count` matrices. */
+typedef struct lz_address_table {
+    CUdeviceptr table;
+    int64_t count;
+    int64_t rank;
+    CUdeviceptr firsts[LZ_GEMM_MATRICES];
+    lz_gemm_axis axes[LZ_GEMM_BATCH_RANK]; /* with strides in bytes */
+} lz_address_table;
+
+/* The text of the kernel that fills them. */
 extern const char lz_cuda_table_ptx[];
+
+/* Within a visit. False where the driver's PTX compiler is missing or switched off. */
+bool lz_cuda_can_fill_tables(lz_cuda_context *cuda);
+lz_status lz_cuda_fill_table(lz_cuda_context *cuda, lz_address_table *job);
+
+/* ---- cusolver.c ---- */
+
+extern const lz_library_row lz_cusolver_calls[];
+
+/* ---- gemm.c ---- */
 
 extern const lz_library_row lz_cublas_calls[];
 lz_status lz_cuda_gemm(lz_context *context, const lz_gemm_call *call,

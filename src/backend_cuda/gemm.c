@@ -1,77 +1,13 @@
 /* Matrix products through cuBLAS. */
 #include "backend_cuda/context.h"
 
-#include "base/rounding.h"
-
-/* ---- Starting ---- */
-
-/* What cuBLAS's manual recommends. */
-static size_t workspace_bytes(const lz_cuda_context *cuda)
-{
-    return (size_t)(cuda->platform.capability >= LZ_HOPPER ? 32 : 4) << 20;
-}
-
-/* Setting the stream resets the workspace. */
-static cublasStatus_t set_stream(lz_cuda_context *cuda, cublasHandle_t handle, CUstream stream)
-{
-    lz_cublas *blas = &cuda->blas;
-    cublasStatus_t result = blas->api.cublasSetStream_v2(handle, stream);
-    if (result == CUBLAS_STATUS_SUCCESS)
-        result = blas->api.cublasSetWorkspace_v2(handle, lz_cuda_pointer(blas->workspace),
-                                                 workspace_bytes(cuda));
-    blas->stream = result == CUBLAS_STATUS_SUCCESS ? stream : NULL;
-    return result;
-}
-
-/* It may fail for want of memory, so a later product tries again. */
-static cublasHandle_t create_handle(lz_cuda_context *cuda)
-{
-    const lz_cublas_api *api = &cuda->blas.api;
-    cublasHandle_t handle = NULL;
-    CUdeviceptr workspace;
-    if (!cuda->blas.workspace &&
-        lz_cuda.cuMemAlloc_v2(&workspace, workspace_bytes(cuda)) == CUDA_SUCCESS)
-        cuda->blas.workspace = workspace;
-    if (!cuda->blas.workspace || api->cublasCreate_v2(&handle) != CUBLAS_STATUS_SUCCESS)
-        return NULL;
-    if (set_stream(cuda, handle, cuda->stream) == CUBLAS_STATUS_SUCCESS &&
-        api->cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) ==
-            CUBLAS_STATUS_SUCCESS)
-        return handle;
-    (void)api->cublasDestroy_v2(handle);
-    return NULL;
-}
-
-static void start(lz_cuda_context *cuda)
-{
-    lz_library library = lz_cublas_library(cuda->platform);
-    if (!lz_library_try(&library, &cuda->blas.api)) {
-        cuda->blas.missing = true;
-        return;
-    }
-    lz_cuda_visit visit = lz_cuda_try_enter(cuda);
-    if (visit.result == CUDA_SUCCESS)
-        cuda->blas.handle = create_handle(cuda);
-    lz_cuda_leave(visit, LZ_OK);
-}
-
 static bool supports(lz_context *context, const lz_library_call *given)
 {
     lz_cuda_context *cuda = lz_as_cuda(context);
-    lz_cublas *blas = &cuda->blas;
     lz_gemm_call call;
-    if (!lz_gemm_of(given, &call) || !lz_is_inexact(call.dtype) ||
-        (call.dtype == LZ_BFLOAT16 && cuda->platform.capability < LZ_AMPERE))
-        return false;
-    if (!blas->handle && !blas->missing) {
-        lz_phase phase = lz_phase_begin(LZ_PART_SETUP);
-        pthread_mutex_lock(&blas->starting);
-        if (!blas->handle && !blas->missing)
-            start(cuda);
-        pthread_mutex_unlock(&blas->starting);
-        lz_phase_end(phase, "start cuBLAS");
-    }
-    return blas->handle != NULL;
+    return lz_gemm_of(given, &call) && lz_is_inexact(call.dtype) &&
+           (call.dtype != LZ_BFLOAT16 || cuda->platform.capability >= LZ_AMPERE) &&
+           lz_cublas_has_started(cuda);
 }
 
 /* ---- What every form of the call takes ---- */
@@ -87,15 +23,6 @@ typedef struct product {
     cudaDataType type;
     cublasComputeType_t compute;
 } product;
-
-static cudaDataType data_type(lz_dtype dtype)
-{
-    static const cudaDataType types[LZ_DTYPE_END] = {
-        [LZ_FLOAT16] = CUDA_R_16F, [LZ_BFLOAT16] = CUDA_R_16BF, [LZ_FLOAT32] = CUDA_R_32F,
-        [LZ_FLOAT64] = CUDA_R_64F, [LZ_COMPLEX64] = CUDA_C_32F, [LZ_COMPLEX128] = CUDA_C_64F,
-    };
-    return types[dtype];
-}
 
 /* 16-bit floats are summed, and scaled, as float: which is how an lz_value holds them. */
 static cublasComputeType_t compute_type(const lz_cuda_context *cuda, const lz_gemm_call *call)
@@ -117,26 +44,13 @@ static cublasOperation_t operation(const product *p, int matrix)
     return p->call->matrices[matrix].transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
-static lz_status check(const product *p, cublasStatus_t result, const char *call)
-{
-    if (result == CUBLAS_STATUS_SUCCESS)
-        return LZ_OK;
-    /* A lost context reaches us as a status of cuBLAS; the driver knows the cause. */
-    lz_cuda_note(p->cuda, lz_cuda.cuStreamQuery(p->cuda->stream));
-    if (p->cuda->fatal != CUDA_SUCCESS)
-        return lz_cuda_check(p->cuda, p->cuda->fatal, call);
-    return lz_fail(result == CUBLAS_STATUS_ALLOC_FAILED ? LZ_ERROR_MEMORY : LZ_ERROR_DEVICE,
-                   "%s failed on cuda:%d with %s", call, p->cuda->number,
-                   p->cuda->blas.api.cublasGetStatusName(result));
-}
-
 /* Calls `function`, or its 64-bit twin where a size needs that. The rest are its arguments from A
  * to the batch count. */
 #define CALL_CUBLAS(p, function, ...)                                                              \
-    check(p,                                                                                       \
-          lz_gemm_fits_int((p)->call) ? CALL_WITH(p, function, __VA_ARGS__)                        \
-                                      : CALL_WITH(p, function##_64, __VA_ARGS__),                  \
-          #function)
+    lz_cublas_check((p)->cuda,                                                                     \
+                    lz_gemm_fits_int((p)->call) ? CALL_WITH(p, function, __VA_ARGS__)              \
+                                                : CALL_WITH(p, function##_64, __VA_ARGS__),        \
+                    #function)
 
 #define CALL_WITH(p, function, ...)                                                                \
     (p)->cuda->blas.api.function(                                                                  \
@@ -171,22 +85,7 @@ static lz_status multiply_by_runs(const product *p)
 
 /* ---- A table of addresses, for batch axes that no one stride covers ---- */
 
-const char lz_cuda_table_ptx[] =
-#include "gemm_table.ptx.h"
-    ;
-
-typedef struct table_job {
-    CUdeviceptr table;
-    int64_t count;
-    int64_t rank;
-    CUdeviceptr firsts[LZ_GEMM_MATRICES];
-    lz_gemm_axis axes[LZ_GEMM_BATCH_RANK]; /* with strides in bytes */
-} table_job;
-
-_Static_assert(sizeof(table_job) == 496 && offsetof(table_job, axes) == 48,
-               "gemm_table.ptx reads this layout");
-
-enum { TABLE_GROUP_SIZE = 128, WIDEST_LOAD = 16 };
+enum { WIDEST_LOAD = 16 };
 
 /* cuBLAS cannot see the addresses in a table, so it takes them to be as aligned as the sizes allow,
  * and a wrong guess ends the context. Its manual asks for 16 bytes when 8 divides k, and for 4 when
@@ -213,24 +112,10 @@ static bool is_aligned_for_table(const product *p)
     return true;
 }
 
-/* False where the driver's PTX compiler is missing or switched off. */
-static bool load_table_kernel(lz_cublas *blas)
-{
-    CUmodule module;
-    if (!blas->tried_fill_table &&
-        lz_cuda.cuModuleLoadData(&module, lz_cuda_table_ptx) == CUDA_SUCCESS &&
-        lz_cuda.cuModuleGetFunction(&blas->fill_table, module, "gemm_table") != CUDA_SUCCESS) {
-        blas->fill_table = NULL;
-        (void)lz_cuda.cuModuleUnload(module);
-    }
-    blas->tried_fill_table = true;
-    return blas->fill_table != NULL;
-}
-
 static lz_status fill_table(const product *p, lz_memory table)
 {
     const lz_gemm_call *call = p->call;
-    table_job job = {lz_cuda_address(table, 0), call->batches, call->batch_rank};
+    lz_address_table job = {lz_cuda_address(table, 0), call->batches, call->batch_rank};
     for (int i = 0; i < LZ_GEMM_MATRICES; i++)
         job.firsts[i] = address_of(p, i, call->matrices[i].offset);
     for (int d = 0; d < call->batch_rank; d++) {
@@ -238,10 +123,7 @@ static lz_status fill_table(const product *p, lz_memory table)
         for (int i = 0; i < LZ_GEMM_MATRICES; i++)
             job.axes[d].strides[i] = call->axes[d].strides[i] * p->element_size;
     }
-    unsigned groups = (unsigned)lz_divide_up(call->batches, TABLE_GROUP_SIZE);
-    void *arguments[] = {&job};
-    return LZ_CUDA_CALL(p->cuda, cuLaunchKernel, p->cuda->blas.fill_table, groups, 1, 1,
-                        TABLE_GROUP_SIZE, 1, 1, 0, lz_cuda_work_stream(p->cuda), arguments, NULL);
+    return lz_cuda_fill_table(p->cuda, &job);
 }
 
 static void *table_entry(lz_memory table, int64_t position)
@@ -275,20 +157,18 @@ lz_status lz_cuda_gemm(lz_context *context, const lz_gemm_call *call,
         .call = call,
         .bases = {operands->a, operands->b, operands->c},
         .element_size = lz_dtypes[call->dtype].size,
-        .type = data_type(call->dtype),
+        .type = lz_cuda_data_type(call->dtype),
         .compute = compute_type(cuda, call),
     };
     lz_cuda_visit visit;
     lz_status status = lz_cuda_enter(cuda, &visit);
     if (status != LZ_OK)
         return status;
-    CUstream stream = lz_cuda_work_stream(cuda);
-    if (cuda->blas.stream != stream)
-        status = check(&p, set_stream(cuda, cuda->blas.handle, stream), "cublasSetStream");
+    status = lz_cublas_follow_stream(cuda);
     if (status != LZ_OK)
         return lz_cuda_leave(visit, status);
     bool by_table =
-        !lz_gemm_is_strided(call) && is_aligned_for_table(&p) && load_table_kernel(&cuda->blas);
+        !lz_gemm_is_strided(call) && is_aligned_for_table(&p) && lz_cuda_can_fill_tables(cuda);
     status = by_table ? multiply_by_table(&p, operands->scratch) : multiply_by_runs(&p);
     return lz_cuda_leave(visit, status);
 }

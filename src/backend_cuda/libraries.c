@@ -1,6 +1,8 @@
 /* Which of NVIDIA's libraries serve a platform, and how each tells its version. */
 #include "backend_cuda/libraries.h"
 
+#include "backend_cuda/cusolver_api.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -20,15 +22,25 @@ static void nvrtc_version(void *handle, char *text, size_t capacity)
         snprintf(text, capacity, "%d.%d", major, minor);
 }
 
-static void cublas_version(void *handle, char *text, size_t capacity)
+/* The toolkit's math libraries each have a function like this, which returns 0 for success. */
+static void version_by_property(int (*get)(int, int *), char *text, size_t capacity)
 {
     enum { MAJOR, MINOR, PATCH, PARTS };
-    cublasStatus_t (*get)(int, int *) = dlsym(handle, "cublasGetProperty");
     int parts[PARTS];
     for (int part = MAJOR; part < PARTS; part++)
-        if (!get || get(part, &parts[part]) != CUBLAS_STATUS_SUCCESS)
+        if (!get || get(part, &parts[part]) != 0)
             return;
     snprintf(text, capacity, "%d.%d.%d", parts[MAJOR], parts[MINOR], parts[PATCH]);
+}
+
+static void cublas_version(void *handle, char *text, size_t capacity)
+{
+    version_by_property(dlsym(handle, "cublasGetProperty"), text, capacity);
+}
+
+static void cusolver_version(void *handle, char *text, size_t capacity)
+{
+    version_by_property(dlsym(handle, "cusolverGetProperty"), text, capacity);
 }
 
 lz_library lz_cuda_driver_library(void)
@@ -83,5 +95,24 @@ lz_library lz_cublas_library(lz_cuda_platform platform)
         .functions = functions,
         .in_cuda_toolkit = true,
         .version = cublas_version,
+    };
+}
+
+lz_library lz_cusolver_library(lz_cuda_platform platform)
+{
+    /* Its versions are one behind the toolkit's. */
+    static const char *const files[] = {"libcusolver.so.12", "libcusolver.so.11", NULL};
+    static const char *const functions[] = {LZ_CUSOLVER_FUNCTIONS(LZ_FUNCTION_NAME) NULL};
+    bool newest = lz_runs_cuda_13(platform);
+    return (lz_library){
+        .title = "cuSOLVER",
+        .remedy = newest ? "for factorisations on cuda, install the CUDA toolkit or the wheel "
+                           "nvidia-cusolver"
+                         : "for factorisations on cuda, install the toolkit of CUDA 12 or the "
+                           "wheel nvidia-cusolver-cu12",
+        .files = newest ? files : files + 1,
+        .functions = functions,
+        .in_cuda_toolkit = true,
+        .version = cusolver_version,
     };
 }

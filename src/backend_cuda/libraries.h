@@ -24,5 +24,6 @@ bool lz_cuda_try_functions(const char *const *functions, void *table);
 
 lz_library lz_nvrtc_library(lz_cuda_platform platform);
 lz_library lz_cublas_library(lz_cuda_platform platform);
+lz_library lz_cusolver_library(lz_cuda_platform platform);
 
 #endif

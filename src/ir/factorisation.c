@@ -83,6 +83,11 @@ static void shape_cholesky(lz_library_call *call)
     add_info(call);
 }
 
+static void shape_inverse(lz_library_call *call)
+{
+    shape_cholesky(call);
+}
+
 static void shape_qr(lz_library_call *call)
 {
     lz_factorisation f = begin(call);
@@ -101,6 +106,15 @@ static void shape_svd(lz_library_call *call)
         add_matrices(call, f.m, f.left_vectors);
         add_matrices(call, f.right_vectors, f.n);
     }
+}
+
+static void shape_jacobi_svd(lz_library_call *call)
+{
+    lz_factorisation f = begin(call);
+    add_vectors(call, lz_real_dtype(f.dtype), f.k);
+    add_info(call);
+    add_matrices(call, f.m, f.m);
+    add_matrices(call, f.n, f.n);
 }
 
 static void shape_eigensystem(lz_library_call *call, lz_dtype values)
@@ -152,3 +166,5 @@ KIND(qr)
 KIND(svd)
 KIND(eigh)
 KIND(eig)
+KIND(inverse)
+KIND(jacobi_svd)

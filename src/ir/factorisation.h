@@ -36,6 +36,14 @@ extern const lz_call_kind lz_eigh_kind;
  */
 extern const lz_call_kind lz_eig_kind;
 
+/* A device with a row for one of these has it used in place of the general call. */
+
+/* matinv: (a) gives the inverse, info. */
+extern const lz_call_kind lz_inverse_kind;
+/* gesvdj: (a), which is finite, gives k real values, info, u, v. Both are square, and without
+ * VECTORS are any. */
+extern const lz_call_kind lz_jacobi_svd_kind;
+
 /* The sizes of such a call. */
 typedef struct lz_factorisation {
     lz_dtype dtype;

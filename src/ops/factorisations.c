@@ -95,7 +95,7 @@ lz_status lz_qr_reflectors(lz_array *x, lz_array **factors, lz_array **scales)
 static lz_status iterate(const lz_call_kind *kind, int option, const lz_matrices *stack,
                          lz_array *x, lz_array *read, lz_array **results)
 {
-    bool is_svd = kind == &lz_svd_kind;
+    bool is_svd = kind == &lz_svd_kind || kind == &lz_jacobi_svd_kind;
     lz_array *is_spoilt = lz_any(lz_logical_not(lz_isfinite(read)), 2, (int[]){-2, -1}, 0);
     if (lz_check_info(lz_as(is_spoilt, LZ_INT32), "Array must not contain infs or NaNs") != LZ_OK ||
         factorise(kind, option, stack, x, results) != LZ_OK)
@@ -116,11 +116,18 @@ static lz_status svd(lz_array *x, unsigned flags, bool wants_vectors, lz_array *
     lz_array *results[4];
     if (!lz_check_matrices(&stack, x) || !lz_check_flags(flags, LZ_FULL_MATRICES))
         return lz_failure();
-    bool transposes = needs_transposing(&stack);
-    if (iterate(&lz_svd_kind, vectors_option(wants_vectors, flags), &stack,
+    bool by_jacobi = lz_has_library(&lz_jacobi_svd_kind, lz_pack_matrices(&stack, x));
+    bool transposes = !by_jacobi && needs_transposing(&stack);
+    if (iterate(by_jacobi ? &lz_jacobi_svd_kind : &lz_svd_kind,
+                vectors_option(wants_vectors, flags), &stack,
                 transposes ? lz_matrix_transpose(x) : x, x, results) != LZ_OK)
         return lz_failure();
     made[1] = finished(&stack, results[0]);
+    if (by_jacobi && wants_vectors) {
+        int64_t kept = flags & LZ_FULL_MATRICES ? LZ_NONE : lz_shape(results[0])[1];
+        results[2] = lz_slice(results[2], 1, 0, kept, 1);
+        results[3] = lz_adjoint(lz_slice(results[3], 1, 0, kept, 1));
+    }
     for (int i = 0; i < 2 && wants_vectors; i++)
         made[i ? 2 : 0] = finished_basis(&stack, transposes ? lz_matrix_transpose(results[3 - i])
                                                             : results[2 + i]);

@@ -3,11 +3,6 @@
 
 enum { SOLUTION, RESIDUALS, RANK, SINGULAR_VALUES, RESULTS };
 
-static lz_array *adjoint(lz_array *x)
-{
-    return lz_matrix_transpose(x && lz_is_complex(lz_dtype_of(x)) ? lz_conj(x) : x);
-}
-
 /* A tall problem becomes a square one with the same solution: the triangle of the QR of `a` and `b`
  * side by side. That never forms a matrix as large as `a`. */
 static void reduce(lz_array **a, lz_array **b, int64_t n)
@@ -50,7 +45,8 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
     lz_array *counts = lz_greater(s, lz_multiply(lz_slice(s, 0, 0, 1, 1), lz_float(rcond)));
     lz_array *weights =
         lz_expand_dims(lz_where(counts, lz_reciprocal(s), lz_int(0)), 1, (int[]){1});
-    lz_array *x = lz_matmul(adjoint(vh), lz_multiply(weights, lz_matmul(adjoint(u), small_b)));
+    lz_array *x =
+        lz_matmul(lz_adjoint(vh), lz_multiply(weights, lz_matmul(lz_adjoint(u), small_b)));
     lz_array *squares = lz_square(lz_abs(lz_subtract(lz_matmul(a, x), b)));
     made[SOLUTION] = lz_round_result(&stack, is_vector ? lz_squeeze(x, 1, (int[]){1}) : x);
     made[RESIDUALS] = lz_round_result(&stack, lz_sum(squares, 1, (int[]){0}, LZ_AUTO, 0));

@@ -40,16 +40,17 @@ static lz_array *solve_by(const lz_call_kind *kind, int option, lz_array *a, lz_
     return lz_round_result(&stack, lz_ndim(b) == 1 ? lz_squeeze(x, 1, (int[]){-1}) : x);
 }
 
-static lz_array *solve(lz_array *a, lz_array *b)
+/* `results` has the library's, unless `x` is NULL. */
+static lz_array *unless_singular(lz_array *x, lz_array *const *results)
 {
-    lz_array *results[2], *x = solve_by(&lz_solve_kind, 0, a, b, results);
     return x && lz_check_info(results[1], singular) == LZ_OK ? x : NULL;
 }
 
 lz_array *lz_solve(lz_array *a, lz_array *b)
 {
     lz_call_begin(__func__);
-    return lz_call_result(solve(a, b));
+    lz_array *results[2], *x = solve_by(&lz_solve_kind, 0, a, b, results);
+    return lz_call_result(unless_singular(x, results));
 }
 
 static lz_array *diagonal_of(lz_array *x)
@@ -80,22 +81,32 @@ lz_array *lz_solve_triangular(lz_array *a, lz_array *b, unsigned flags)
     return lz_call_result(solve_triangular(a, b, flags));
 }
 
-static lz_array *identity_for(lz_array *x)
+static lz_array *invert(lz_array *x, lz_array **results)
 {
     lz_matrices stack;
-    return lz_check_square(&stack, x) ? lz_eye(stack.device, stack.dtype, stack.n, stack.n, 0)
-                                      : NULL;
+    if (!lz_check_square(&stack, x))
+        return NULL;
+    lz_array *inputs[2] = {lz_pack_matrices(&stack, x)};
+    bool is_direct = lz_has_library(&lz_inverse_kind, inputs[0]);
+    if (!is_direct)
+        inputs[1] =
+            lz_pack_matrices(&stack, lz_eye(stack.device, stack.working, stack.n, stack.n, 0));
+    if (lz_call_library(is_direct ? &lz_inverse_kind : &lz_solve_kind, 0, is_direct ? 1 : 2, inputs,
+                        results) != LZ_OK)
+        return NULL;
+    return lz_round_result(&stack, lz_unpack_result(&stack, results[0]));
 }
 
 lz_array *lz_inv(lz_array *x)
 {
     lz_call_begin(__func__);
-    return lz_call_result(solve(x, identity_for(x)));
+    lz_array *results[2], *inverse = invert(x, results);
+    return lz_call_result(unless_singular(inverse, results));
 }
 
 lz_array *lz_inverse_or_nan(lz_array *x)
 {
-    lz_array *results[2], *inverse = solve_by(&lz_solve_kind, 0, x, identity_for(x), results);
+    lz_array *results[2], *inverse = invert(x, results);
     if (!inverse)
         return NULL;
     lz_view each = *lz_view_of(x);

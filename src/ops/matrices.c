@@ -69,6 +69,17 @@ lz_array *lz_pack_matrices(const lz_matrices *stack, lz_array *x)
         x, 3, (int64_t[]){lz_shape_size(stack->batch_rank, stack->batch), lengths[0], lengths[1]});
 }
 
+bool lz_has_library(const lz_call_kind *kind, lz_array *packed)
+{
+    lz_library_call call;
+    return packed && lz_find_call(&call, kind, 0, 1, &packed, NULL) >= 0;
+}
+
+lz_array *lz_adjoint(lz_array *x)
+{
+    return lz_matrix_transpose(x && lz_is_complex(lz_dtype_of(x)) ? lz_conj(x) : x);
+}
+
 lz_array *lz_unpack_result(const lz_matrices *stack, lz_array *result)
 {
     if (!result)

@@ -24,6 +24,12 @@ bool lz_promote_matrices(lz_matrices *stack, lz_array *other);
 /* Matrices, broadcast to the stack's batch axes, as ir/factorisation.h has them. */
 lz_array *lz_pack_matrices(const lz_matrices *stack, lz_array *x);
 
+/* Whether the device itself has a library for this call on such matrices. */
+bool lz_has_library(const lz_call_kind *kind, lz_array *packed);
+
+/* The conjugate transpose of each matrix. */
+lz_array *lz_adjoint(lz_array *x);
+
 /* A result of a library with the stack's batch axes: vectors, or matrices the right way round. */
 lz_array *lz_unpack_result(const lz_matrices *stack, lz_array *result);
 

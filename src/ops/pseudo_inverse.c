@@ -7,11 +7,6 @@ enum { U, S, VH, FACTORS };
 
 static const int last[] = {-1};
 
-static lz_array *adjoint(lz_array *x)
-{
-    return lz_matrix_transpose(x && lz_is_complex(lz_dtype_of(x)) ? lz_conj(x) : x);
-}
-
 /* Vectors as matrices of one row, which scale or pick columns. */
 static lz_array *as_rows(lz_array *x)
 {
@@ -28,7 +23,7 @@ static lz_status hermitian_svd(lz_array *x, bool wants_vectors, lz_array **made)
     made[S] = lz_abs(values);
     if (wants_vectors) {
         made[U] = lz_take_along_axis(vectors, as_rows(order), -1);
-        made[VH] = adjoint(lz_where(as_rows(lz_signbit(values)), lz_negative(made[U]), made[U]));
+        made[VH] = lz_adjoint(lz_where(as_rows(lz_signbit(values)), lz_negative(made[U]), made[U]));
     }
     return made[S] && (!wants_vectors || made[VH]) ? LZ_OK : lz_failure();
 }
@@ -84,7 +79,7 @@ static lz_array *pinv(lz_array *x, lz_array *rtol, unsigned flags)
         return NULL;
     lz_array *weights =
         lz_where(significant(made[S], lz_int(0), rtol), lz_reciprocal(made[S]), lz_int(0));
-    return lz_matmul(adjoint(made[VH]), adjoint(lz_multiply(made[U], as_rows(weights))));
+    return lz_matmul(lz_adjoint(made[VH]), lz_adjoint(lz_multiply(made[U], as_rows(weights))));
 }
 
 lz_array *lz_pinv(lz_array *x, lz_array *rtol, unsigned flags)

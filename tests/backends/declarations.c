@@ -34,6 +34,17 @@ _Static_assert(sizeof(lz_cuda_launch_config) == sizeof(CUlaunchConfig) &&
                "CUlaunchConfig");
 #endif
 
+#ifdef HAVE_CUSOLVER
+#include <cusolverDn.h>
+
+#include "backend_cuda/cusolver_api.h"
+LZ_CUBLAS_SOLVING_FUNCTIONS(CHECK_FUNCTION)
+LZ_CUSOLVER_FUNCTIONS(CHECK_FUNCTION)
+#if CUSOLVER_VERSION >= 11701
+LZ_CUSOLVER_RECENT_FUNCTIONS(CHECK_FUNCTION)
+#endif
+#endif
+
 #ifdef HAVE_CLBLAST
 #include <clblast_c.h>
 

@@ -24,6 +24,7 @@ foreach vendor, header : {
   'CUDA': 'cuda.h',
   'NVRTC': 'nvrtc.h',
   'CUBLAS': 'cublas_v2.h',
+  'CUSOLVER': 'cusolverDn.h',
   'CLBLAST': 'clblast_c.h',
   'FFTW': 'fftw3.h',
 }

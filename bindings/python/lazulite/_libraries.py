@@ -1,4 +1,4 @@
-"""Tells the core where NVIDIA's wheels keep NVRTC, cuBLAS and NVTX. It opens them on first use."""
+"""Tells the core where NVIDIA's wheels keep their libraries. It opens them on first use."""
 
 import importlib.util
 import os
@@ -6,7 +6,7 @@ import os
 _VARIABLE = "LAZULITE_LIBRARY_PATH"
 
 # CUDA 13's wheels share one folder, and each of CUDA 12's has its own.
-_FOLDERS = ("cu13", "cuda_nvrtc", "cublas", "nvtx")
+_FOLDERS = ("cu13", "cuda_nvrtc", "cublas", "cusolver", "nvtx")
 
 
 def announce_nvidia_wheels() -> None:
