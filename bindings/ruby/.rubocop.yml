@@ -11,14 +11,14 @@ Style/StringLiteralsInInterpolation:
 Style/Documentation:
   Exclude: ["**/tests/*"]
 
-# Numo chose these names: count_1, set_real, sin(x).
+# Numo chose these names: count_1, set_real, sin(x), solve(a, b).
 Naming/VariableNumber:
   CheckMethodNames: false
   CheckSymbols: false
 Naming/AccessorMethodName:
   Exclude: ["**/complex_parts.rb"]
 Naming/MethodParameterName:
-  AllowedNames: [x, y]
+  AllowedNames: [a, b, lu, x, y]
 
 # `a.inplace - 1` writes to a, and `a > 0` is an array.
 Lint/Void:

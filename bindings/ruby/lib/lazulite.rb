@@ -44,11 +44,24 @@ require_relative "lazulite/elements/sequences"
 require_relative "lazulite/elements/statistics"
 require_relative "lazulite/elements/totals"
 
+# The parts of Linalg.
+require_relative "lazulite/linalg/bunch_kaufman"
+require_relative "lazulite/linalg/eigenproblems"
+require_relative "lazulite/linalg/factorisations"
+require_relative "lazulite/linalg/linear_systems"
+require_relative "lazulite/linalg/matrices"
+require_relative "lazulite/linalg/matrix_products"
+require_relative "lazulite/linalg/norms"
+require_relative "lazulite/linalg/pivots"
+require_relative "lazulite/linalg/singular_values"
+
+require_relative "lazulite/linalg"
 require_relative "lazulite/nmath"
+require_relative "lazulite/pocketfft"
 require_relative "lazulite/types"
 
 # All else is private, and free to change.
 module Lazulite
-  PUBLIC_NAMES = %i[VERSION NArray NMath Profile DeviceError CompileError UnsupportedError].freeze
+  PUBLIC_NAMES = %i[VERSION NArray NMath Linalg Pocketfft Profile DeviceError CompileError UnsupportedError].freeze
   private_constant(*(constants - PUBLIC_NAMES - TYPES.map { |type| type.name.split("::").last.to_sym }))
 end

@@ -26,6 +26,15 @@ class LazuliteTest < Minitest::Test
   def matrix = Int32[[1, 2, 3], [4, 5, 6]]
   def cube = Int32.new(2, 3, 4).seq
 
+  # Elements with no pattern, and the same in every run.
+  def scattered(type, *shape)
+    source = Random.new(shape.sum)
+    parts = Array.new(2) { DFloat.cast(Array.new(shape.reduce(:*)) { source.rand - 0.5 }).reshape(*shape) }
+    type.cast([SComplex, DComplex].include?(type) ? parts.first + (parts.last * 1i) : parts.first)
+  end
+
+  def adjoint(array) = array.swapaxes(-2, -1).conj
+
   def assert_array(type, expected, actual)
     assert_instance_of type, actual
     assert_values expected, actual
@@ -40,6 +49,8 @@ class LazuliteTest < Minitest::Test
     assert_equal NArray.array_shape(expected), actual.shape
     expected.flatten.zip(actual.to_a.flatten) { |wanted, got| assert_operator (wanted - got).abs, :<=, tolerance }
   end
+
+  def assert_near(expected, actual, tolerance = 1e-10) = assert_close(expected.to_a, actual, tolerance)
 
   def assert_error(type, text, &)
     assert_includes assert_raises(type, &).message, text

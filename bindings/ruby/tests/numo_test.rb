@@ -31,6 +31,33 @@ class NumoTest < LazuliteTest
     end
   end
 
+  def test_each_require_of_linalg_and_pocketfft_defines_its_module
+    features = %w[linalg linalg/autoloader linalg/linalg].to_h { |name| [name, "Linalg"] }
+    %w[atlas lapack mkl openblas].each { |name| features["linalg/use/#{name}"] = "Linalg" }
+    features.merge("tiny_linalg" => "TinyLinalg", "pocketfft" => "Pocketfft").each do |feature, name|
+      assert_equal "nil\nLazulite::#{name.delete_prefix("Tiny")}\n", run_ruby("-w", "-rlazulite/numo", "-e", <<~RUBY)
+        p defined?(Numo::#{name})
+        require "numo/#{feature}"
+        p Numo::#{name}
+      RUBY
+    end
+  end
+
+  def test_an_installed_linalg_is_not_loaded_and_its_loader_is_harmless
+    Dir.mktmpdir do |folder|
+      Dir.mkdir("#{folder}/numo")
+      File.write("#{folder}/numo/linalg.rb", "abort")
+
+      assert_equal "8.0\n", run_ruby("-w", "-I", folder, "-rlazulite/numo", "-e", <<~RUBY)
+        require "numo/linalg"
+        require "numo/linalg/autoloader"
+        Numo::Linalg::Loader.load_openblas("/opt/openblas/lib", exc: false)
+        include Numo::Linalg
+        p det([[2, 0], [0, 4]])
+      RUBY
+    end
+  end
+
   def test_a_loaded_numo_is_refused
     assert_includes run_ruby("-e", <<~RUBY), "already loaded"
       module Numo; class NArray; end; end

@@ -95,6 +95,13 @@ lz_array *lz_rb_input(lz_rb_call *call, lz_rb_narray *array)
     return lz_rb_hold(call, lz_retain(array->handle));
 }
 
+lz_array *lz_rb_begin_with(lz_rb_call *call, VALUE x)
+{
+    lz_rb_narray *array = lz_rb_get(x);
+    lz_rb_begin(call);
+    return lz_rb_input(call, array);
+}
+
 /* The library saturates a float that does not fit an integer. Numo wraps it. */
 static bool wraps_through_int64(lz_dtype from, lz_dtype to)
 {
@@ -161,6 +168,44 @@ VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent)
 VALUE lz_rb_return(lz_rb_call *call, lz_array *result)
 {
     return lz_rb_return_view(call, result, Qnil);
+}
+
+VALUE lz_rb_return_copy(lz_rb_call *call, lz_array *result)
+{
+    return lz_rb_return(call, lz_copy(lz_rb_hold(call, result)));
+}
+
+static VALUE wrap_held(VALUE address)
+{
+    const lz_rb_call *call = (const lz_rb_call *)address;
+    lz_rb_check();
+    VALUE list = rb_ary_new_capa(call->count);
+    for (int position = 0; position < call->count; position++) {
+        lz_array *handle = call->held[position];
+        rb_ary_push(list, handle ? lz_rb_wrap(lz_retain(handle)) : Qnil);
+    }
+    return list;
+}
+
+static VALUE release_wrapped(VALUE address)
+{
+    release_held((lz_rb_call *)address);
+    return Qnil;
+}
+
+VALUE lz_rb_return_all(lz_rb_call *call, int count, lz_array **results)
+{
+    release_held(call);
+    int64_t bytes = 0;
+    for (int position = 0; position < count; position++) {
+        lz_array *result = results[position];
+        bytes += result ? lz_rb_bytes_of(result) : 0;
+        lz_rb_hold(call, result ? lz_copy(result) : NULL);
+        lz_release(result);
+    }
+    VALUE list = rb_ensure(wrap_held, (VALUE)call, release_wrapped, (VALUE)call);
+    lz_rb_pace_collector(bytes);
+    return list;
 }
 
 lz_rb_inputs lz_rb_acquire_inputs(VALUE list)

@@ -6,7 +6,7 @@
 
 VALUE lz_rb_cast_error, lz_rb_shape_error, lz_rb_dimension_error;
 _Thread_local int lz_rb_deferred_jump;
-static VALUE device_error, compile_error, unsupported_error;
+static VALUE device_error, compile_error, unsupported_error, lapack_error;
 
 static VALUE exception_class(lz_status status)
 {
@@ -33,6 +33,8 @@ static VALUE exception_class(lz_status status)
         return unsupported_error;
     case LZ_ERROR_IO:
         return rb_eIOError;
+    case LZ_ERROR_LINALG:
+        return lapack_error;
     default:
         return device_error;
     }
@@ -94,4 +96,7 @@ void lz_rb_init_errors(void)
     device_error = rb_define_class_under(lz_rb_module, "DeviceError", rb_eStandardError);
     compile_error = rb_define_class_under(lz_rb_module, "CompileError", device_error);
     unsupported_error = rb_define_class_under(lz_rb_module, "UnsupportedError", device_error);
+
+    VALUE linalg = rb_define_module_under(lz_rb_module, "Linalg");
+    lapack_error = rb_define_class_under(linalg, "LapackError", rb_eStandardError);
 }

@@ -19,10 +19,13 @@ void Init_native(void)
     lz_rb_init_collector();
     lz_rb_init_creation();
     lz_rb_init_elementwise();
+    lz_rb_init_factorisations();
+    lz_rb_init_fft();
     lz_rb_init_indexing();
     lz_rb_init_linalg();
     lz_rb_init_manipulation();
     lz_rb_init_memory_view();
+    lz_rb_init_norms();
     lz_rb_init_npy();
     lz_rb_init_profile();
     lz_rb_init_reduction();

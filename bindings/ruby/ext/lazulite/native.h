@@ -141,6 +141,9 @@ typedef struct lz_rb_operand {
 VALUE lz_rb_cast(VALUE object, lz_dtype dtype, VALUE like);
 lz_rb_operand lz_rb_to_operand(VALUE object, lz_dtype dtype, VALUE like);
 
+/* Ends phase 1 by checking the NArray `x`, begins the call, and returns `x` as its input. */
+lz_array *lz_rb_begin_with(lz_rb_call *call, VALUE x);
+
 /* Phase 2. The call owns the handles that these return. */
 void lz_rb_begin(lz_rb_call *call);
 lz_array *lz_rb_hold(lz_rb_call *call, lz_array *handle);
@@ -155,6 +158,11 @@ int lz_rb_selection_items(const lz_rb_selection *selection, lz_index_item *items
 void lz_rb_end(lz_rb_call *call);
 VALUE lz_rb_return(lz_rb_call *call, lz_array *result);
 VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent);
+
+/* These return copies, which are in C order whatever layout the library chose. The second gives an
+ * Array, with nil for each result that is NULL. */
+VALUE lz_rb_return_copy(lz_rb_call *call, lz_array *result);
+VALUE lz_rb_return_all(lz_rb_call *call, int count, lz_array **results);
 
 /* For a call with any number of operands: references to the values of an Array of NArrays.
  * Acquiring them ends phase 1, and releasing them begins phase 3. */
@@ -231,10 +239,13 @@ void lz_rb_init_checks(void);
 void lz_rb_init_collector(void);
 void lz_rb_init_creation(void);
 void lz_rb_init_elementwise(void);
+void lz_rb_init_factorisations(void);
+void lz_rb_init_fft(void);
 void lz_rb_init_indexing(void);
 void lz_rb_init_linalg(void);
 void lz_rb_init_manipulation(void);
 void lz_rb_init_memory_view(void);
+void lz_rb_init_norms(void);
 void lz_rb_init_npy(void);
 void lz_rb_init_profile(void);
 void lz_rb_init_reduction(void);

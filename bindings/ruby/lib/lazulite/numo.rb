@@ -20,3 +20,6 @@ end
 
 # The last is how programs load numo-narray-alt, a fork with the same API.
 $LOADED_FEATURES.push("numo/narray.rb", "numo/narray.so", "numo/narray/extra.rb", "numo/narray/alt.rb")
+
+# Programs ask whether Numo::Linalg is defined, so it and Numo::Pocketfft wait for their own requires.
+$LOAD_PATH.unshift(File.expand_path("stand_ins", __dir__))
