@@ -10,6 +10,9 @@ Work runs when a value is read, and gives what running each operation at once wo
 namespace is that of the array API standard, with NumPy's everyday names on top.
 """
 
+from . import _run as _run
+
+# isort: split
 from importlib import import_module as _import_module
 from math import e as e
 from math import inf as inf
@@ -85,4 +88,6 @@ else:
             return _scalar_types.scalar_type(name)
         if name == "testing":  # slow to import
             return _import_module("lazulite.testing")
+        if name in ("load_ipython_extension", "unload_ipython_extension"):
+            return getattr(_import_module("lazulite._import_hook"), name)
         raise _missing.missing_attribute(__name__, name)

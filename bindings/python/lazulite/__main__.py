@@ -1,11 +1,11 @@
-"""`python -m lazulite`: tells what is wrong with a set-up, and clears the cache."""
+"""`python -m lazulite`: runs a NumPy program, checks a set-up, or clears the cache."""
 
 import argparse
 import os
 import platform
 import sys
 
-from . import _core
+from . import _core, _run
 
 
 def report() -> int:
@@ -24,19 +24,20 @@ def clear_cache() -> int:
     return 0
 
 
-COMMANDS = {"report": report, "clear-cache": clear_cache}
+COMMANDS = {"report": report, "clear-cache": clear_cache, "run": _run.main}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="python -m lazulite",
-        epilog="The exit status is 1 if the default device does not work.",
+        epilog="The report's exit status is 1 if the default device does not work.",
     )
     summaries = " ".join(f"{name}: {command.__doc__}" for name, command in COMMANDS.items())
     parser.add_argument("command", nargs="?", default="report", choices=COMMANDS, help=summaries)
     parser.add_argument("--version", action="version", version=f"lazulite {_core.VERSION}")
     try:
-        return COMMANDS[parser.parse_args().command]()
+        command = "run" if sys.argv[1:2] == ["run"] else parser.parse_args().command
+        return COMMANDS[command]()
     except (OSError, RuntimeError, ValueError) as error:
         print(f"lazulite: {error}", file=sys.stderr)
         return 1

@@ -109,6 +109,11 @@ class _Transfers:
         return view
 
 
+def to_device_if_fits(result: Any, device: Any) -> Any:
+    """What NumPy has read or made, as `on_host` would return it. It is not a fallback."""
+    return _map_nested(_Transfers(None if device is None else Device(device)).upload, result)
+
+
 def _warn_once(name: str, moved: int) -> None:
     if _core.option("fallback").lower() != "warn":
         return

@@ -2,81 +2,102 @@
 
 import contextlib
 import os
+import types
 from collections.abc import Callable
 from typing import IO, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib.npyio import NpzFile
 
 from . import _core
 from ._conversion import asarray, to_numpy
 from ._core import Device, ndarray
+from ._dtypes import is_device_dtype
+from ._fallback import to_device_if_fits
 from ._layouts import in_memory_order, layout_like
-from ._missing import unsupported
 from ._typing import ArrayLike, DeviceLike
 
-__all__ = ["load", "loadtxt", "save", "savetxt", "savez", "savez_compressed"]
+__all__ = ["genfromtxt", "load", "loadtxt", "save", "savetxt", "savez", "savez_compressed"]
 
 _File: TypeAlias = str | bytes | os.PathLike[str] | IO[bytes]
-
-# A header may claim any length, so a stream's contents are taken a piece at a time.
-_PIECE_BYTES = 1 << 24
 
 _PICKLE_FORMAT = 1
 
 
-def _read_one(stream: IO[bytes]) -> bytearray:
-    """The next array's bytes, and none of those after it."""
-    contents = bytearray()
-    while (missing := _core.npy_length(contents) - len(contents)) > 0:
-        piece = stream.read(min(missing, _PIECE_BYTES))
-        if not piece:
-            break
-        contents += piece
-    if not contents:
-        raise EOFError("load: no array is left in the file")
-    return contents
+def _loaded(value: Any, device: DeviceLike | None) -> Any:
+    """A file's byte order says how it was stored, and is not kept for numbers."""
+    if type(value) is np.ndarray and value.dtype.kind in "iufc":
+        value = value.astype(value.dtype.newbyteorder("="), copy=False)
+    return to_device_if_fits(value, device) if isinstance(value, np.ndarray) else value
+
+
+class _Archive(NpzFile):
+    """NumPy's view of a .npz file. A member goes to the device when it is read."""
+
+    _device: DeviceLike | None
+
+    def __getitem__(self, key: str) -> Any:
+        return _loaded(super().__getitem__(key), self._device)
+
+
+def _is_pipe(file: _File) -> bool:
+    if isinstance(file, str | bytes | os.PathLike):
+        return os.path.exists(file) and not os.path.isfile(file)
+    return not (file.seekable() if hasattr(file, "seekable") else hasattr(file, "seek"))
+
+
+def _read_from_pipe(file: _File, allow_pickle: bool) -> Any:
+    """NumPy's `load` seeks, and so does its reader if it is shown a real file."""
+    if isinstance(file, str | bytes | os.PathLike):
+        with open(file, "rb") as stream:
+            return _read_from_pipe(stream, allow_pickle)
+    if hasattr(file, "peek") and not file.peek(1):
+        raise EOFError("No data left in file")
+    return np.lib.format.read_array(types.SimpleNamespace(read=file.read), allow_pickle)
 
 
 def load(
     file: _File,
-    mmap_mode: None = None,
+    mmap_mode: Any = None,
     allow_pickle: bool = False,
-    *,
+    *args: Any,
     device: DeviceLike | None = None,
+    **options: Any,
 ) -> Any:
-    """The array in a .npy file, or the next one in an open file; of a .npz path, a dict of them.
+    """The array in a .npy file, the next one in an open file, or the archive in a .npz file.
 
-    Nothing in a file is ever run: an array of objects is an error, whatever `allow_pickle` says.
+    Numbers go to the device. Other dtypes, and a mapped file, give NumPy's own arrays.
     """
-    if mmap_mode is not None:
-        raise unsupported("load", "mmap_mode")
-    if not isinstance(file, str | bytes | os.PathLike):
-        return _core.from_npy(device, _read_one(file))
-    if not os.fsdecode(file).endswith(".npz"):
-        return _core.load_npy(device, os.fspath(file))
-    with np.load(file) as archive:
-        return {name: asarray(archive[name], None, device) for name in archive}
+    if _is_pipe(file):
+        return _loaded(_read_from_pipe(file, allow_pickle), device)
+    contents = np.load(file, mmap_mode, allow_pickle, *args, **options)
+    if type(contents) is NpzFile:
+        contents.__class__ = _Archive  # NumPy has decided who is to close the file
+        contents._device = device  # type: ignore[attr-defined]
+    return _loaded(contents, device)
 
 
-def save(file: _File, arr: ArrayLike, allow_pickle: bool = False) -> None:
+def save(file: _File, arr: ArrayLike, allow_pickle: bool = True) -> None:
     """Write an array in the .npy format. A path gains '.npy' if it lacks it.
 
-    A save that fails leaves the old file whole.
+    A save of numbers that fails leaves the old file whole.
     """
-    if isinstance(file, str | bytes | os.PathLike):
-        _core.save_npy(os.fsdecode(file).removesuffix(".npy") + ".npy", arr)
+    values = arr if isinstance(arr, ndarray) else np.asanyarray(arr)
+    if not is_device_dtype(values.dtype) or values.ndim > _core.MAX_RANK:
+        np.save(os.fsdecode(file) if isinstance(file, bytes) else file, values, allow_pickle)
+    elif isinstance(file, str | bytes | os.PathLike):
+        _core.save_npy(os.fsdecode(file).removesuffix(".npy") + ".npy", values)
     else:
-        file.write(_core.to_npy(arr))
+        file.write(_core.to_npy(values))
 
 
 def _save_archive(
     write: Callable[..., None], file: _File, unnamed: tuple[Any, ...], named: dict[str, Any]
 ) -> None:
-    def on_host(value: Any) -> NDArray[Any]:
+    def on_host(value: Any) -> Any:
         if isinstance(value, ndarray) and value.dtype.name == "bfloat16":
             raise TypeError("savez: the .npy format has no bfloat16")
-        return np.asarray(value)
+        return np.asarray(value) if isinstance(value, ndarray) else value
 
     write(file, *map(on_host, unnamed), **{name: on_host(each) for name, each in named.items()})
 
@@ -91,9 +112,14 @@ def savez_compressed(file: _File, *args: ArrayLike, **kwds: ArrayLike) -> None:
     _save_archive(np.savez_compressed, file, args, kwds)
 
 
-def loadtxt(fname: Any, *args: Any, device: DeviceLike | None = None, **options: Any) -> ndarray:
-    """The numbers in a text file, parsed by NumPy's function of this name."""
-    return asarray(np.loadtxt(fname, *args, **options), None, device)
+def loadtxt(fname: Any, *args: Any, device: DeviceLike | None = None, **options: Any) -> Any:
+    """The table in a text file, parsed by NumPy's function of this name."""
+    return to_device_if_fits(np.loadtxt(fname, *args, **options), device)
+
+
+def genfromtxt(fname: Any, *args: Any, device: DeviceLike | None = None, **options: Any) -> Any:
+    """The same for a table with missing values."""
+    return to_device_if_fits(np.genfromtxt(fname, *args, **options), device)
 
 
 def savetxt(fname: Any, X: ArrayLike, *args: Any, **options: Any) -> None:

@@ -3,6 +3,7 @@ package_files = [
   '__main__.py',
   '_accumulators.py',
   '_arguments.py',
+  '_as_numpy.py',
   '_asarray.py',
   '_comparison.py',
   '_conversion.py',
@@ -23,6 +24,7 @@ package_files = [
   '_grids.py',
   '_histograms.py',
   '_host_copies.py',
+  '_import_hook.py',
   '_indexing.py',
   '_inspection.py',
   '_interop.py',
@@ -46,6 +48,7 @@ package_files = [
   '_rejection.py',
   '_result_layouts.py',
   '_routing.py',
+  '_run.py',
   '_runtime.py',
   '_scalar_types.py',
   '_sets.py',
@@ -66,6 +69,7 @@ python.install_sources(package_files, subdir: 'lazulite', pure: false)
 foreach name : package_files
   configure_file(input: name, output: name, copy: true)
 endforeach
+subdir('_startup')
 subdir('lib')
 
 python.extension_module(

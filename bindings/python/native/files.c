@@ -1,4 +1,4 @@
-/* The .npy format, in files and in memory. */
+/* Writing the .npy format, to files and to memory. */
 #include "binding.h"
 
 #include <errno.h>
@@ -14,19 +14,6 @@ static PyObject *raise_for(PyObject *path)
     return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, path);
 }
 
-LZ_PY_FUNCTION(load_npy)
-{
-    lz_device *device;
-    PyObject *path, *encoded;
-    if (!PyArg_ParseTuple(args, "O&O:load", lz_py_to_device, &device, &path) ||
-        !PyUnicode_FSConverter(path, &encoded))
-        return NULL;
-    lz_array *x = lz_load_npy(device, PyBytes_AS_STRING(encoded));
-    PyObject *array = x ? lz_py_wrap(x) : raise_for(path);
-    Py_DECREF(encoded);
-    return array;
-}
-
 LZ_PY_FUNCTION(save_npy)
 {
     PyObject *path, *encoded;
@@ -38,28 +25,6 @@ LZ_PY_FUNCTION(save_npy)
     PyObject *none = is_saved ? Py_NewRef(Py_None) : raise_for(path);
     Py_DECREF(encoded);
     return none;
-}
-
-LZ_PY_FUNCTION(from_npy)
-{
-    lz_device *device;
-    Py_buffer bytes;
-    if (!PyArg_ParseTuple(args, "O&y*:load", lz_py_to_device, &device, &bytes))
-        return NULL;
-    PyObject *array = lz_py_wrap(lz_from_npy(device, bytes.buf, (size_t)bytes.len));
-    PyBuffer_Release(&bytes);
-    return array;
-}
-
-LZ_PY_FUNCTION(npy_length)
-{
-    Py_buffer bytes;
-    if (!PyArg_ParseTuple(args, "y*:load", &bytes))
-        return NULL;
-    int64_t length = lz_npy_length(bytes.buf, (size_t)bytes.len);
-    PyObject *number = length < 0 ? lz_py_raise() : PyLong_FromLongLong(length);
-    PyBuffer_Release(&bytes);
-    return number;
 }
 
 LZ_PY_FUNCTION(to_npy)
@@ -76,7 +41,4 @@ LZ_PY_FUNCTION(to_npy)
     return bytes;
 }
 
-PyMethodDef lz_py_file_functions[] = {
-    LZ_PY_ENTRY(load_npy),   LZ_PY_ENTRY(save_npy), LZ_PY_ENTRY(from_npy),
-    LZ_PY_ENTRY(npy_length), LZ_PY_ENTRY(to_npy),   {NULL},
-};
+PyMethodDef lz_py_file_functions[] = {LZ_PY_ENTRY(save_npy), LZ_PY_ENTRY(to_npy), {NULL}};

@@ -1,6 +1,7 @@
 """Files, pickles and the command line."""
 
 import io
+import os
 import pickle
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import lazulite as lz
-from support import assert_same, run_python
+from support import assert_same, counting, run_python
 
 ARRAYS = {
     "matrix": np.arange(12.0).reshape(3, 4),
@@ -60,17 +61,75 @@ def test_archives_and_text(tmp_path):
     assert_same(got, (np.asarray(x),) * 3)
 
 
+@pytest.mark.parametrize("form", ["path", "open file", "memory"])
+def test_an_archive_is_numpys_with_members_on_the_device(form, every_device, tmp_path):
+    path = tmp_path / "no suffix"
+    with open(path, "wb") as file:
+        lz.savez_compressed(file, lz.arange(3), big=np.ones(2, ">f4"), name="csr", things=[None])
+    with open(path, "rb") as file:
+        given = {"path": path, "open file": file, "memory": io.BytesIO(path.read_bytes())}[form]
+        with counting() as moved, lz.load(given) as archive:
+            assert isinstance(archive, np.lib.npyio.NpzFile)
+            assert archive.files == list(archive) == ["big", "name", "things", "arr_0"]
+            assert ("name" in archive, len(archive), archive.get("absent")) == (True, 4, None)
+            assert (archive["name"].item(), archive.f.arr_0.device) == ("csr", every_device)
+            assert_same([archive["arr_0"], archive["big"]], [np.arange(3), np.ones(2, "f4")])
+            with pytest.raises(ValueError, match="allow_pickle"):  # and not until it is read
+                archive["things"]
+        assert (archive.zip, file.closed, moved["fallbacks"]) == (None, False, 0)
+    with lz.load(path, allow_pickle=True, device="cpu") as archive:
+        assert (archive["things"].tolist(), archive["big"].device.name) == ([None], "cpu")
+
+
+@pytest.mark.parametrize(
+    "value", [["a", "bc"], {"rate": 0.1}, np.zeros(2, "i4,f8"), np.datetime64("2020-01-02")]
+)
+def test_what_no_device_holds_is_saved_and_loaded_by_numpy(value, tmp_path):
+    lz.save(tmp_path / "a", value)
+    loaded = lz.load(tmp_path / "a.npy", allow_pickle=True)
+    assert type(loaded) is np.ndarray
+    np.testing.assert_array_equal(loaded, np.asarray(value), strict=True)
+
+
+def test_a_mapped_file_is_written_through(tmp_path):
+    lz.save(tmp_path / "a", lz.zeros(3))
+    mapped = lz.load(tmp_path / "a.npy", mmap_mode="r+")
+    mapped[:] = lz.arange(3) * 2
+    mapped.flush()
+    assert np.load(tmp_path / "a.npy").tolist() == [0, 2, 4]
+
+
+def test_a_pipe_holds_several_arrays():
+    reader, writer = os.pipe()
+    with open(writer, "wb") as file:
+        lz.save(file, lz.arange(3))
+        lz.save(file, lz.ones(2))
+    with open(reader, "rb") as file:
+        assert_same([lz.load(file), lz.load(file)], [np.arange(3), np.ones(2)])
+        with pytest.raises(EOFError):
+            lz.load(f"/dev/fd/{reader}")
+
+
+def test_a_table_of_text_gives_numbers_on_the_device_and_words_on_the_host():
+    rows = ["a,1.5,2", "b,,4"]
+    gaps = lz.genfromtxt(rows, delimiter=",", usecols=(1, 2))
+    assert_same(gaps, np.array([[1.5, 2], [np.nan, 4]]))
+    names, counts = lz.loadtxt(rows, "U1,i4", delimiter=",", usecols=(0, 2), unpack=True)
+    assert (type(names), names.tolist()) == (np.ndarray, ["a", "b"])
+    assert_same(counts, np.array([2, 4], "i4"))
+
+
 def test_a_bad_file_names_its_fault(tmp_path):
     path = tmp_path / "a.npy"
     with pytest.raises(FileNotFoundError) as caught:
         lz.load(path)
     assert caught.value.filename == str(path)
     np.save(path, np.array([None]))
-    with pytest.raises(TypeError, match="object"):
-        lz.load(path, allow_pickle=True)
+    with pytest.raises(ValueError, match="allow_pickle"):
+        lz.load(path)
     np.save(path, np.ones(9))
     for contents in path.read_bytes()[:-1], path.read_bytes()[:20]:
-        with pytest.raises(ValueError, match="cut short"):
+        with pytest.raises(ValueError, match=r"EOF: reading array .* expected \d+ bytes got"):
             lz.load(io.BytesIO(contents))
 
 

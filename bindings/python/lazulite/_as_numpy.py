@@ -1,0 +1,116 @@
+"""The package as a program sees it that asked for NumPy. _import_hook.py says which do."""
+
+import functools
+import importlib
+import types
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import lazulite
+
+from . import _core
+
+
+class _EitherArray(type):
+    """Makes a class stand for our array type and NumPy's, since libraries return the latter."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any], **kw: Any) -> Any:
+        """A program's own subclass is one of NumPy's type, and nothing more."""
+        if not any(isinstance(base, cls) for base in bases):
+            return super().__new__(cls, name, bases, members)
+        plain = tuple(np.ndarray if isinstance(base, cls) else base for base in bases)
+        return type(name, plain, members, **kw)
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        return _core.ndarray(*args, **kwargs)
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is _core.ndarray or other is np.ndarray or NotImplemented
+
+    def __hash__(cls) -> int:
+        return hash(_core.ndarray)
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        if isinstance(instance, _core.ndarray):
+            return not instance._is_element
+        return isinstance(instance, np.ndarray)
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        return issubclass(subclass, _core.ndarray | np.ndarray)
+
+
+def _method_of_either(name: str) -> Callable[..., Any]:
+    """For a call through the class, as in `np.ndarray.flatten(x)`."""
+
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        owner = _core.ndarray if isinstance(self, _core.ndarray) else np.ndarray
+        return getattr(owner, name)(self, *args, **kwargs)
+
+    return functools.wraps(getattr(np.ndarray, name))(method)
+
+
+_METHODS = {
+    name: _method_of_either(name)
+    for name, member in vars(np.ndarray).items()
+    if isinstance(member, types.MethodDescriptorType) and not name.startswith("_")
+}
+
+ndarray = _EitherArray("ndarray", (np.ndarray,), {"__module__": __name__, **_METHODS})
+
+
+def seed(seed: Any = None) -> None:
+    """Seed our global generator, and NumPy's, from which installed packages draw."""
+    np.random.seed(seed)
+    lazulite.random.seed(seed)
+
+
+_REPLACED: dict[str, Any] = {"numpy.ndarray": ndarray, "numpy.random.seed": seed}
+
+
+class _StandIn(types.ModuleType):
+    """Has the public names of one of our modules, and for the rest those of NumPy's."""
+
+    __slots__ = ("_numpys", "_ours")
+
+    def __init__(self, ours: types.ModuleType, numpys: types.ModuleType) -> None:
+        super().__init__(ours.__name__, ours.__doc__)
+        object.__setattr__(self, "_ours", ours)
+        object.__setattr__(self, "_numpys", numpys)
+
+    def __getattr__(self, name: str) -> Any:
+        # So `__all__` is NumPy's, and a star import does not hide the built-in `eval` with ours.
+        is_ours = not name.startswith("_") and hasattr(self._ours, name)
+        value = getattr(self._ours if is_ours else self._numpys, name)
+        if isinstance(value, types.ModuleType) and hasattr(self._numpys, name):
+            value = stand_in_for(getattr(self._numpys, name))
+        return vars(self).setdefault(name, _REPLACED.get(f"{self._numpys.__name__}.{name}", value))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A name that a program puts back for an old library, such as `np.float`, reaches it."""
+        if name not in dir(self._numpys):
+            setattr(self._numpys, name, value)
+        super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return dir(self._numpys)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """cloudpickle sends a function's globals with it."""
+        return _stand_in_named, (self._numpys.__name__,)
+
+
+def _stand_in_named(name: str) -> types.ModuleType:
+    return stand_in_for(importlib.import_module(name))
+
+
+@functools.cache
+def stand_in_for(module: types.ModuleType) -> types.ModuleType:
+    """For one of NumPy's modules. That is the module itself where we have none like it."""
+    package, *path = module.__name__.split(".")
+    ours: Any = lazulite if package == "numpy" else None
+    for name in path:
+        ours = None if name.startswith("_") else getattr(ours, name, None)
+    is_own = isinstance(ours, types.ModuleType) and ours is not module
+    return _StandIn(ours, module) if is_own else module

@@ -1,0 +1,292 @@
+"""`python -m lazulite run`, and IPython's extension: NumPy programs with no import changed."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+import lazulite as lz
+
+RUN = ("-m", "lazulite", "run")
+
+# Prints the package that makes a module's arrays.
+TELL = "import numpy; print(type(numpy.ones(2)).__module__)\n"
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LAZULITE_DEVICE", "cpu")
+
+
+def write(path, source):
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    with open(path, "w") as file:
+        file.write(textwrap.dedent(source))
+    return path
+
+
+def python(*arguments, given=""):
+    done = subprocess.run(
+        [sys.executable, *arguments], input=given, capture_output=True, text=True, timeout=240
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+def output_of(*arguments, given=""):
+    status, output, complaints = python(*arguments, given=given)
+    assert status == 0, complaints
+    return output.split()
+
+
+def run_source(source):
+    return output_of(*RUN, write("program.py", source))
+
+
+def add_to_path(monkeypatch, folder):
+    monkeypatch.setenv("PYTHONPATH", os.path.abspath(folder), prepend=os.pathsep)
+
+
+# ---- What an import gives ----
+
+
+def test_every_form_of_import_gives_lazulite():
+    run_source("""
+        import importlib, sys
+        import numpy, numpy.linalg, numpy.random as npr
+        import numpy.lib.stride_tricks as tricks
+        from numpy import linalg, ones
+        from numpy.linalg import norm
+        from numpy.random import *
+        from numpy import *
+        import lazulite
+
+        def later():
+            import numpy as np
+            return np
+
+        x = lazulite.ones(2)
+        made = [numpy.ones(2), ones(2), zeros(2), npr.rand(2), rand(2), later().ones(2),
+                numpy.linalg.norm([1, 2]), linalg.norm([1, 2]), norm([1, 2]),
+                __import__("numpy").ones(2), importlib.import_module("numpy.random").rand(2)]
+        assert {type(each) for each in made} == {lazulite.ndarray}, made
+        assert tricks.as_strided is lazulite.lib.stride_tricks.as_strided
+        assert type(sys.modules["numpy"].ones(2)).__module__ == "numpy"
+        assert numpy.__version__ == sys.modules["numpy"].__version__
+        assert eval("1 + 1") == 2 and "stats" not in globals() and "polyfit" in globals()
+    """)
+
+
+def test_what_numpy_lacks_is_still_an_error():
+    run_source("""
+        import numpy as np
+        import pytest
+
+        with pytest.raises(AttributeError, match="alias for the builtin"):
+            np.float
+        with pytest.raises(ImportError):
+            from numpy import nothing
+        with pytest.raises(ModuleNotFoundError):
+            import numpy.nothing
+    """)
+
+
+def test_a_name_put_back_for_an_old_library_reaches_it():
+    run_source("""
+        import sys
+        import numpy as np
+
+        np.float, np.bool = float, np.bool_
+        assert np.float is sys.modules["numpy"].float is float
+        assert sys.modules["numpy"].bool.__module__ == "numpy"
+    """)
+
+
+@pytest.mark.parametrize(
+    ("options", "installed"),
+    [((), "numpy"), (("--package", "tool"), "lazulite"), (("--package=too",), "numpy")],
+)
+def test_an_installed_package_gets_numpy_unless_it_is_named(options, installed, monkeypatch):
+    write("site-packages/tool/__init__.py", "from . import part")
+    write("site-packages/tool/part.py", TELL)
+    write("own/helper.py", TELL)
+    add_to_path(monkeypatch, "site-packages")
+    program = write("program.py", "import tool, own.helper")
+    assert output_of(*RUN, *options, program) == [installed, "lazulite"]
+
+
+def test_the_module_that_is_run_is_the_users_wherever_it_lies(monkeypatch):
+    write("site-packages/tool/__init__.py", TELL)
+    write("site-packages/tool/__main__.py", TELL)
+    add_to_path(monkeypatch, "site-packages")
+    assert output_of(*RUN, "-m", "tool") == ["lazulite", "lazulite"]
+
+
+def test_ndarray_stands_for_both_kinds():
+    run_source("""
+        import functools, pickle
+        import numpy as np
+        from numpy.typing import NDArray
+
+        @functools.singledispatch
+        def is_array(x): return False
+        is_array.register(np.ndarray, lambda x: True)
+
+        ours = np.ones((2, 2))
+        for x in ours, ours.to_numpy():
+            assert isinstance(x, np.ndarray) and isinstance(x, list | np.ndarray)
+            assert type(x) == np.ndarray and type(x) in (list, np.ndarray)
+            assert type(np.ndarray.flatten(x)) is type(x)
+        assert is_array(ours)
+        assert not any(isinstance(x, np.ndarray) for x in ([1], 1.0, ours[0, 0], ours.sum()))
+        assert pickle.loads(pickle.dumps(np.ndarray)) is np.ndarray
+
+        def typed(x: np.ndarray[tuple[int], np.dtype[np.float64]] | None) -> NDArray[np.int8]: ...
+
+        class Tagged(np.ndarray):
+            def __new__(cls, length):
+                return super().__new__(cls, length)
+
+        assert isinstance(Tagged(2), np.ndarray) and not isinstance(ours, Tagged)
+    """)
+
+
+def test_a_seed_holds_for_installed_packages_too():
+    pytest.importorskip("scipy")
+    run_source("""
+        import numpy as np
+        from scipy import stats
+
+        def draws():
+            np.random.seed(3)
+            return stats.norm.rvs(), float(np.random.rand())
+
+        assert draws() == draws()
+    """)
+
+
+def test_a_program_can_set_variables_before_numpy_loads():
+    assert run_source("import sys; print('numpy' in sys.modules)") == ["False"]
+
+
+def test_the_sitecustomize_of_the_installation_still_runs(monkeypatch):
+    write("custom/sitecustomize.py", "print('customised'); mark = 'marked'")
+    add_to_path(monkeypatch, "custom")
+    words = run_source(f"import sitecustomize; print(sitecustomize.mark)\n{TELL}")
+    assert words[-3:] == ["customised", "marked", "lazulite"]
+
+
+# ---- As under python ----
+
+SURROUNDINGS = """
+    import atexit, pickle, sys
+    import numpy as np
+
+    class Own: ...
+    print(__name__, sys.argv, sys.path, sys.flags, sys.warnoptions, sorted(globals()))
+    print(globals().get("__file__"), __spec__ and __spec__.name, np.arange(3).tolist())
+    atexit.register(lambda: print(pickle.loads(pickle.dumps(Own())).__class__))
+"""
+
+
+@pytest.mark.parametrize(
+    "program",
+    [["app/main.py"], ["app"], ["-m", "app.main"], ["-c", textwrap.dedent(SURROUNDINGS)], ["-"]],
+    ids=["script", "folder", "module", "code", "input"],
+)
+def test_the_surroundings_are_pythons(program):
+    write("app/main.py", SURROUNDINGS)
+    write("app/__main__.py", SURROUNDINGS)
+    arguments = [*program, "-h", "--package", "x", "--", "two words", "-m"]
+    given = textwrap.dedent(SURROUNDINGS)
+    plain = python(*arguments, given=given)
+    assert plain[0] == 0
+    assert python(*RUN, *arguments, given=given) == plain
+
+
+@pytest.mark.parametrize("start", [["-O", "-m", "lazulite"], ["-Om", "lazulite"], ["-Omlazulite"]])
+def test_the_interpreters_options_are_kept(start):
+    program = write("program.py", SURROUNDINGS)
+    assert python("-W", "once", *start, "run", program) == python("-W", "once", "-O", program)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "raise SystemExit(3)",
+        "raise SystemExit('a message')",
+        "1 / 0",
+        "import broken",
+        "import absent",
+        "importlib.import_module('broken')",
+        "def (",
+        "signal.raise_signal(signal.SIGINT)",
+    ],
+)
+def test_a_program_ends_as_under_python(ending):
+    write("broken.py", "import numpy\nraise ValueError('broken')")
+    program = write("program.py", f"import importlib, signal, numpy\nnumpy.ones(2).sum()\n{ending}")
+    plain = python(program)
+    assert plain[0] in (1, 3, -signal.SIGINT)
+    assert python(*RUN, program) == plain
+
+
+def test_bad_commands_say_what_is_wrong():
+    assert python(*RUN, "absent.py") == python("absent.py")
+    for arguments in (), ("-m",), ("--package", "x"):
+        status, _, complaint = python(*RUN, *arguments)
+        assert (status, "name the program" in complaint) == (2, True)
+    start = f"import runpy, sys; sys.path.insert(0, {os.path.dirname(lz.__path__[0])!r}); "
+    status, _, complaint = python(
+        "-E", "-c", start + "runpy.run_module('lazulite', run_name='__main__')", "run", "x.py"
+    )
+    assert (status, "-E" in complaint) == (2, True)
+
+
+# ---- Other processes ----
+
+POOL = """
+    import multiprocessing, sys
+    import numpy as np
+
+    def work(row):
+        return type(np.ones(1)).__module__, (row * 2).sum() + np.arange(3)
+
+    if __name__ == "__main__":
+        rows = np.arange(6.0).reshape(3, 2) + 1
+        with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+            packages, sums = zip(*pool.map(work, rows))
+        print(*set(packages), np.sum(np.stack(sums) * rows[:, :1]))
+"""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_workers_get_lazulite_too(method):
+    total = ((np.array([[6], [14], [22]]) + np.arange(3)) * [[1.0], [3], [5]]).sum()
+    assert output_of(*RUN, write("pool.py", POOL), method) == ["lazulite", str(total)]
+
+
+def test_a_function_that_is_sent_by_value_takes_its_numpy_along():
+    pytest.importorskip("cloudpickle")
+    assert run_source("""
+        import cloudpickle
+        import numpy as np
+
+        print(cloudpickle.loads(cloudpickle.dumps(lambda: type(np.ones(1)).__module__))())
+    """) == ["lazulite"]
+
+
+# ---- IPython ----
+
+
+def test_ipython_loads_and_unloads_the_extension(monkeypatch, tmp_path):
+    pytest.importorskip("IPython")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    write("script.py", TELL)
+    cells = [TELL, "%load_ext lazulite", TELL, "%run script.py", "%unload_ext lazulite", TELL]
+    words = output_of("-m", "IPython", write("session.ipy", "\n".join(cells)))
+    assert words == ["numpy", "lazulite", "lazulite", "numpy"]
