@@ -4,6 +4,8 @@
 #include "backend_cpu/lapack.h"
 
 #include "backend_cpu/blas.h"
+#include "base/compile_threads.h"
+#include "base/error.h"
 #include "base/rounding.h"
 #include "ir/factorisation.h"
 
@@ -18,6 +20,11 @@ enum {
     PART_ALIGNMENT = 64,
     /* No blocked routine asks for more work than this for each row and column. */
     LARGEST_BLOCK = 128,
+    /* Most routines take under 100 KiB of the stack. When OpenBLAS shares one between threads,
+     * which it does for no matrix of SMALL_MATRIX elements, LU takes over 4 MiB. */
+    SMALL_MATRIX = 32 * 32,
+    SMALL_STACK_BYTES = 192 << 10,
+    LARGE_STACK_BYTES = 6 << 20,
 };
 
 /* What the matrices of a call have in common. */
@@ -38,12 +45,12 @@ typedef struct matrix {
 
 #define INT(value) LZ_BLAS_INT(p->api, value)
 
-static const char *triangle(const problem *p)
+static const char *triangle_letter(const problem *p)
 {
     return p->f.upper ? "U" : "L";
 }
 
-static const char *job(const problem *p)
+static const char *vectors_letter(const problem *p)
 {
     return p->f.vectors ? "V" : "N";
 }
@@ -125,15 +132,15 @@ static void run_triangular_solve(const problem *p, const matrix *x)
     lz_value one = lz_value_cast((lz_value){.f64 = 1}, LZ_FLOAT64, p->f.dtype);
     const lz_blas_int *n = INT(p->f.n);
     void *b = copy(p, x->results[0], x->inputs[1], p->f.n * p->f.right_sides);
-    p->lapack->trsm("L", triangle(p), "N", p->f.unit ? "U" : "N", n, INT(p->f.right_sides), &one,
-                    x->inputs[0], n, b, n, 1, 1, 1, 1);
+    p->lapack->trsm("L", triangle_letter(p), "N", p->f.unit ? "U" : "N", n, INT(p->f.right_sides),
+                    &one, x->inputs[0], n, b, n, 1, 1, 1, 1);
 }
 
 static void run_cholesky(const problem *p, const matrix *x)
 {
     lz_blas_int info = {0};
     void *factor = copy(p, x->results[0], x->inputs[0], p->f.n * p->f.n);
-    p->lapack->potrf(triangle(p), INT(p->f.n), factor, INT(p->f.n), &info, 1);
+    p->lapack->potrf(triangle_letter(p), INT(p->f.n), factor, INT(p->f.n), &info, 1);
     store_info(p, x->results[1], info);
 }
 
@@ -223,12 +230,12 @@ static lz_blas_int call_syevd(const problem *p, const matrix *x, void *a)
     const lz_blas_int *n = INT(p->f.n), *length = INT(p->lengths[WORK]);
     const lz_blas_int *integers = INT(p->lengths[INTEGERS]);
     if (p->is_complex)
-        p->lapack->heevd(job(p), triangle(p), n, a, n, x->results[0], x->parts[WORK], length,
-                         x->parts[REAL_WORK], INT(p->lengths[REAL_WORK]), x->parts[INTEGERS],
-                         integers, &info, 1, 1);
-    else
-        p->lapack->syevd(job(p), triangle(p), n, a, n, x->results[0], x->parts[WORK], length,
+        p->lapack->heevd(vectors_letter(p), triangle_letter(p), n, a, n, x->results[0],
+                         x->parts[WORK], length, x->parts[REAL_WORK], INT(p->lengths[REAL_WORK]),
                          x->parts[INTEGERS], integers, &info, 1, 1);
+    else
+        p->lapack->syevd(vectors_letter(p), triangle_letter(p), n, a, n, x->results[0],
+                         x->parts[WORK], length, x->parts[INTEGERS], integers, &info, 1, 1);
     return info;
 }
 
@@ -255,11 +262,11 @@ static lz_blas_int call_geev(const problem *p, const matrix *x, void *imaginary_
     const lz_blas_int *n = INT(p->f.n), *length = INT(p->lengths[WORK]);
     void *a = x->parts[COPY], *vectors = x->results[2];
     if (p->is_complex)
-        p->lapack->complex_geev("N", job(p), n, a, n, x->results[0], NULL, n, vectors, n,
+        p->lapack->complex_geev("N", vectors_letter(p), n, a, n, x->results[0], NULL, n, vectors, n,
                                 x->parts[WORK], length, x->parts[REAL_WORK], &info, 1, 1);
     else
-        p->lapack->geev("N", job(p), n, a, n, x->parts[REAL_WORK], imaginary_parts, NULL, n,
-                        vectors, n, x->parts[WORK], length, &info, 1, 1);
+        p->lapack->geev("N", vectors_letter(p), n, a, n, x->parts[REAL_WORK], imaginary_parts, NULL,
+                        n, vectors, n, x->parts[WORK], length, &info, 1, 1);
     return info;
 }
 
@@ -374,10 +381,15 @@ static void *matrix_in(const lz_call_array *stack, lz_memory memory, int64_t num
            (number * elements * lz_dtypes[stack->dtype].size);
 }
 
-static lz_status run(lz_context *context, const lz_library_call *call,
-                     const lz_call_operands *operands)
+typedef struct job {
+    const lz_library_call *call;
+    const lz_call_operands *operands;
+} job;
+
+static void *run_matrices(void *argument)
 {
-    (void)context;
+    const lz_library_call *call = ((job *)argument)->call;
+    const lz_call_operands *operands = ((job *)argument)->operands;
     problem p = problem_of(call);
     const method *way = method_of(call);
     matrix x = {0};
@@ -393,7 +405,21 @@ static lz_status run(lz_context *context, const lz_library_call *call,
             x.results[i] = matrix_in(&call->results[i], operands->results[i], number);
         way->run(&p, &x);
     }
-    return LZ_OK;
+    return NULL;
+}
+
+static lz_status run(lz_context *context, const lz_library_call *call,
+                     const lz_call_operands *operands)
+{
+    (void)context;
+    lz_factorisation f = lz_factorisation_of(call);
+    bool is_small = f.m * lz_larger(f.n, f.right_sides) <= SMALL_MATRIX;
+    if (lz_run_with_stack(is_small ? SMALL_STACK_BYTES : LARGE_STACK_BYTES, run_matrices,
+                          &(job){call, operands}))
+        return LZ_OK;
+    return lz_fail(
+        LZ_ERROR_MEMORY,
+        "LAPACK needs a larger stack than this thread has, and no other thread could be started");
 }
 
 #define ROW(name)                                                                                  \

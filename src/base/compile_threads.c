@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <unistd.h>
 
 enum { MOST_COMPILERS = 16, COMPILER_STACK_BYTES = 16 << 20 };
@@ -33,4 +34,30 @@ void lz_run_compilers(int wanted, void *(*work)(void *argument), void *argument)
         pthread_join(threads[i], NULL);
     if (count == 0)
         work(argument);
+}
+
+/* 0 on a stack that is not the thread's own, such as a fiber's. */
+static size_t stack_left(void)
+{
+    static _Thread_local void *lowest;
+    static _Thread_local size_t size;
+    pthread_attr_t attributes;
+    if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest;
+    return left < size ? left : 0;
+}
+
+bool lz_run_with_stack(size_t bytes, void *(*work)(void *argument), void *argument)
+{
+    pthread_t thread;
+    if (stack_left() >= bytes)
+        work(argument);
+    else if (start(1, work, argument, &thread) == 1)
+        pthread_join(thread, NULL);
+    else
+        return false;
+    return true;
 }

@@ -42,7 +42,7 @@ typedef struct lz_library_row {
     /* Asked as a call is recorded. The first time may load the library; later ones are cheap. It
      * leaves no error. */
     bool (*supports)(lz_context *context, const lz_library_call *call);
-    /* Locked. If it fails, it has written nothing, unless the call has several matrices. */
+    /* Locked. If it fails, a product of single matrices has written nothing. */
     lz_status (*run)(lz_context *context, const lz_library_call *call,
                      const lz_call_operands *operands);
     bool can_capture; /* by lz_recorder */

@@ -186,14 +186,17 @@ static bool prepare_undos(const lz_run *run, prepared_undo *undos)
 
 /* ---- The steps ---- */
 
-/* A stack of matrices may take several calls of the library, and stop between two. */
+/* A stack of products may take several calls of the library, and stop between two. Any other kind
+ * of call may stop between the stages of its work. */
 static bool may_have_half_run(const lz_step *step)
 {
-    const lz_view *result = step->library ? &step->library->call.results[0].view : NULL;
-    for (int d = 0; result && d < result->rank - 2; d++)
+    if (!step->library)
+        return false;
+    const lz_view *result = &step->library->call.results[0].view;
+    for (int d = 0; d < result->rank - 2; d++)
         if (result->shape[d] > 1)
             return true;
-    return false;
+    return !step->library->call.kind->is_product;
 }
 
 /* Whether a run that failed at its next step has gone too far to be dropped. */

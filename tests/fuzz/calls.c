@@ -36,7 +36,8 @@ typedef struct session {
     int item_count;
     lz_dtype dtype;
     lz_op op;
-    unsigned flags;
+    unsigned flags, output_count;
+    lz_array *output;
 } session;
 
 /* ---- Drawing arguments. Small bytes give valid ones, and large bytes the edges. ---- */
@@ -233,6 +234,9 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
 #define RANDOM s->generator, s->device, s->dtype, SHAPE
 /* A call that returns a status gives its first array. */
 #define DONE(status) ((status) == LZ_OK ? A : NULL)
+/* A call with several results is asked for one, which its first number picks. */
+#define OUT(i) ((uint64_t)N(0) % s->output_count == (i) ? &s->output : NULL)
+#define ONE_OF(count, call) (s->output_count = (count), (void)(call), s->output)
 
 /* New calls go last, since recorded findings name a call by its place. */
 /* clang-format off */
@@ -314,7 +318,26 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
     X(unexport, "a", LAZY, (lz_unexport(A), lz_copy(A))) \
     X(view_as, "ad", LAZY, lz_view_as(A, s->dtype)) \
     X(view_real, "a", LAZY, lz_view_real(A)) \
-    X(view_imag, "a", LAZY, lz_view_imag(A))
+    X(view_imag, "a", LAZY, lz_view_imag(A)) \
+    X(solve, "aa", RUNS | SUMS, lz_solve(A, B)) \
+    X(solve_triangular, "aaf", RUNS | SUMS, lz_solve_triangular(A, B, s->flags)) \
+    X(inv, "a", RUNS | SUMS, lz_inv(A)) \
+    X(det, "a", RUNS | SUMS, lz_det(A)) \
+    X(slogdet, "an", RUNS | SUMS, ONE_OF(2, lz_slogdet(A, OUT(0), OUT(1)))) \
+    X(lu, "an", RUNS | SUMS, ONE_OF(2, lz_lu(A, OUT(0), OUT(1)))) \
+    X(cholesky, "af", RUNS | SUMS, lz_cholesky(A, s->flags)) \
+    X(qr, "anf", RUNS | SUMS, ONE_OF(2, lz_qr(A, s->flags, OUT(0), OUT(1)))) \
+    X(qr_reflectors, "an", RUNS | SUMS, ONE_OF(2, lz_qr_reflectors(A, OUT(0), OUT(1)))) \
+    X(svd, "anf", RUNS | SUMS, ONE_OF(3, lz_svd(A, s->flags, OUT(0), OUT(1), OUT(2)))) \
+    X(eigh, "anf", RUNS | SUMS, ONE_OF(2, lz_eigh(A, s->flags, OUT(0), OUT(1)))) \
+    X(eig, "an", RUNS | SUMS, ONE_OF(2, lz_eig(A, OUT(0), OUT(1)))) \
+    X(lstsq, "aann", RUNS | SUMS, ONE_OF(4, lz_lstsq(A, B, (double)N(1) / 8, OUT(0), OUT(1), \
+                                                     OUT(2), OUT(3)))) \
+    X(pinv, "aaf", RUNS | SUMS, lz_pinv(A, B, s->flags)) \
+    X(matrix_rank, "aaaf", RUNS | SUMS, lz_matrix_rank(A, B, C, s->flags)) \
+    X(cond, "an", RUNS | SUMS, lz_cond(A, (lz_norm)N(0))) \
+    X(matrix_norm, "ankkf", RUNS | SUMS, lz_matrix_norm(A, (lz_norm)N(0), K(1), K(2), s->flags)) \
+    X(vector_norm, "anxf", SUMS, lz_vector_norm(A, (double)N(0), AXES, s->flags))
 /* clang-format on */
 
 #define DEFINE(name, letters, traits, ...)                                                         \

@@ -19,7 +19,7 @@ FRESH_DEVICE_TEST(each_call_of_the_backend_fails_in_turn)
     for (backend_call call = CALL_UPLOAD; call < CALL_KINDS; call++) {
         const fault_source *source = backend_faults(call);
         if (call == CALL_COMPILE ? !on_cpu
-                                 : call == CALL_GEMM && !lz_device_has_gemm(device, LZ_FLOAT32))
+                                 : call == CALL_LIBRARY && !lz_device_has_gemm(device, LZ_FLOAT32))
             continue;
         ck_assert_int_gt(run_ordeal((ordeal){source, .cold = on_cpu}), 0);
         ck_assert_int_gt(run_ordeal((ordeal){source, .lasting = true, .cold = on_cpu}), 0);

@@ -6,6 +6,7 @@
 #include "support/harness.h"
 
 static const lz_backend *real;
+static lz_library_row real_rows[LZ_MOST_CALLS];
 static fault_timer timers[CALL_KINDS];
 static const char complaint[] = "THE_DRIVERS_OWN_NAME";
 
@@ -35,10 +36,16 @@ FAULTY(CALL_LAUNCH, launch, (lz_context *c, lz_program *program, const lz_launch
        c, program, what)
 /* clang-format on */
 
-static lz_status gemm(lz_context *c, const lz_library_call *call, const lz_call_operands *operands)
+/* A row is not told its number, so this finds it as the device does. */
+static lz_status call_library(lz_context *c, const lz_library_call *call,
+                              const lz_call_operands *operands)
 {
-    return fault_is_due(&timers[CALL_GEMM]) ? lz_fail(LZ_ERROR_DEVICE, complaint)
-                                            : real->calls[0]->run(c, call, operands);
+    if (fault_is_due(&timers[CALL_LIBRARY]))
+        return lz_fail(LZ_ERROR_DEVICE, complaint);
+    const lz_library_row *row = real_rows;
+    while (row->kind != call->kind || !row->supports(c, call))
+        row++;
+    return row->run(c, call, operands);
 }
 
 const fault_source *backend_faults(backend_call call)
@@ -55,7 +62,10 @@ const fault_source *backend_faults(backend_call call)
         faulty.synchronize = synchronize;
         faulty.compile = compile;
         faulty.launch = launch;
-        device->rows->run = gemm;
+        for (int i = 0; i < LZ_MOST_CALLS && device->rows[i].kind; i++) {
+            real_rows[i] = device->rows[i];
+            device->rows[i].run = call_library;
+        }
         device->backend = &faulty;
     }
     sources[call] = call == CALL_ALLOCATE

@@ -13,7 +13,7 @@ typedef enum backend_call {
     CALL_SYNCHRONIZE,
     CALL_COMPILE,
     CALL_LAUNCH,
-    CALL_GEMM,
+    CALL_LIBRARY,
     CALL_KINDS
 } backend_call;
 

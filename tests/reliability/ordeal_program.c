@@ -94,6 +94,32 @@ static lz_array *under_pressure(void)
     return status == LZ_OK ? total : NULL;
 }
 
+/* Symmetric and positive definite. */
+static lz_array *regular_matrix(void)
+{
+    return lz_from_host(device, LZ_FLOAT32, SHAPE(2, 2), (float[]){4, 2, 2, 10});
+}
+
+static lz_array *orthogonal_factor(lz_array *x)
+{
+    lz_array *q, *r;
+    return lz_qr(x, 0, &q, &r) == LZ_OK ? q : NULL;
+}
+
+static lz_array *eigenvectors(lz_array *x, bool symmetric)
+{
+    lz_array *values, *vectors;
+    lz_status status = symmetric ? lz_eigh(x, 0, &values, &vectors) : lz_eig(x, &values, &vectors);
+    return status == LZ_OK ? vectors : NULL;
+}
+
+/* By QR and singular values. The rank is whole, and so the same however the sums are ordered. */
+static lz_array *rank_of_fit(lz_array *x)
+{
+    lz_array *solution, *rank, *tall = lz_reshape(x, SHAPE(-1, 2));
+    return lz_lstsq(tall, tall, 1e-6, &solution, NULL, &rank, NULL) == LZ_OK ? rank : NULL;
+}
+
 static void read_some(lz_array *x)
 {
     double values[64];
@@ -120,6 +146,14 @@ static void read_some(lz_array *x)
     X(integer_product, false, bind(a, WHOLE, lz_matmul(a[WHOLE], a[WHOLE]))) \
     X(explain, false, lz_free(lz_explain(1, &a[OTHER], LZ_EXPLAIN_TEXT))) \
     X(products, false, lz_sync()) \
+    X(solve, true, bind(a, OTHER, lz_inv(regular_matrix()))) \
+    X(triangular_solve, true, bind(a, OTHER, lz_solve_triangular(a[MATRIX], a[MATRIX], 0))) \
+    X(lu, true, bind(a, OTHER, lz_det(regular_matrix()))) \
+    X(cholesky, true, bind(a, OTHER, lz_cholesky(regular_matrix(), 0))) \
+    X(qr, true, bind(a, OTHER, orthogonal_factor(a[MATRIX]))) \
+    X(eigh, true, bind(a, OTHER, eigenvectors(a[MATRIX], true))) \
+    X(eig, true, bind(a, OTHER, eigenvectors(a[MATRIX], false))) \
+    X(least_squares, true, bind(a, OTHER, rank_of_fit(a[MATRIX]))) \
     X(copy, false, bind(a, SHARED, lz_copy(a[RESULT]))) \
     X(scatter, false, lz_index_assign(a[RESULT], ITEMS(LZ_BY(computed_indices(a))), \
                                       head(a[LONG], 16))) \

@@ -425,6 +425,21 @@ FRESH_DEVICE_TEST(a_small_stack_is_enough)
                 on_backend("cuda") ? SMALL_CUDA_STACK_BYTES : SMALL_STACK_BYTES);
 }
 
+/* Large enough for OpenBLAS to share it between threads. */
+static bool invert_large_matrix(int number)
+{
+    (void)number;
+    return reads_as(sum_of(lz_inv(lz_eye(device, LZ_FLOAT32, 300, 300, 0))), 300);
+}
+
+FRESH_DEVICE_TEST(a_small_stack_is_enough_for_a_large_factorisation)
+{
+    skip_unless_thorough();
+    skip_if_sanitized();
+    run_threads(1, invert_large_matrix,
+                on_backend("cuda") ? SMALL_CUDA_STACK_BYTES : SMALL_STACK_BYTES);
+}
+
 FRESH_HOST_TEST(a_small_stack_is_enough_on_the_way_to_cuda)
 {
     skip_if_sanitized();
