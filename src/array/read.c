@@ -106,7 +106,8 @@ static readiness prepare(lz_array *x, download *d, void *host)
     d->view = source ? source->layout->view : x->layout->view;
     if (d->node->contents.mirror) {
         lz_view_gather(&d->view, d->element_size, d->node->contents.mirror, host);
-        lz_snapshot_resolve(x, lz_value_load(host, x->dtype));
+        if (source)
+            lz_snapshot_resolve(x, lz_value_load(host, x->dtype));
         return KNOWN;
     }
     d->buffer = d->node->contents.buffer;

@@ -1,6 +1,7 @@
 /* A program whose live data fits runs to its end, however long its lazy history. Each of these
  * leaves about the room that running one op at a time would need. */
 #include "device/device.h"
+#include "exec/pressure/pressure.h"
 
 #include "core/common.h"
 
@@ -55,6 +56,19 @@ DEVICE_TEST(sums_of_batches_run_though_their_history_fills_the_device_to_the_byt
     }
     for (int step = 0; step < 20; step++)
         assert_values(sums[step], VALUES((double)step * LARGE));
+}
+
+/* Until the device has said that its indices were good, its values on the host cannot be used. */
+FRESH_DEVICE_TEST(a_gather_that_was_spilled_can_be_read_twice)
+{
+    skip_unless_thorough();
+    lz_array *x = stored(vector_of(LZ_INT32, VALUES(-2, -1, 0)));
+    lz_array *taken = stored(lz_take(x, lz_negative(x), 0));
+    stored(lz_negative(x)); /* so that the gather is not in the last trace */
+    device->pool.refused_bytes = lz_stat("bytes_in_use");
+    ck_assert(lz_spill(device, 0, LZ_SPILL_ANY_UNTRACED));
+    assert_values(taken, VALUES(0, -1, -2));
+    assert_values(taken, VALUES(0, -1, -2));
 }
 
 DEVICE_TEST(a_value_that_was_computed_and_not_stored_gives_up_its_inputs)
