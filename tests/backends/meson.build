@@ -1,6 +1,7 @@
 test_sources += files(
   'cuda.c',
   'disk_cache.c',
+  'hidden.c',
   'library.c',
   'nvrtc.c',
   'opencl.c',
@@ -8,6 +9,7 @@ test_sources += files(
   'replays.c',
   'stand_in_loading.c',
 )
+test_link_arguments += '-Wl,--wrap=dlopen'
 
 # The tests open this under the names of the driver, NVRTC and cuBLAS.
 shared_module(

@@ -3,6 +3,7 @@
 if '-fsanitize=fuzzer-no-link' in get_option('c_args')
   targets = static_library(
     'fuzz_targets',
+    '../backends/hidden.c',
     '../reliability/heap.c',
     'calls.c',
     'parsers.c',

@@ -2,6 +2,7 @@ test_sources += files(
   'contractions.c',
   'factorisations.c',
   'gemm.c',
+  'host_libraries.c',
   'known_factors.c',
   'layout.c',
   'linear_systems.c',

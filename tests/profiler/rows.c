@@ -85,6 +85,28 @@ DEVICE_TEST(a_product_and_its_pack_have_rows)
     }
 }
 
+DEVICE_TEST(a_factorisation_has_one_row_and_one_step_for_all_its_results)
+{
+    lz_array *x = counting_array(LZ_FLOAT32, SHAPE(3, 5, 2)), *q, *r;
+    lz_profile *profile = start_profile();
+    assert_ok(lz_qr(x, 0, &q, &r));
+    assert_ok(lz_eval(ARRAYS(q, r)));
+    const lz_profile_summary *summary = stop_profile(profile);
+    int64_t calls = 0;
+    for (int i = 0; i < summary->row_count; i++) {
+        const lz_profile_row *row = summary->rows[i];
+        if (strcmp(row->name, "qr 3x(5x2)") == 0 && row->operations == 3 * 5 * 2 * 2)
+            calls += row->calls;
+    }
+    ck_assert_int_eq(calls, 1);
+    ck_assert_int_eq(summary->untimed, 0);
+
+    lz_array *square = lz_slice(x, 1, 0, 2, 1);
+    lz_array *solved = lz_solve_triangular(square, square, LZ_UNIT_DIAGONAL);
+    if (!on_backend("opencl"))
+        assert_holds(explanation_of(1, &solved, LZ_EXPLAIN_TEXT), "triangular_solve 3x(2x2)");
+}
+
 DEVICE_TEST(a_copy_belongs_to_the_write_that_needed_it)
 {
     lz_array *x = stored_ones(1000);
