@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import run_program, run_python
 
 import lazulite as lz
+from support import run_program, run_python
 
 pytestmark = pytest.mark.skipif(
     not any(Path(np.__file__).parent.with_name("numpy.libs").glob("libscipy_openblas64_*")),
