@@ -20,8 +20,8 @@ enum {
     PART_ALIGNMENT = 64,
     /* No blocked routine asks for more work than this for each row and column. */
     LARGEST_BLOCK = 128,
-    /* Most routines take under 100 KiB of the stack. When OpenBLAS shares one between threads,
-     * which it does for no matrix of SMALL_MATRIX elements, LU takes over 4 MiB. */
+    /* Most routines take under 100 KiB of the stack. An LU that OpenBLAS shares between threads
+     * takes over 4 MiB, and none of so few elements is shared. */
     SMALL_MATRIX = 32 * 32,
     SMALL_STACK_BYTES = 192 << 10,
     LARGE_STACK_BYTES = 6 << 20,
@@ -33,6 +33,7 @@ typedef struct problem {
     const lz_lapack_api *api;
     const lz_lapack_routines *lapack;
     bool is_complex;
+    lz_value one;
     int64_t element_size, real_size;
     int64_t lengths[PARTS]; /* in elements */
 } problem;
@@ -44,6 +45,11 @@ typedef struct matrix {
 } matrix;
 
 #define INT(value) LZ_BLAS_INT(p->api, value)
+
+static bool is_small(const lz_factorisation *f)
+{
+    return f->m * lz_larger(f->n, f->right_sides) <= SMALL_MATRIX;
+}
 
 static const char *triangle_letter(const problem *p)
 {
@@ -117,23 +123,65 @@ static void measure_solve(problem *p)
     p->lengths[INTEGERS] = p->f.n;
 }
 
-static void run_solve(const problem *p, const matrix *x)
+static void call_trsm(const problem *p, const char *triangle, bool unit, const void *a, void *b,
+                      int64_t columns)
+{
+    const lz_blas_int *n = INT(p->f.n);
+    p->lapack->trsm("L", triangle, "N", unit ? "U" : "N", n, INT(columns), &p->one, a, n, b, n, 1,
+                    1, 1, 1);
+}
+
+static void exchange_rows(const problem *p, const int32_t *pivots, char *b, int64_t columns)
+{
+    size_t size = (size_t)p->element_size;
+    for (int64_t i = 0; i < p->f.n; i++) {
+        char *row = b + (i * p->element_size), *other = b + ((pivots[i] - 1) * p->element_size);
+        for (int64_t j = 0; j < columns && row != other; j++) {
+            int64_t at = j * p->f.n * p->element_size;
+            lz_value kept;
+            memcpy(&kept, row + at, size);
+            memcpy(row + at, other + at, size);
+            memcpy(other + at, &kept, size);
+        }
+    }
+}
+
+/* The first result holds the right sides. A system's OpenBLAS may be one that shares gesv between
+ * threads however small the matrix, which takes four times as long as the steps one by one. */
+static void solve_in_place(const problem *p, const matrix *x, int64_t columns)
 {
     lz_blas_int info = {0};
     const lz_blas_int *n = INT(p->f.n);
-    void *a = copy(p, x->parts[COPY], x->inputs[0], p->lengths[COPY]);
-    void *b = copy(p, x->results[0], x->inputs[1], p->f.n * p->f.right_sides);
-    p->lapack->gesv(n, INT(p->f.right_sides), a, n, x->parts[INTEGERS], b, n, &info);
+    void *a = copy(p, x->parts[COPY], x->inputs[0], p->lengths[COPY]), *b = x->results[0];
+    if (p->api->is_wide || !is_small(&p->f)) {
+        p->lapack->gesv(n, INT(columns), a, n, x->parts[INTEGERS], b, n, &info);
+    } else {
+        p->lapack->getrf(n, n, a, n, x->parts[INTEGERS], &info);
+        exchange_rows(p, x->parts[INTEGERS], b, columns);
+        call_trsm(p, "L", true, a, b, columns);
+        call_trsm(p, "U", false, a, b, columns);
+    }
     store_info(p, x->results[1], info);
+}
+
+static void run_solve(const problem *p, const matrix *x)
+{
+    copy(p, x->results[0], x->inputs[1], p->f.n * p->f.right_sides);
+    solve_in_place(p, x, p->f.right_sides);
+}
+
+static void run_inverse(const problem *p, const matrix *x)
+{
+    char *identity = memset(x->results[0], 0, (size_t)(p->f.n * p->f.n * p->element_size));
+    for (int64_t i = 0; i < p->f.n; i++)
+        copy(p, identity + (i * (p->f.n + 1) * p->element_size), &p->one, 1);
+    solve_in_place(p, x, p->f.n);
 }
 
 static void run_triangular_solve(const problem *p, const matrix *x)
 {
-    lz_value one = lz_value_cast((lz_value){.f64 = 1}, LZ_FLOAT64, p->f.dtype);
-    const lz_blas_int *n = INT(p->f.n);
     void *b = copy(p, x->results[0], x->inputs[1], p->f.n * p->f.right_sides);
-    p->lapack->trsm("L", triangle_letter(p), "N", p->f.unit ? "U" : "N", n, INT(p->f.right_sides),
-                    &one, x->inputs[0], n, b, n, 1, 1, 1, 1);
+    call_trsm(p, triangle_letter(p), p->f.unit, x->inputs[0], b, p->f.right_sides);
 }
 
 static void run_cholesky(const problem *p, const matrix *x)
@@ -303,6 +351,7 @@ typedef struct method {
 static const method methods[] = {
     {&lz_lu_kind, run_lu, measure_lu},
     {&lz_solve_kind, run_solve, measure_solve},
+    {&lz_inverse_kind, run_inverse, measure_solve},
     {&lz_triangular_solve_kind, run_triangular_solve},
     {&lz_cholesky_kind, run_cholesky},
     {&lz_qr_kind, run_qr, measure_qr},
@@ -350,6 +399,7 @@ static problem problem_of(const lz_library_call *call)
     problem p = {lz_factorisation_of(call), lz_lapack()};
     p.lapack = &p.api->routines[lz_blas_precision(p.f.dtype)];
     p.is_complex = lz_is_complex(p.f.dtype);
+    p.one = lz_value_cast((lz_value){.f64 = 1}, LZ_FLOAT64, p.f.dtype);
     p.element_size = lz_dtypes[p.f.dtype].size;
     p.real_size = lz_dtypes[lz_real_dtype(p.f.dtype)].size;
     if (method_of(call)->measure)
@@ -413,9 +463,8 @@ static lz_status run(lz_context *context, const lz_library_call *call,
 {
     (void)context;
     lz_factorisation f = lz_factorisation_of(call);
-    bool is_small = f.m * lz_larger(f.n, f.right_sides) <= SMALL_MATRIX;
-    if (lz_run_with_stack(is_small ? SMALL_STACK_BYTES : LARGE_STACK_BYTES, run_matrices,
-                          &(job){call, operands}))
+    size_t bytes = is_small(&f) ? SMALL_STACK_BYTES : LARGE_STACK_BYTES;
+    if (lz_run_with_stack(bytes, run_matrices, &(job){call, operands}))
         return LZ_OK;
     return lz_fail(
         LZ_ERROR_MEMORY,
@@ -428,6 +477,6 @@ static lz_status run(lz_context *context, const lz_library_call *call,
     }
 
 const lz_library_row lz_lapack_calls[] = {
-    ROW(lu),  ROW(solve), ROW(triangular_solve), ROW(cholesky), ROW(qr), ROW(svd), ROW(eigh),
-    ROW(eig), {0},
+    ROW(lu),   ROW(solve), ROW(inverse), ROW(triangular_solve), ROW(cholesky), ROW(qr), ROW(svd),
+    ROW(eigh), ROW(eig),   {0},
 };

@@ -440,6 +440,20 @@ FRESH_DEVICE_TEST(a_small_stack_is_enough_for_a_large_factorisation)
                 on_backend("cuda") ? SMALL_CUDA_STACK_BYTES : SMALL_STACK_BYTES);
 }
 
+static bool invert_small_matrix(int number)
+{
+    (void)number;
+    return reads_as(sum_of(lz_inv(lz_eye(device, LZ_FLOAT32, 32, 32, 0))), 32);
+}
+
+/* Here LAPACK runs on the caller's own stack. */
+FRESH_HOST_TEST(a_modest_stack_is_enough_for_a_small_factorisation)
+{
+    skip_if_sanitized();
+    device = lz_device_get("cpu");
+    run_threads(1, invert_small_matrix, 4 * (size_t)SMALL_STACK_BYTES);
+}
+
 FRESH_HOST_TEST(a_small_stack_is_enough_on_the_way_to_cuda)
 {
     skip_if_sanitized();
