@@ -3,6 +3,7 @@
 Each takes a matrix or a stack of them. One that can raise LinAlgError for its values waits.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Sequence
@@ -182,15 +183,21 @@ def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
     return by_library(_core.eigh, asarray(a), False, _is_upper("eigvalsh", UPLO))[0]
 
 
+@functools.cache
+def _eig_can_be_real() -> bool:
+    """It can in NumPy 2.4, and not in 2.6. A program gets what the NumPy beside it would give."""
+    return np.linalg.eigvals([[1.0]]).dtype.kind == "f"
+
+
 def _eig(a: ndarray, with_vectors: bool) -> Sequence[ndarray]:
     results = by_library(_core.eig, a, with_vectors)
-    if kind_of(a) == "c" or results[0].imag.any():
+    if kind_of(a) == "c" or not _eig_can_be_real() or results[0].imag.any():
         return results
     return [each.real.copy() for each in results]
 
 
 def eig(a: ArrayLike) -> EigResult:
-    """Eigenvalues and eigenvectors. Those of real matrices are real if all the eigenvalues are."""
+    """Eigenvalues and eigenvectors. If all are real, their dtype is as in the installed NumPy."""
     return EigResult(*_eig(asarray(a), True))
 
 
