@@ -1,4 +1,4 @@
-foreach name : ['demo', 'first_program', 'gemm_on_views', 'hamiltonian_monte_carlo', 'perceptron']
+foreach name : ['demo', 'first_program', 'gemm_on_views', 'hamiltonian_monte_carlo', 'kalman_filter', 'perceptron']
   executable(
     name,
     name + '.c',
