@@ -106,6 +106,9 @@ offer_runtimes() {
     want ocl-icd-libopencl1 have_library libOpenCL.so.1
     want pocl-opencl-icd compgen -G "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd"
     want libopenblas0-pthread have_library libopenblas.so.0
+    want libfftw3-double3 have_library libfftw3.so.3
+    want libfftw3-single3 have_library libfftw3f.so.3
+    want libvkfft-dev test -e /usr/include/vkFFT.h
     install_wanted || say "Going on without them"
 }
 

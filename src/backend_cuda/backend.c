@@ -197,7 +197,8 @@ const lz_backend lz_cuda_backend = {
     .load = load,
     .unload = unload,
     .launch = launch_kernel,
-    .calls = (const lz_library_row *const[]){lz_cublas_calls, lz_cusolver_calls, NULL},
+    .calls =
+        (const lz_library_row *const[]){lz_cublas_calls, lz_cusolver_calls, lz_cufft_calls, NULL},
     .stream = own_stream,
     .order = order,
     .fence = make_fence,

@@ -222,7 +222,8 @@ int lz_cuda_libraries(lz_library libraries[LZ_MOST_LIBRARIES])
     libraries[1] = lz_nvrtc_library(cuda.platform);
     libraries[2] = lz_cublas_library(cuda.platform);
     libraries[3] = lz_cusolver_library(cuda.platform);
-    return 4;
+    libraries[4] = lz_cufft_library(cuda.platform);
+    return 5;
 }
 
 /* The primary context is the one that PyTorch and CuPy use, so pointers pass between us. They
@@ -255,6 +256,8 @@ lz_status lz_cuda_open(int number, lz_context **context, lz_device_info *info)
     *cuda = (lz_cuda_context){.number = number,
                               .blas.starting = PTHREAD_MUTEX_INITIALIZER,
                               .solver.starting = PTHREAD_MUTEX_INITIALIZER};
+    cuda->fft = (lz_cufft){PTHREAD_MUTEX_INITIALIZER,
+                           .plans = {&lz_cufft_planner, PTHREAD_MUTEX_INITIALIZER}};
     lz_staging_init(&cuda->staging, &lz_cuda_staging, (lz_context *)cuda);
 
     CUdevice device = 0;

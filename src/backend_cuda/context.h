@@ -6,6 +6,7 @@
 #include "backend_cuda/cusolver_api.h"
 #include "base/error.h"
 #include "base/observer.h"
+#include "device/fft_plans.h"
 #include "device/staging.h"
 #include "ir/gemm.h"
 
@@ -42,6 +43,13 @@ typedef struct lz_cusolver {
     gesvdjInfo_t svd_settings;
 } lz_cusolver;
 
+typedef struct lz_cufft {
+    pthread_mutex_t starting;
+    atomic_bool loaded, missing;
+    lz_cufft_api api;
+    lz_fft_plans plans;
+} lz_cufft;
+
 typedef struct lz_cuda_context {
     int number;
     lz_cuda_platform platform;
@@ -53,6 +61,7 @@ typedef struct lz_cuda_context {
     lz_staging staging;
     lz_cublas blas;
     lz_cusolver solver;
+    lz_cufft fft;
     CUstream capture_stream;
     lz_recording *recording; /* that is being made, if any */
     CUevent last_timed;      /* the end of the timing that was read last, */
@@ -195,6 +204,11 @@ lz_status lz_cuda_fill_table(lz_cuda_context *cuda, lz_address_table *job);
 /* ---- cusolver.c ---- */
 
 extern const lz_library_row lz_cusolver_calls[];
+
+/* ---- fft.c ---- */
+
+extern const lz_fft_planner lz_cufft_planner;
+extern const lz_library_row lz_cufft_calls[];
 
 /* ---- gemm.c ---- */
 

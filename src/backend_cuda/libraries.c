@@ -116,3 +116,30 @@ lz_library lz_cusolver_library(lz_cuda_platform platform)
         .version = cusolver_version,
     };
 }
+
+static void cufft_version(void *handle, char *text, size_t capacity)
+{
+    cufftResult (*get)(int *) = dlsym(handle, "cufftGetVersion");
+    int version = 0;
+    if (get && get(&version) == CUFFT_SUCCESS)
+        snprintf(text, capacity, "%d.%d.%d", version / 1000, version % 1000 / 100, version % 100);
+}
+
+/* Its version is one behind that of its toolkit. */
+lz_library lz_cufft_library(lz_cuda_platform platform)
+{
+    static const char *const files[] = {"libcufft.so.12", "libcufft.so.11", NULL};
+    static const char *const functions[] = {LZ_CUFFT_FUNCTIONS(LZ_FUNCTION_NAME) NULL};
+    bool newest = lz_runs_cuda_13(platform);
+    return (lz_library){
+        .title = "cuFFT",
+        .remedy = newest ? "for Fourier transforms on cuda, install the CUDA toolkit or the wheel "
+                           "nvidia-cufft"
+                         : "for Fourier transforms on cuda, install the toolkit of CUDA 12 or the "
+                           "wheel nvidia-cufft-cu12",
+        .files = newest ? files : files + 1,
+        .functions = functions,
+        .in_cuda_toolkit = true,
+        .version = cufft_version,
+    };
+}

@@ -3,6 +3,7 @@
 #define LZ_BACKEND_CUDA_LIBRARIES_H
 
 #include "backend_cuda/api.h"
+#include "backend_cuda/cufft_api.h"
 
 /* What decides which toolkit can serve a device. */
 typedef struct lz_cuda_platform {
@@ -25,5 +26,6 @@ bool lz_cuda_try_functions(const char *const *functions, void *table);
 lz_library lz_nvrtc_library(lz_cuda_platform platform);
 lz_library lz_cublas_library(lz_cuda_platform platform);
 lz_library lz_cusolver_library(lz_cuda_platform platform);
+lz_library lz_cufft_library(lz_cuda_platform platform);
 
 #endif

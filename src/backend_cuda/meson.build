@@ -7,6 +7,7 @@ core_sources += files(
   'cublas.c',
   'cusolver.c',
   'elimination.c',
+  'fft.c',
   'gemm.c',
   'graphs.c',
   'libraries.c',

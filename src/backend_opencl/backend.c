@@ -27,12 +27,7 @@ static lz_status build(const lz_opencl_context *cl, const lz_kernel *kernel, cl_
     char name[LZ_KERNEL_NAME_SIZE];
     lz_kernel_name(kernel, name);
     const char *options = kernel->form.fast_math ? cl->fast_options : cl->exact_options;
-    /* Oclgrind builds and runs everything in one context of LLVM, with no lock. */
-    if (cl->is_simulator)
-        lz_opencl_take_turn();
-    cl_int result = lz_opencl.clBuildProgram(program, 1, &cl->device, options, NULL, NULL);
-    if (cl->is_simulator)
-        lz_opencl_end_turn();
+    cl_int result = lz_opencl_build(cl, program, options);
     if (result == CL_BUILD_PROGRAM_FAILURE)
         return fail_with_log(cl, program, name);
     if (result != CL_SUCCESS)
@@ -145,7 +140,7 @@ const lz_backend lz_opencl_backend = {
     .group_limit = group_limit,
     .unload = unload,
     .launch = launch_kernel,
-    .calls = (const lz_library_row *const[]){lz_clblast_calls, NULL},
+    .calls = (const lz_library_row *const[]){lz_clblast_calls, lz_vkfft_calls, NULL},
     .stream = lz_opencl_stream,
     .order = lz_opencl_order,
     .fence = lz_opencl_fence,

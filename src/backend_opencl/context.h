@@ -5,6 +5,7 @@
 #include "backend_opencl/api.h"
 #include "base/error.h"
 #include "base/observer.h"
+#include "device/fft_plans.h"
 #include "device/staging.h"
 
 #include <stdatomic.h>
@@ -20,6 +21,7 @@ typedef struct lz_opencl_context {
     bool is_simulator; /* Oclgrind, which claims to be of every type */
     bool has_float64;
     bool is_nvidia;
+    int largest_group; /* 1 with the loops of a CPU */
     const char *exact_options, *fast_options;
 
     size_t largest_buffer;
@@ -27,6 +29,7 @@ typedef struct lz_opencl_context {
     lz_staging staging;
 
     atomic_uint compiled_routines; /* of CLBlast */
+    lz_fft_plans fft_plans;
 
     atomic_uint commands;
     _Atomic(cl_event) milestone;
@@ -57,6 +60,9 @@ void lz_opencl_serialise(void);
 /* For other work that must not run beside those. It may call none of them meanwhile. */
 void lz_opencl_take_turn(void);
 void lz_opencl_end_turn(void);
+
+/* clBuildProgram, which takes a turn where it must. */
+cl_int lz_opencl_build(const lz_opencl_context *cl, cl_program program, const char *options);
 
 /* ---- queue.c ---- */
 
@@ -120,5 +126,11 @@ static inline cl_event *lz_opencl_timed_event(void)
 extern const lz_library lz_clblast_library;
 
 extern const lz_library_row lz_clblast_calls[];
+
+/* ---- vkfft/ ---- */
+
+extern const lz_library lz_vkfft_library;
+extern const lz_fft_planner lz_vkfft_planner;
+extern const lz_library_row lz_vkfft_calls[];
 
 #endif

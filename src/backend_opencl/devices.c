@@ -122,7 +122,8 @@ int lz_opencl_libraries(lz_library libraries[LZ_MOST_LIBRARIES])
 {
     libraries[0] = loader;
     libraries[1] = lz_clblast_library;
-    return 2;
+    libraries[2] = lz_vkfft_library;
+    return 3;
 }
 
 lz_status lz_opencl_count(int *devices, int *gpus)
@@ -276,6 +277,8 @@ lz_status lz_opencl_open(int number, lz_context **context, lz_device_info *info)
         free(cl);
         return status;
     }
+    cl->largest_group = info->target.largest_group;
+    cl->fft_plans = (lz_fft_plans){&lz_vkfft_planner, PTHREAD_MUTEX_INITIALIZER};
     lz_opencl_finish_at_exit(cl);
     *context = (lz_context *)cl;
     return LZ_OK;

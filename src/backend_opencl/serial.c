@@ -17,6 +17,17 @@ void lz_opencl_end_turn(void)
     pthread_mutex_unlock(&turn);
 }
 
+/* Oclgrind builds and runs everything in one context of LLVM, with no lock. */
+cl_int lz_opencl_build(const lz_opencl_context *cl, cl_program program, const char *options)
+{
+    if (cl->is_simulator)
+        lz_opencl_take_turn();
+    cl_int result = lz_opencl.clBuildProgram(program, 1, &cl->device, options, NULL, NULL);
+    if (cl->is_simulator)
+        lz_opencl_end_turn();
+    return result;
+}
+
 /* clang-format off */
 #define QUEUE cl_command_queue queue
 #define EVENTS cl_uint count, const cl_event *events, cl_event *event

@@ -159,8 +159,20 @@ lz_status lz_library_open(const lz_library *library, void *table)
     return find(&s) ? LZ_OK : fail_missing(&s);
 }
 
+static lz_status probe_built_in(const lz_library *library, lz_library_facts *facts)
+{
+    if (!library->version)
+        return lz_fail(LZ_ERROR_DEVICE, "%s is not in this build; %s", library->title,
+                       library->remedy);
+    library->version(NULL, facts->version, sizeof facts->version);
+    snprintf(facts->path, sizeof facts->path, "compiled in");
+    return LZ_OK;
+}
+
 lz_status lz_library_probe(const lz_library *library, lz_library_facts *facts)
 {
+    if (!library->files)
+        return probe_built_in(library, facts);
     search s = {library};
     if (!find(&s))
         return fail_missing(&s);

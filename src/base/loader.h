@@ -22,7 +22,8 @@ typedef struct lz_library {
     const char *title;  /* "the CUDA driver" */
     const char *remedy; /* what to install */
     /* These two end in NULL. The best file comes first. One whose name ends in * stands for
-     * any that starts so and that the process has loaded. */
+     * any that starts so and that the process has loaded. A library that is compiled in has no
+     * files, and a `version` only if this build has it. */
     const char *const *files;
     const char *const *functions;
     const char *prefix, *suffix; /* of every function's name; they may be NULL */

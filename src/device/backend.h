@@ -32,7 +32,7 @@ typedef struct lz_binary {
     size_t size;
 } lz_binary;
 
-enum { LZ_MOST_LIBRARIES = 4 };
+enum { LZ_MOST_LIBRARIES = 8 };
 
 /* ---- Library calls ---- */
 

@@ -67,6 +67,13 @@ int64_t lz_fft_workspace(lz_fft_plans *cache, lz_context *context, const lz_libr
     return status == LZ_OK ? plan.workspace_bytes : 0;
 }
 
+lz_status lz_check_fft_workspace(const lz_call_operands *operands, int64_t needed)
+{
+    return needed <= operands->workspace_bytes
+               ? LZ_OK
+               : lz_fail(LZ_ERROR_MEMORY, "there was no memory to plan a Fourier transform");
+}
+
 /* An evaluation asks until nothing needs preparing, so the answer must become no even if planning
  * fails, or it has more transforms than are kept. */
 bool lz_fft_needs_preparing(lz_fft_plans *cache, const lz_library_call *call)

@@ -40,4 +40,7 @@ int64_t lz_fft_workspace(lz_fft_plans *cache, lz_context *context, const lz_libr
 bool lz_fft_needs_preparing(lz_fft_plans *cache, const lz_library_call *call);
 void lz_fft_prepare(lz_fft_plans *cache, lz_context *context, const lz_library_call *call);
 
+/* Fails if a plan that could be made only when it was run needs more than it was given. */
+lz_status lz_check_fft_workspace(const lz_call_operands *operands, int64_t needed);
+
 #endif

@@ -38,6 +38,18 @@ static lz_dtype complex_dtype(lz_dtype dtype)
     return lz_is_inexact(dtype) ? lz_promote(dtype, LZ_COMPLEX64) : LZ_COMPLEX128;
 }
 
+/* Of a stack of this shape, in the precision of `dtype`. */
+static bool has_row(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape, int option)
+{
+    lz_library_call call = {&lz_fft_kind, option, .input_count = 1};
+    call.inputs[0].dtype = complex_dtype(dtype);
+    if (option == LZ_FFT_REAL)
+        call.inputs[0].dtype = lz_real_dtype(call.inputs[0].dtype);
+    lz_view_init(&call.inputs[0].view, rank, shape);
+    lz_fft_kind.shape_results(&call);
+    return device && lz_device_find_row(device, &call) >= 0;
+}
+
 /* ---- One call of a library ---- */
 
 static lz_array *pad(lz_array *x, const lz_view *shape)
@@ -111,6 +123,42 @@ static lz_array *call_for_all(lz_array *x, const axis_list *list, int option)
     return x;
 }
 
+/* ---- Real transforms, for a library that has only complex ones ---- */
+
+static bool lacks_only_real(lz_array *x, const axis_list *list)
+{
+    const int64_t shape[] = {1, list->lengths[list->count - 1]};
+    return !has_row(lz_device_of(x), lz_dtype_of(x), 2, shape, LZ_FFT_REAL) &&
+           has_row(lz_device_of(x), lz_dtype_of(x), 2, shape, 0);
+}
+
+static lz_array *halve_complex(lz_array *x, const axis_list *list)
+{
+    int last = list->count - 1;
+    lz_array *whole = call_for_all(lz_as(x, complex_dtype(lz_dtype_of(x))), list, 0);
+    return lz_slice(whole, list->axes[last], 0, (list->lengths[last] / 2) + 1, 1);
+}
+
+/* A term and its mirror image add up to twice the real part of one. The edges have no image, and
+ * along one axis their imaginary parts do not count even if they are NaN. */
+static lz_array *real_of_complex(lz_array *x, const axis_list *list)
+{
+    int axis = list->axes[list->count - 1];
+    lz_array *k = lz_positions_along(lz_device_of(x), lz_ndim(x), lz_shape(x), 1U << axis);
+    lz_array *twice_k = lz_add(k, k);
+    lz_array *is_edge = lz_logical_or(lz_equal(k, lz_int(0)),
+                                      lz_equal(twice_k, lz_int(list->lengths[list->count - 1])));
+    lz_array *weighted = lz_where(is_edge, list->count == 1 ? lz_real(x) : x, lz_add(x, x));
+    return lz_real(call_for_all(weighted, list, LZ_FFT_INVERSE));
+}
+
+static lz_array *call_any_way(lz_array *x, const axis_list *list, int option)
+{
+    if (!x || !(option & LZ_FFT_REAL) || !lacks_only_real(x, list))
+        return call_for_all(x, list, option);
+    return gives_real(option) ? real_of_complex(x, list) : halve_complex(x, list);
+}
+
 /* ---- A whole transform ---- */
 
 /* The list is in the order of the array's axes, but for the one that a real transform halves. */
@@ -148,12 +196,17 @@ static bool list_axes(axis_list *list, const lz_view *view, int count, const int
     return true;
 }
 
+/* Part by part, since a complex product would spread an infinity or a NaN to the other. */
 static lz_array *scale(lz_array *spectrum, const axis_list *list, int option, unsigned flags)
 {
     double points = (double)lz_shape_size(list->count, list->lengths);
     bool divides = (bool)(option & LZ_FFT_INVERSE) != (bool)(flags & LZ_NORM_FORWARD);
     double divisor = flags & LZ_NORM_ORTHO ? sqrt(points) : divides ? points : 1;
-    return divisor == 1 ? spectrum : lz_multiply(spectrum, lz_float(1 / divisor));
+    if (divisor == 1)
+        return spectrum;
+    lz_array *factor = lz_float(1 / divisor);
+    return lz_make_complex(lz_multiply(lz_real(spectrum), factor),
+                           lz_multiply(lz_imag(spectrum), factor));
 }
 
 /* The spectrum is what is scaled, since that is where a program has other work to fuse it with. A
@@ -173,9 +226,9 @@ static lz_array *compute(lz_array *x, const axis_list *list, int option, unsigne
     lz_dtype dtype = complex_dtype(lz_dtype_of(x));
     x = lz_as(x, called == LZ_FFT_REAL ? lz_real_dtype(dtype) : dtype);
     if (option & LZ_FFT_INVERSE)
-        x = call_for_all(scale(x, list, option, flags), &longer, called);
+        x = call_any_way(scale(x, list, option, flags), &longer, called);
     else
-        x = scale(call_for_all(x, &longer, called), list, option, flags);
+        x = scale(call_any_way(x, &longer, called), list, option, flags);
     if (gives_real(option) && !halves)
         x = lz_real(x);
     return longer.count == 0 ? lz_copy(x) : lz_contiguous(x);
@@ -225,18 +278,10 @@ DEFINE_TRANSFORM(lz_irfft, LZ_FFT_REAL | LZ_FFT_INVERSE)
 
 /* ---- Asking ---- */
 
-/* A library takes a transform if it takes each of its lengths. */
+/* No library takes a real transform, or one of several axes, and refuses this one. */
 static bool has_library(lz_device *device, lz_dtype dtype, int64_t length)
 {
-    for (int option = 0; option <= LZ_FFT_REAL; option += LZ_FFT_REAL) {
-        lz_library_call call = {&lz_fft_kind, option, .input_count = 1};
-        call.inputs[0].dtype = option ? lz_real_dtype(dtype) : dtype;
-        lz_view_init(&call.inputs[0].view, 2, (int64_t[]){1, length});
-        lz_fft_kind.shape_results(&call);
-        if (!device || lz_device_find_row(device, &call) < 0)
-            return false;
-    }
-    return true;
+    return has_row(device, dtype, 2, (int64_t[]){1, length}, 0);
 }
 
 bool lz_can_fft(lz_device *device, lz_dtype dtype, int count, const int64_t *lengths)
@@ -247,8 +292,8 @@ bool lz_can_fft(lz_device *device, lz_dtype dtype, int count, const int64_t *len
     bool can = is_valid;
     for (int i = 0; can && i < count; i++)
         can = lengths[i] <= 1 || lengths[i] > LZ_MAX_SIZE ||
-              has_library(device, complex_dtype(dtype), lengths[i]) ||
-              has_library(lz_device_get("cpu"), complex_dtype(dtype), lengths[i]);
+              has_library(device, dtype, lengths[i]) ||
+              has_library(lz_device_get("cpu"), dtype, lengths[i]);
     lz_call_status(is_valid ? LZ_OK : lz_failure());
     return can;
 }

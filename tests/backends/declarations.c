@@ -45,6 +45,13 @@ LZ_CUSOLVER_RECENT_FUNCTIONS(CHECK_FUNCTION)
 #endif
 #endif
 
+#if defined(HAVE_CUDA) && defined(HAVE_NVRTC) && defined(HAVE_CUBLAS) && defined(HAVE_CUFFT)
+#include <cufft.h>
+
+#include "backend_cuda/cufft_api.h"
+LZ_CUFFT_FUNCTIONS(CHECK_FUNCTION)
+#endif
+
 #ifdef HAVE_CLBLAST
 #include <clblast_c.h>
 

@@ -27,6 +27,7 @@ foreach vendor, header : {
   'NVRTC': 'nvrtc.h',
   'CUBLAS': 'cublas_v2.h',
   'CUSOLVER': 'cusolverDn.h',
+  'CUFFT': 'cufft.h',
   'CLBLAST': 'clblast_c.h',
   'FFTW': 'fftw3.h',
 }

@@ -1,14 +1,21 @@
 /* What a transform costs: its launches, and where it runs. */
+#include "backend_opencl/context.h"
+#include "device/device.h"
+
 #include "fft/reference.h"
+
+/* VkFFT is used with the loops of a GPU, if the build has it. */
+static bool has_own_library(void)
+{
+    return !on_backend("opencl") || (lz_vkfft_calls[0].kind && device->info.target.gpu_loops);
+}
 
 static void need_own_library(void)
 {
     need_fft();
-    if (on_backend("opencl") && !lz_device_is_gpu(device))
+    skip_if_simulated();
+    if (!has_own_library())
         skip_test("its transforms run on the host");
-    stored(lz_fft(noise_for(FFT, LZ_FLOAT32, SHAPE(64)), AXES(0), NULL, 0));
-    if (counted("fallbacks") > 0 && on_backend("opencl"))
-        skip_test("VkFFT was not built in");
 }
 
 static void assert_launches(lz_array *x, int64_t expected)
@@ -28,7 +35,8 @@ DEVICE_TEST(several_axes_are_one_call_and_no_other_pass)
     assert_launches(lz_fft(z, LZ_ALL_AXES, NULL, NULL, 0), 1);
     assert_launches(lz_fft(z, AXES(2, 1), NULL, 0), 1);
     assert_launches(lz_ifft(z, AXES(2), NULL, LZ_NORM_FORWARD), 1);
-    assert_launches(lz_rfft(x, AXES(1, 2), NULL, 0), 1);
+    /* VkFFT's is a complex transform, between a cast and a slice. */
+    assert_launches(lz_rfft(x, AXES(1, 2), NULL, 0), on_backend("opencl") ? 3 : 1);
 }
 
 DEVICE_TEST(scaling_fuses_with_the_work_on_the_spectrum)
@@ -51,6 +59,8 @@ DEVICE_TEST(scaling_fuses_with_the_work_on_the_spectrum)
 DEVICE_TEST(a_real_filter_has_one_pass_between_its_transforms)
 {
     need_own_library();
+    if (on_backend("opencl"))
+        skip_test("its real transforms are made of complex ones");
     lz_array *x = stored(noise_for(RFFT, LZ_FLOAT32, SHAPE(128, 128)));
     lz_scope_begin();
     lz_array *spectrum = lz_multiply(lz_rfft(x, AXES(0, 1), NULL, 0), lz_slice(x, 1, 0, 65, 1));
@@ -82,11 +92,9 @@ DEVICE_TEST(a_transform_sees_the_values_at_its_call)
 DEVICE_TEST(only_a_device_with_no_library_uses_the_hosts)
 {
     need_fft();
-    if (on_backend("opencl") && lz_device_is_gpu(device))
-        skip_test("it depends on the build and the lengths");
-    lz_array *spectrum = lz_fft(noise_for(FFT, LZ_FLOAT32, SHAPE(4, 17)), AXES(0, 1), NULL, 0);
+    lz_array *spectrum = lz_rfft(noise_for(RFFT, LZ_FLOAT32, SHAPE(4, 17)), AXES(0, 1), NULL, 0);
     ck_assert_ptr_eq(lz_device_of(spectrum), device);
-    assert_counted("fallbacks", on_backend("opencl"));
+    assert_counted("fallbacks", !has_own_library());
 }
 
 /* One evaluation has more plans than are kept, and the second time the first ones have gone. */

@@ -1,3 +1,5 @@
+#include "backend_opencl/context.h"
+
 #include "fft/reference.h"
 
 #define LENGTHS(...) ((int64_t[]){__VA_ARGS__})
@@ -145,4 +147,20 @@ DEVICE_TEST(transforms_refuse_bad_arguments)
                    "exclude");
     assert_refused(lz_fft(x, AXES(1, -1), NULL, 0), LZ_ERROR_AXIS, "lz_fft");
     assert_refused(lz_fft(NULL, AXES(0), NULL, 0), LZ_ERROR_VALUE, "NULL");
+}
+
+/* So that VkFFT runs where there is no GPU too: its radices, its method for primes, and an axis
+ * that takes several passes. */
+FRESH_HOST_TEST(vkfft_matches_the_definition)
+{
+    skip_unless_thorough();
+    assert_ok(lz_set_option("opencl_loops", "gpu"));
+    if (!lz_vkfft_calls[0].kind || !(device = lz_device_get("opencl"))) {
+        lz_error_clear();
+        skip_test("it needs VkFFT and an OpenCL device");
+    }
+    check_transform(RFFT, noise_for(RFFT, LZ_FLOAT32, SHAPE(2, 6, 35)), AXES(1, 2), NULL, 0);
+    check_transform(IRFFT, noise_for(IRFFT, LZ_FLOAT32, SHAPE(3, 9)), AXES(1), LENGTHS(17), 0);
+    check_transform(FFT, noise_for(FFT, LZ_FLOAT32, SHAPE(8192)), AXES(0), NULL, 0);
+    assert_counted("fallbacks", 0);
 }

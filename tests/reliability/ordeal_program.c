@@ -120,6 +120,15 @@ static lz_array *rank_of_fit(lz_array *x)
     return lz_lstsq(tall, tall, 1e-6, &solution, NULL, &rank, NULL) == LZ_OK ? rank : NULL;
 }
 
+/* Transforms of 4 points only add, so they are exact. */
+static lz_array *filtered(lz_array *x)
+{
+    if (!lz_can_fft(device, LZ_FLOAT32, SHAPE(4)))
+        return NULL;
+    lz_array *spectrum = lz_rfft(x, LZ_ALL_AXES, NULL, NULL, 0);
+    return lz_irfft(lz_conj(spectrum), LZ_ALL_AXES, NULL, NULL, 0);
+}
+
 static void read_some(lz_array *x)
 {
     double values[64];
@@ -144,6 +153,7 @@ static void read_some(lz_array *x)
     X(packed_product_in_place, false, lz_gemm(lz_int(2), lz_flip(a[MATRIX], LZ_ALL_AXES, NULL), \
                                               a[MATRIX], lz_int(1), a[OTHER])) \
     X(integer_product, false, bind(a, WHOLE, lz_matmul(a[WHOLE], a[WHOLE]))) \
+    X(fft, true, bind(a, EARLIER, filtered(a[MATRIX]))) \
     X(explain, false, lz_free(lz_explain(1, &a[OTHER], LZ_EXPLAIN_TEXT))) \
     X(products, false, lz_sync()) \
     X(solve, true, bind(a, OTHER, lz_inv(regular_matrix()))) \

@@ -26,6 +26,7 @@ from numpy import euler_gamma as euler_gamma
 from numpy import exceptions as exceptions
 
 from . import _core, _libraries, _methods, _missing, _routing, _scalar_types, _ufunc_methods
+from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random

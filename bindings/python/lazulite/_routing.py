@@ -25,7 +25,7 @@ from ._result_layouts import following, in_order, watched_layouts
 _Function: TypeAlias = Callable[..., Any]
 _Arguments: TypeAlias = dict[str, Any]
 
-_MODULES = ("lazulite", "lazulite.linalg", "lazulite.lib.stride_tricks")
+_MODULES = ("lazulite", "lazulite.fft", "lazulite.linalg", "lazulite.lib.stride_tricks")
 
 _EVERY_KIND = HOST_ARRAY | SWAPPED | OWN_RULES
 

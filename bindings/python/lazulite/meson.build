@@ -58,6 +58,7 @@ package_files = [
   '_typing.py',
   '_ufunc_methods.py',
   '_ufuncs.py',
+  'fft.py',
   'linalg.py',
   'py.typed',
   'random.py',

@@ -265,6 +265,7 @@ extern PyMethodDef lz_py_dlpack_functions[];
 extern PyMethodDef lz_py_dtype_functions[];
 extern PyMethodDef lz_py_error_functions[];
 extern PyMethodDef lz_py_factorisation_functions[];
+extern PyMethodDef lz_py_fft_functions[];
 extern PyMethodDef lz_py_file_functions[];
 extern PyMethodDef lz_py_indexing_functions[];
 extern PyMethodDef lz_py_layout_functions[];

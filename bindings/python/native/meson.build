@@ -8,6 +8,7 @@ native_sources = files(
   'dtypes.c',
   'errors.c',
   'factorisations.c',
+  'fft.c',
   'files.c',
   'gate.c',
   'helpers.c',

@@ -78,7 +78,7 @@ AS_NUMPY = """
 
 # What NumPy can do and Lazulite cannot.
 MISSING = """
-    AttributeError | numpy.fft is not implemented | xp.fft
+    AttributeError | numpy.polynomial is not implemented | xp.polynomial
     AttributeError | numpy.random.zipf is not implemented | xp.random.zipf
     AttributeError | 'wald' | xp.random.default_rng().wald
     TypeError | numpy.bitwise_count | np.bitwise_count(k)

@@ -25,7 +25,9 @@ def test_no_name_leaks():
     assert public(lz).keys() - public(np).keys() == OWN_NAMES
 
 
-@pytest.mark.parametrize("owner", [lz, lz.linalg, lz.random.RandomState, lz.ndarray, lz.Device])
+@pytest.mark.parametrize(
+    "owner", [lz, lz.fft, lz.linalg, lz.random.RandomState, lz.ndarray, lz.Device]
+)
 def test_everything_has_a_docstring(owner):
     names = getattr(owner, "__all__", public(owner))
     members = [(name, getattr(owner, name)) for name in names]

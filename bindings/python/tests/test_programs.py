@@ -8,7 +8,7 @@ import lazulite as lz
 from support import REPOSITORY, assert_same, run_python
 
 PROGRAMS = sorted((pathlib.Path(__file__).parent / "programs").glob("*.py"))
-EXAMPLES = ["hamiltonian_monte_carlo", "perceptron", "word2vec"]
+EXAMPLES = ["hamiltonian_monte_carlo", "perceptron", "spectral_flow", "word2vec"]
 
 
 def functions_of(path, module):
