@@ -42,6 +42,14 @@ LZ_API lz_status lz_set_hooks(const lz_hooks *hooks);
  * the time for it is after a garbage collection. */
 LZ_API int64_t lz_trim_history(int64_t allowance);
 
+/* For a fork whose child is to go on with the arrays of a GPU, whose driver it cannot use. The
+ * parent calls the first just before: it runs what is pending, and moves the values to the host,
+ * from where they come back when they are next used. The child calls the second before anything
+ * else: each such device keeps its name and its arrays, and from then on has the "cpu" backend.
+ * One that shares memory with another library, or has been used in between, stays unusable. */
+LZ_API lz_status lz_prepare_fork(void);
+LZ_API lz_status lz_resume_after_fork(void);
+
 /* A binding calls this before it hands the function `name` to a host library. It adds one to
  * "fallbacks", or fails with LZ_ERROR_UNSUPPORTED if the option "fallback" is "error". */
 LZ_API lz_status lz_count_fallback(const char *name);

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "exec/startup.h"
 #include "inspect/profile/whole_program.h"
+#include "lazulite/embedding.h"
 
 lz_device *lz_device_get(const char *name)
 {
@@ -27,6 +28,12 @@ lz_device *lz_default_device(void)
     last.device = device;
     last.changes = changes;
     return lz_leave_pointer(device);
+}
+
+lz_status lz_resume_after_fork(void)
+{
+    lz_enter(__func__);
+    return lz_leave_status(lz_restart_forked_devices());
 }
 
 int lz_device_count(void)

@@ -102,6 +102,16 @@ int64_t lz_trim_history(int64_t allowance)
     return left;
 }
 
+lz_status lz_prepare_fork(void)
+{
+    lz_enter(__func__);
+    lz_status status = lz_error_code();
+    for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
+        if (is_usable(device) && device->backend != &lz_cpu_backend)
+            status = lz_vacate(device);
+    return lz_leave_status(status);
+}
+
 typedef struct explanation {
     lz_text *text;
     lz_explain_format format;

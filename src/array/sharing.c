@@ -92,6 +92,7 @@ static lz_array *wrap(lz_device *device, lz_dtype dtype, const lz_view *view, in
         if (result) {
             result->cell->shared = !immutable;
             result->cell->immutable = immutable;
+            device->pool.imports++;
         } else {
             free(buffer);
         }

@@ -26,9 +26,6 @@ enum {
     BUFFER_ARGUMENTS = 256,
 };
 
-/* The context of the one device. */
-static lz_cpu_scratch scratch;
-
 static lz_status count_devices(int *devices, int *gpus)
 {
     *devices = 1;
@@ -51,7 +48,9 @@ static lz_status open_device(int number, lz_context **context, lz_device_info *i
     (void)number;
     lz_cpu_set_threads(lz_option_number(LZ_OPTION_THREADS));
     int threads = lz_cpu_threads();
-    *context = (lz_context *)&scratch;
+    *context = calloc(1, sizeof(lz_cpu_scratch));
+    if (!*context)
+        return lz_fail_host_memory();
     *info = (lz_device_info){
         .target = {.dialect = LZ_DIALECT_OPENCL,
                    .interprets = true,

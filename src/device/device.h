@@ -25,6 +25,8 @@ struct lz_device {
     lz_device *next;
     lz_library_row rows[LZ_MOST_CALLS]; /* of all its libraries, and then blank ones */
 
+    /* In a child of fork that goes on with the "cpu" backend, the one that the parent had. */
+    const lz_backend *former_backend;
     bool forked;              /* it was started by the parent of this process */
     const char *_Atomic lost; /* what ended it, if anything has */
     lz_pool pool;

@@ -207,6 +207,7 @@ void lz_buffer_release(lz_device *device, lz_buffer *buffer)
     if (--buffer->references > 0)
         return;
     if (buffer->foreign) {
+        pool->imports--;
         retire(device, buffer);
         return;
     }

@@ -33,6 +33,7 @@ typedef struct lz_pool {
     lz_buffer *unused[LZ_POOL_CLASSES];
     lz_buffer *newest;
     int64_t bytes_in_use, bytes_unused, bytes_exported, peak_bytes;
+    int64_t imports;       /* the foreign buffers that arrays have */
     int64_t refused_bytes; /* the last request that could not be met */
     /* Shared buffers that no array needs, waiting for the device to finish with them. */
     lz_buffer *retired;

@@ -98,6 +98,16 @@ void lz_evaluate_held(lz_device *device)
     lz_attempt_end(&attempt, NULL, 0);
 }
 
+lz_status lz_vacate(lz_device *device)
+{
+    lz_status status = evaluate(&(lz_evaluation){device, LZ_ROOTS_HELD});
+    if (status == LZ_OK)
+        status = lz_settle_faults(device);
+    if (status == LZ_OK)
+        lz_spill_all(device);
+    return status;
+}
+
 static int64_t weigh_history(lz_device *device)
 {
     lz_device_lock(device);

@@ -21,6 +21,9 @@ lz_status lz_evaluate_all(lz_device *device, bool interruptible);
  * error. */
 void lz_evaluate_held(lz_device *device);
 
+/* Stores what is pending, and moves to the host every value that can move. */
+lz_status lz_vacate(lz_device *device);
+
 /* lz_trim_history, for one device. */
 int64_t lz_trim_device_history(lz_device *device, int64_t allowance);
 

@@ -113,10 +113,15 @@ int lz_backend_devices(int backend, const char **reason)
     return c->devices;
 }
 
+static const lz_backend *started_as(const lz_device *device)
+{
+    return device->former_backend ? device->former_backend : device->backend;
+}
+
 static lz_device *find_started(int backend, int number)
 {
     lz_device *device = lz_started_devices();
-    while (device && (device->backend != lz_backends[backend] || device->number != number))
+    while (device && (started_as(device) != lz_backends[backend] || device->number != number))
         device = device->next;
     return device;
 }
@@ -193,7 +198,10 @@ lz_device *lz_start_device(int backend, int number)
     if (lz_options_load() != LZ_OK)
         return NULL;
     const census *c = census_of(backend);
-    opening o = {backend, number, c->forked ? NULL : find_started(backend, number)};
+    opening o = {backend, number, find_started(backend, number)};
+    if (o.device && !o.device->forked)
+        return o.device;
+    o.device = NULL;
     if (c->forked)
         lz_fail_forked(name);
     else if (c->devices == 0)
@@ -201,9 +209,64 @@ lz_device *lz_start_device(int backend, int number)
     else if (number >= c->devices)
         lz_fail(LZ_ERROR_DEVICE, "there is no device %s:%d; the last is %s:%d", name, number, name,
                 c->devices - 1);
-    else if (!o.device)
+    else
         lz_run_blocking(open_once, &o);
     return o.device;
+}
+
+/* ---- Going on in a child of fork ---- */
+
+/* A pending call names a row of the backend that it was recorded for. */
+static bool has_pending_call(const lz_node *newest)
+{
+    for (const lz_node *node = newest; node; node = node->older)
+        if (node->kind == LZ_NODE_CALL || node->kind == LZ_NODE_CALL_UPDATE)
+            return true;
+    return false;
+}
+
+static bool needs_its_driver(const lz_device *device)
+{
+    const lz_executor *executor = lz_executor_of(device);
+    return device->pool.bytes_in_use > 0 || device->pool.imports > 0 || device->lost ||
+           executor->backlog || executor->faults.oldest || has_pending_call(device->graph.newest) ||
+           has_pending_call(device->graph.settled);
+}
+
+/* The kernels and plans that were made for the driver are left behind, as only it can free them. */
+static lz_status restart_on_host(lz_device *device)
+{
+    lz_executor *executor = lz_executor_of(device);
+    lz_context *context;
+    lz_device_info info;
+    lz_status status = lz_cpu_backend.open(0, &context, &info);
+    if (status != LZ_OK)
+        return status;
+    lz_pool_trim(device);
+    device->pool.retired = NULL;
+    memset(&executor->plans, 0, sizeof executor->plans);
+    memset(&executor->replays, 0, sizeof executor->replays);
+    memset(&executor->programs, 0, sizeof executor->programs);
+    memset(device->rows, 0, sizeof device->rows);
+    executor->faults.words = NULL;
+    executor->faults.words_used = 0;
+    executor->faults.words_set = false;
+    device->former_backend = device->backend;
+    device->backend = &lz_cpu_backend;
+    device->context = context;
+    device->info = info;
+    list_rows(device);
+    device->forked = false;
+    return LZ_OK;
+}
+
+lz_status lz_restart_forked_devices(void)
+{
+    lz_status status = LZ_OK;
+    for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
+        if (device->forked && !needs_its_driver(device))
+            status = restart_on_host(device);
+    return status;
 }
 
 /* ---- Choosing ---- */

@@ -16,4 +16,7 @@ lz_device *lz_start_device(int backend, int number);
 lz_device *lz_start_named_device(const char *name);
 lz_device *lz_start_default_device(void);
 
+/* lz_resume_after_fork. */
+lz_status lz_restart_forked_devices(void);
+
 #endif

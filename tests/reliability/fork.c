@@ -82,6 +82,62 @@ FRESH_DEVICE_TEST(a_child_forked_after_a_start_is_told_so_and_the_parent_goes_on
     assert_values(arrays[2], VALUES(5, 6));
 }
 
+/* `arrays` are a stored matrix, its pending square, a constant, and one with an error in data. */
+static int go_on_with_inherited_arrays(void *arrays)
+{
+    lz_array **a = arrays;
+    float host[4];
+    if (lz_resume_after_fork() != LZ_OK || lz_default_device() != device ||
+        strcmp(lz_device_backend(device), "cpu") != 0)
+        return 1;
+    add_into(lz_slice(a[0], 0, 0, 1, 1), lz_int(1));
+    if (lz_read(lz_add(lz_matmul(a[0], a[2]), a[1]), host, sizeof host) != LZ_OK || host[0] != 12 ||
+        host[3] != 29)
+        return 2;
+    lz_array *outside = lz_take(a[0], lz_astype(a[1], LZ_INT32), 0);
+    for (int i = 0; i < 2; i++) {
+        if (lz_read(i ? lz_max(outside, LZ_ALL_AXES, NULL, 0) : a[3], host, sizeof host) !=
+            LZ_ERROR_INDEX)
+            return 3 + i;
+        lz_error_clear();
+    }
+    return squares_on(device) && squares_on(lz_device_get("cpu")) ? 0 : 5;
+}
+
+FRESH_DEVICE_TEST(a_child_of_a_prepared_fork_goes_on_with_its_arrays_on_the_host)
+{
+    lz_array *x = stored(lz_add(counting_array(LZ_FLOAT32, SHAPE(2, 2)), lz_int(1)));
+    lz_array *indices = lz_negative(vector_of(LZ_INT32, VALUES(7)));
+    lz_array *arrays[] = {x, lz_matmul(x, x), lz_ones_like(x, LZ_AUTO), lz_take(x, indices, 0)};
+    for (int i = 0; i < 2; i++) {
+        mark_counters();
+        assert_ok(lz_prepare_fork());
+        ck_assert_int_eq(run_child(go_on_with_inherited_arrays, (void *)arrays), 0);
+    }
+    assert_counted("downloads", 0);
+    assert_values(lz_add(x, arrays[1]), VALUES(8, 12, 18, 26));
+    assert_failed(lz_read(arrays[3], (float[2]){0}, sizeof(float[2])), LZ_ERROR_INDEX, "range");
+}
+
+static int resume_in_vain(void *x)
+{
+    lz_resume_after_fork();
+    lz_read(lz_negative(x), (float[2]){0}, sizeof(float[2]));
+    return !names_fork();
+}
+
+FRESH_DEVICE_TEST(a_device_that_needs_its_driver_does_not_resume)
+{
+    if (on_backend("cpu"))
+        skip_test("it has no driver");
+    lz_array *x = stored(lz_negative(vector_of(LZ_FLOAT32, VALUES(3, 4))));
+    ck_assert_int_eq(run_child(resume_in_vain, x), 0);
+    void *address;
+    assert_ok(lz_export(x, NULL, &address, &(int64_t){0}));
+    assert_ok(lz_prepare_fork());
+    ck_assert_int_eq(run_child(resume_in_vain, x), 0);
+}
+
 FRESH_HOST_TEST(a_child_of_a_process_that_has_started_cuda_is_told_so)
 {
     start_stand_in_device();

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import os
 import types
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,9 @@ import numpy as np
 import lazulite
 
 from . import _core
+
+# A program that was written for NumPy expects a forked worker to have its arrays.
+os.register_at_fork(before=_core.prepare_fork, after_in_child=_core.resume_after_fork)
 
 
 class _EitherArray(type):

@@ -117,6 +117,18 @@ LZ_PY_FUNCTION(count_fallback)
     return lz_py_none_or_raise(lz_count_fallback(name));
 }
 
+LZ_PY_FUNCTION(prepare_fork)
+{
+    return PyArg_ParseTuple(args, ":prepare_fork") ? lz_py_none_or_raise(lz_prepare_fork()) : NULL;
+}
+
+LZ_PY_FUNCTION(resume_after_fork)
+{
+    return PyArg_ParseTuple(args, ":resume_after_fork")
+               ? lz_py_none_or_raise(lz_resume_after_fork())
+               : NULL;
+}
+
 LZ_PY_FUNCTION(setup_report)
 {
     bool is_ready;
@@ -148,6 +160,8 @@ PyMethodDef lz_py_runtime_functions[] = {
     LZ_PY_ENTRY(options),
     LZ_PY_ENTRY(stats),
     LZ_PY_ENTRY(count_fallback),
+    LZ_PY_ENTRY(prepare_fork),
+    LZ_PY_ENTRY(resume_after_fork),
     LZ_PY_ENTRY(setup_report),
     LZ_PY_ENTRY(clear_cache),
     {NULL},

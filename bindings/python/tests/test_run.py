@@ -253,8 +253,10 @@ POOL = """
     import multiprocessing, sys
     import numpy as np
 
+    STEPS = np.cumsum(np.ones(3)) - 1
+
     def work(row):
-        return type(np.ones(1)).__module__, (row * 2).sum() + np.arange(3)
+        return type(np.ones(1)).__module__, (row * 2).sum() + STEPS
 
     if __name__ == "__main__":
         rows = np.arange(6.0).reshape(3, 2) + 1
@@ -265,7 +267,8 @@ POOL = """
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
-def test_workers_get_lazulite_too(method):
+def test_workers_get_lazulite_too(method, every_device, monkeypatch):
+    monkeypatch.setenv("LAZULITE_DEVICE", every_device.name)
     total = ((np.array([[6], [14], [22]]) + np.arange(3)) * [[1.0], [3], [5]]).sum()
     assert output_of(*RUN, write("pool.py", POOL), method) == ["lazulite", str(total)]
 

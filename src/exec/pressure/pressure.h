@@ -18,6 +18,9 @@ typedef enum lz_spill_rule {
  * when `bytes_in_use` were. */
 bool lz_spill(lz_device *device, int64_t bytes_in_use, lz_spill_rule rule);
 
+/* Moves every stored value that can move. It leaves no error. */
+void lz_spill_all(lz_device *device);
+
 /* lz_evaluate_as_one_plan, spilling for as long as that helps. */
 lz_status lz_evaluate_spilling(lz_evaluation *e, lz_spill_rule rule);
 

@@ -151,14 +151,6 @@ lz_status lz_evaluate_spilling(lz_evaluation *e, lz_spill_rule rule)
     return status;
 }
 
-/* ---- Keeping an overwritten value on the host ---- */
-
-/* An undo puts saved slices, its second operand, back into its first. */
-static lz_node *later_version(const lz_node *undo)
-{
-    return undo->operands[0].node;
-}
-
 static void send_to_host(lz_device *device, lz_node *node, lz_buffer **held)
 {
     lz_buffer *buffer = node->contents.buffer;
@@ -166,6 +158,28 @@ static void send_to_host(lz_device *device, lz_node *node, lz_buffer **held)
         detach(device, node);
     else if (buffer && can_move(buffer))
         hold(buffer, held);
+}
+
+void lz_spill_all(lz_device *device)
+{
+    lz_attempt attempt = lz_attempt_begin();
+    spill s = {device};
+    lz_device_lock(device);
+    if (lz_device_ready(device) == LZ_OK)
+        for (lz_buffer *buffer = device->pool.newest; buffer; buffer = buffer->older)
+            if (can_move(buffer))
+                send_to_host(device, buffer->holder, &s.held);
+    lz_device_unlock(device);
+    lz_run_blocking(move_to_host, &s);
+    lz_attempt_end(&attempt, NULL, 0);
+}
+
+/* ---- Keeping an overwritten value on the host ---- */
+
+/* An undo puts saved slices, its second operand, back into its first. */
+static lz_node *later_version(const lz_node *undo)
+{
+    return undo->operands[0].node;
 }
 
 /* Under the lock. NULL if the host lacks an input, or has no room. */
