@@ -180,16 +180,16 @@ lz_status lz_opencl_copy(lz_context *context, lz_memory to, lz_memory from, size
 lz_status lz_opencl_check_foreign(lz_context *context, lz_memory memory, size_t bytes)
 {
     lz_opencl_context *cl = lz_as_opencl(context);
-    cl_context home = NULL;
+    cl_context owner = NULL;
     size_t size = 0;
     lz_status status = LZ_OPENCL_CALL(cl, clGetMemObjectInfo, memory, CL_MEM_CONTEXT,
-                                      sizeof(cl_context), (void *)&home, NULL);
+                                      sizeof(cl_context), (void *)&owner, NULL);
     if (status == LZ_OK)
         status =
             LZ_OPENCL_CALL(cl, clGetMemObjectInfo, memory, CL_MEM_SIZE, sizeof size, &size, NULL);
     if (status != LZ_OK)
         return status;
-    if (home != cl->context)
+    if (owner != cl->context)
         return lz_fail(LZ_ERROR_VALUE, "the buffer belongs to another context than opencl:%d's",
                        cl->number);
     if (size < bytes)

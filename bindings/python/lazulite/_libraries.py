@@ -6,7 +6,7 @@ import os
 _VARIABLE = "LAZULITE_LIBRARY_PATH"
 
 # CUDA 13's wheels share one folder, and each of CUDA 12's has its own.
-_FOLDERS = ("cu13", "cuda_nvrtc", "cublas", "cusolver", "nvtx")
+_FOLDERS = ("cu13", "cuda_nvrtc", "cublas", "cufft", "cusolver", "nvtx")
 
 
 def announce_nvidia_wheels() -> None:
