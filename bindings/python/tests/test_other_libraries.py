@@ -87,6 +87,15 @@ def test_scikit_learn(line, quick_device):
         assert_close(evaluate(line, lz, **names), evaluate(line, np, **names))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.filterwarnings("ignore:Using Array API", "ignore:An ill-conditioned")
+@pytest.mark.parametrize("name", ["Ridge", "RidgeCV", "LinearDiscriminantAnalysis", "PCA"])
+def test_scikit_learns_own_check(name, dtype, quick_device):
+    utils = modules("sklearn.utils", "discovery estimator_checks")
+    estimator = dict(utils["discovery"].all_estimators())[name]()
+    utils["estimator_checks"].check_array_api_input(name, estimator, "lazulite", None, dtype)
+
+
 @pytest.mark.parametrize("line", lines(SCIPY))
 def test_scipy(line, quick_device):
     names = modules("scipy", "special stats")
