@@ -12,6 +12,9 @@ from ._core import Device, ndarray
 from ._dtypes import dtype_of, finfo, iinfo, kind_of
 from ._typing import ArrayLike, DTypeLike
 
+# The default of an argument for which None is a value.
+NOT_GIVEN: Any = object()
+
 _FLOAT16 = np.dtype(np.float16)
 
 

@@ -8,7 +8,7 @@ from typing import Any, overload
 import numpy as np
 
 from . import _core
-from ._arguments import has_fixed_dtype, in_loop_dtypes, is_half, limits, widen
+from ._arguments import NOT_GIVEN, has_fixed_dtype, in_loop_dtypes, is_half, limits, widen
 from ._conversion import alike, as_inexact, asarray, asarrays, deliver
 from ._conversion import select as _select
 from ._core import ndarray
@@ -80,11 +80,11 @@ make_complex = _core.ufunc("make_complex")
 def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 @overload
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
-def where(condition: ArrayLike, /, *choices: Any) -> Any:
+def where(condition: ArrayLike, x1: Any = NOT_GIVEN, x2: Any = NOT_GIVEN, /) -> Any:
     """x1 where the condition holds, and x2 elsewhere. With the condition alone, `nonzero`."""
-    if len(choices) == 2:
-        return _select(condition, *choices)
-    if choices:
+    if x2 is not NOT_GIVEN:
+        return _select(condition, x1, x2)
+    if x1 is not NOT_GIVEN:
         raise ValueError("where: give both x1 and x2, or neither")
     return asarray(condition).nonzero()
 

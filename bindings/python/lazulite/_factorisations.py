@@ -13,13 +13,12 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from . import _core
+from ._arguments import NOT_GIVEN
 from ._conversion import asarray, asarrays, astype
 from ._core import ndarray
 from ._dtypes import kind_of, result_type
 from ._fallback import by_library
 from ._typing import ArrayLike
-
-_NOT_GIVEN: Any = object()
 
 
 class SlogdetResult(NamedTuple):
@@ -231,13 +230,13 @@ def pinv(
     rcond: ArrayLike | None = None,
     hermitian: bool = False,
     *,
-    rtol: ArrayLike | None = _NOT_GIVEN,
+    rtol: ArrayLike | None = NOT_GIVEN,
 ) -> ndarray:
     """The pseudo-inverse, in which singular values up to `rcond` times the largest count as 0.
 
     That is 1e-15 by default. `rtol` is its other name, for which None means as in `matrix_rank`.
     """
-    if rtol is _NOT_GIVEN:
+    if rtol is NOT_GIVEN:
         rtol = 1e-15 if rcond is None else rcond
     elif rcond is not None:
         raise ValueError("pinv: takes rcond or rtol, not both")

@@ -83,5 +83,9 @@ def test_what_the_standard_adds_to_numpy():
     assert type(lz.finfo(lz.float32).eps) is float
 
 
+def test_where_has_the_standards_signature():
+    assert list(inspect.signature(lz.where).parameters) == ["condition", "x1", "x2"]
+
+
 def test_a_ufunc_has_a_signature():
     assert str(inspect.signature(lz.add)).startswith("(x1, x2, /, out=None, *, where=True")
