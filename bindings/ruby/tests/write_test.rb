@@ -58,8 +58,10 @@ class WriteTest < LazuliteTest
     assert_values [0, 5], picked
   end
 
+  # The draws are an array with the same memory. Made in another thread, they leave no stale pointer
+  # on this one's stack for the collector to respect.
   def test_free_gives_up_memory_that_a_view_shares
-    array = stored(DFloat.new(1 << 18).rand)
+    array = Thread.new { stored(DFloat.new(1 << 18).rand) }.value
     part = array[1..]
     GC.start
 
