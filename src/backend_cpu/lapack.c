@@ -146,13 +146,13 @@ static void exchange_rows(const problem *p, const int32_t *pivots, char *b, int6
     }
 }
 
-/* The first result holds the right sides. A system's OpenBLAS may be one that shares gesv between
- * threads however small the matrix, which takes four times as long as the steps one by one. */
-static void solve_in_place(const problem *p, const matrix *x, int64_t columns)
+/* The matrix is in COPY. A system's OpenBLAS may be one that shares gesv between threads however
+ * small the matrix, which takes four times as long as the steps one by one. */
+static void solve_in_place(const problem *p, const matrix *x, void *b, int64_t columns)
 {
     lz_blas_int info = {0};
     const lz_blas_int *n = INT(p->f.n);
-    void *a = copy(p, x->parts[COPY], x->inputs[0], p->lengths[COPY]), *b = x->results[0];
+    void *a = x->parts[COPY];
     if (p->api->is_wide || !is_small(&p->f)) {
         p->lapack->gesv(n, INT(columns), a, n, x->parts[INTEGERS], b, n, &info);
     } else {
@@ -166,16 +166,45 @@ static void solve_in_place(const problem *p, const matrix *x, int64_t columns)
 
 static void run_solve(const problem *p, const matrix *x)
 {
-    copy(p, x->results[0], x->inputs[1], p->f.n * p->f.right_sides);
-    solve_in_place(p, x, p->f.right_sides);
+    copy(p, x->parts[COPY], x->inputs[0], p->lengths[COPY]);
+    void *b = copy(p, x->results[0], x->inputs[1], p->f.n * p->f.right_sides);
+    solve_in_place(p, x, b, p->f.right_sides);
 }
 
+static inline void transpose_elements(char *to, const char *from, size_t n, size_t size)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            memcpy(to + (((i * n) + j) * size), from + (((j * n) + i) * size), size);
+}
+
+/* A constant size makes each copy one move. */
+static void transpose(const problem *p, void *to, const void *from)
+{
+    if (p->element_size == 4)
+        transpose_elements(to, from, (size_t)p->f.n, 4);
+    else if (p->element_size == 8)
+        transpose_elements(to, from, (size_t)p->f.n, 8);
+    else
+        transpose_elements(to, from, (size_t)p->f.n, 16);
+}
+
+static void measure_inverse(problem *p)
+{
+    measure_solve(p);
+    p->lengths[WORK] = p->lengths[COPY];
+}
+
+/* Only for small matrices, which are transposed in the cache. That is done so as to choose the same
+ * pivots as lz_solve, and so to find the same matrices singular. */
 static void run_inverse(const problem *p, const matrix *x)
 {
-    char *identity = memset(x->results[0], 0, (size_t)(p->f.n * p->f.n * p->element_size));
+    char *b = memset(x->parts[WORK], 0, (size_t)(p->lengths[WORK] * p->element_size));
     for (int64_t i = 0; i < p->f.n; i++)
-        copy(p, identity + (i * (p->f.n + 1) * p->element_size), &p->one, 1);
-    solve_in_place(p, x, p->f.n);
+        copy(p, b + (i * (p->f.n + 1) * p->element_size), &p->one, 1);
+    transpose(p, x->parts[COPY], x->inputs[0]);
+    solve_in_place(p, x, b, p->f.n);
+    transpose(p, x->results[0], b);
 }
 
 static void run_triangular_solve(const problem *p, const matrix *x)
@@ -351,7 +380,7 @@ typedef struct method {
 static const method methods[] = {
     {&lz_lu_kind, run_lu, measure_lu},
     {&lz_solve_kind, run_solve, measure_solve},
-    {&lz_inverse_kind, run_inverse, measure_solve},
+    {&lz_inverse_kind, run_inverse, measure_inverse},
     {&lz_triangular_solve_kind, run_triangular_solve},
     {&lz_cholesky_kind, run_cholesky},
     {&lz_qr_kind, run_qr, measure_qr},
@@ -369,18 +398,17 @@ static const method *method_of(const lz_library_call *call)
 }
 
 /* A bound on the integers that LAPACK computes, the lengths of work arrays among them. */
-static double largest_integer(const lz_library_call *call)
+static double largest_integer(const lz_call_kind *kind, lz_factorisation f)
 {
-    lz_factorisation f = lz_factorisation_of(call);
     double m = (double)f.m, n = (double)f.n, k = (double)f.k;
     double largest = fmax(fmax(m, n), (double)f.right_sides);
-    if (call->kind == &lz_qr_kind)
+    if (kind == &lz_qr_kind)
         return fmax(largest, LARGEST_BLOCK * fmax(n, (double)f.left_vectors));
     double blocks = LARGEST_BLOCK * (k + (double)lz_larger(f.left_vectors, f.right_vectors));
-    if (call->kind == &lz_svd_kind && f.vectors)
+    if (kind == &lz_svd_kind && f.vectors)
         return fmax(5 * k * k, lz_is_complex(f.dtype) ? 2 * k * (largest + k) : 0) + largest +
                blocks;
-    if (call->kind == &lz_eigh_kind && f.vectors)
+    if (kind == &lz_eigh_kind && f.vectors)
         return (2 * k * k) + blocks;
     return largest + blocks;
 }
@@ -389,9 +417,12 @@ static bool supports(lz_context *context, const lz_library_call *call)
 {
     (void)context;
     const lz_lapack_api *api = lz_lapack();
+    lz_factorisation f = lz_factorisation_of(call);
+    if (call->kind == &lz_inverse_kind && !is_small(&f))
+        return false;
     /* Pivots are int32 in any case, and the bytes of the workspace must not overflow. */
-    return api && call->inputs[0].view.shape[2] <= INT32_MAX &&
-           largest_integer(call) <= (api->is_wide ? 0x1p56 : INT32_MAX);
+    return api && f.m <= INT32_MAX &&
+           largest_integer(call->kind, f) <= (api->is_wide ? 0x1p56 : INT32_MAX);
 }
 
 static problem problem_of(const lz_library_call *call)

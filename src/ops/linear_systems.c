@@ -86,15 +86,13 @@ static lz_array *invert(lz_array *x, lz_array **results)
     lz_matrices stack;
     if (!lz_check_square(&stack, x))
         return NULL;
-    lz_array *inputs[2] = {lz_pack_matrices(&stack, x)};
-    bool is_direct = lz_has_library(&lz_inverse_kind, inputs[0]);
-    if (!is_direct)
-        inputs[1] =
-            lz_pack_matrices(&stack, lz_eye(stack.device, stack.working, stack.n, stack.n, 0));
-    if (lz_call_library(is_direct ? &lz_inverse_kind : &lz_solve_kind, 0, is_direct ? 1 : 2, inputs,
-                        results) != LZ_OK)
+    lz_array *rows = lz_pack_matrices(&stack, lz_matrix_transpose(x));
+    if (!lz_has_library(&lz_inverse_kind, rows))
+        return solve_by(&lz_solve_kind, 0, x,
+                        lz_eye(stack.device, stack.dtype, stack.n, stack.n, 0), results);
+    if (lz_call_library(&lz_inverse_kind, 0, 1, &rows, results) != LZ_OK)
         return NULL;
-    return lz_round_result(&stack, lz_unpack_result(&stack, results[0]));
+    return lz_round_result(&stack, lz_matrix_transpose(lz_unpack_result(&stack, results[0])));
 }
 
 lz_array *lz_inv(lz_array *x)
