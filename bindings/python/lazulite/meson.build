@@ -5,6 +5,7 @@ package_files = [
   '_arguments.py',
   '_as_numpy.py',
   '_asarray.py',
+  '_bit_generators.py',
   '_comparison.py',
   '_conversion.py',
   '_core.pyi',

@@ -1,24 +1,36 @@
 """Random numbers, drawn on the device and fused with what uses them.
 
 The stream is Philox4x32-10. A seed gives the same bits on every device, but not NumPy's numbers.
+What no device draws, NumPy does, with a seed from the same stream.
 """
 
+import functools
 import math
 import operator
+import sys
 from collections.abc import Callable, MutableSequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
-from numpy.random import SeedSequence
+from numpy.random import MT19937, PCG64DXSM, SFC64, BitGenerator, Philox, SeedSequence
 from numpy.typing import NDArray
 
 from . import _core, _rejection
+from ._bit_generators import (
+    KEY_LENGTH,
+    PCG64,
+    WORDS,
+    bit_generator_of,
+    key_of,
+    stream_in,
+    stream_of,
+)
 from ._conversion import asarray, astype, check_target, deliver, select
 from ._core import Device, ndarray
 from ._creation import full
-from ._dtypes import finfo, iinfo, kind_of
-from ._missing import missing_attribute, unsupported
+from ._dtypes import finfo, iinfo, is_device_dtype, kind_of
+from ._fallback import on_host
 from ._queries import ndim
 from ._queries import shape as shape_of
 from ._sorting import searchsorted
@@ -26,34 +38,54 @@ from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
 from ._ufuncs import ceil, exp, expm1, log, log1p, maximum, sqrt, tan
 
 __all__ = [
+    "MT19937",
+    "PCG64",
+    "PCG64DXSM",
+    "SFC64",
+    "BitGenerator",
     "Generator",
+    "Philox",
     "RandomState",
     "SeedSequence",
     "beta",
     "binomial",
+    "bytes",
     "chisquare",
     "choice",
     "default_rng",
     "dirichlet",
     "exponential",
+    "f",
     "gamma",
     "geometric",
+    "get_state",
     "gumbel",
+    "hypergeometric",
     "laplace",
     "logistic",
     "lognormal",
+    "logseries",
+    "multinomial",
     "multivariate_normal",
+    "negative_binomial",
+    "noncentral_chisquare",
+    "noncentral_f",
     "normal",
     "pareto",
     "permutation",
     "poisson",
+    "power",
     "rand",
     "randint",
     "randn",
     "random",
+    "random_integers",
     "random_sample",
+    "ranf",
     "rayleigh",
+    "sample",
     "seed",
+    "set_state",
     "shuffle",
     "standard_cauchy",
     "standard_exponential",
@@ -62,10 +94,13 @@ __all__ = [
     "standard_t",
     "triangular",
     "uniform",
+    "vonmises",
+    "wald",
     "weibull",
+    "zipf",
 ]
 
-_SEEDS = range(2**64)
+_Class = TypeVar("_Class", bound=type)
 
 # Up to here, a binomial count is cheaper as a sum of trials than by halving, and needs no wait.
 _TRIALS_DRAWN_SINGLY = 256
@@ -74,19 +109,9 @@ _TRIALS_DRAWN_SINGLY = 256
 _LARGEST_COUNT = 2.0**53
 
 
-def _stream_of(seed: Any) -> _core.RandomStream:
-    """A 64-bit seed is used as it is, so that C and Ruby draw the same numbers from it."""
-    if _core.find_array(seed) is not None:
-        seed = asarray(seed).tolist()
-    if isinstance(seed, int | np.integer) and int(seed) in _SEEDS:
-        return _core.RandomStream(int(seed))
-    sequence = seed if isinstance(seed, SeedSequence) else SeedSequence(seed)
-    return _core.RandomStream(int(sequence.generate_state(1, np.uint64)[0]))
-
-
 def _real(value: ArrayLike) -> Any:
     """A parameter in float64: a Python float, or an array that stays on the host or the device."""
-    if isinstance(value, int | float):
+    if type(value) is not ndarray and isinstance(value, int | float):
         return float(value)
     array = np.asarray(value) if _core.find_array(value) is None else asarray(value)
     if kind_of(array.dtype) == "c":
@@ -96,9 +121,9 @@ def _real(value: ArrayLike) -> Any:
 
 def _unless(is_wrong: Any, value: Any, rule: str, error: type[Exception] = ValueError) -> Any:
     """The value, if it keeps a rule. What the device finds is raised at a read, with no wait."""
-    if isinstance(is_wrong, ndarray):
+    if type(is_wrong) is ndarray:
         return _core.require(value, ~is_wrong, error, rule)
-    if is_wrong if isinstance(is_wrong, bool) else is_wrong.any():
+    if is_wrong if type(is_wrong) is bool else is_wrong.any():
         raise error(rule)
     return value
 
@@ -137,17 +162,64 @@ def _tolerance(p: ArrayLike) -> float:
     return math.sqrt(finfo(p.dtype if is_float else np.float64).eps)  # type: ignore[union-attr]
 
 
-class Generator:
-    """A source of random arrays. It advances when a draw is recorded; see `default_rng`."""
+def _factor_covariance(
+    cov: NDArray[Any], mean_shape: tuple[int, ...], tol: float, method: str
+) -> NDArray[Any] | None:
+    """The F with F @ F.T = cov, or None where NumPy may have something to warn of or refuse."""
+    is_square = cov.ndim == 2 and cov.shape == mean_shape * 2 and cov.size > 0
+    if not (is_square and cov.dtype.kind in "biuf" and np.allclose(cov, cov.T, tol, tol)):
+        return None
+    variances, axes = np.linalg.eigh(cov.astype(float))
+    least = -tol * abs(variances).max()
+    floors = {"svd": least, "eigh": least, "cholesky": math.ulp(0)}
+    is_sound = variances.min() >= floors.get(method, math.inf)
+    return axes * np.sqrt(variances.clip(0)) if is_sound else None
+
+
+def _deliver(function: str, result: ndarray, out: Any) -> Any:
+    """As `deliver`, but `out` may be NumPy's."""
+    if type(out) is ndarray or not isinstance(out, np.ndarray):
+        return deliver(function, result, out)
+    if out.shape != result.shape:
+        raise ValueError(f"{function}: the result has shape {result.shape}, and out {out.shape}")
+    on_host(np.copyto, out, result)
+    return out
+
+
+def _take(x: ndarray | NDArray[Any], positions: ndarray, axis: int) -> Any:
+    if type(x) is ndarray:
+        return _core.take(x, positions, axis)[()]
+    return on_host(np.take, x, positions, axis)
+
+
+class _Distributions:
+    """What Generator and RandomState share. NumPy's class of the same name is their other base."""
+
+    _bit_generator: BitGenerator
 
     def __init__(self, seed: Any = None, *, device: DeviceLike | None = None) -> None:
-        self._stream = _stream_of(seed)
+        self._use(bit_generator_of(seed))
         self._device = None if device is None else Device(device)
 
-    if not TYPE_CHECKING:
+    def _use(self, bits: BitGenerator) -> None:
+        super().__init__(bits)  # type: ignore[call-arg]
 
-        def __getattr__(self, name: str) -> object:
-            raise AttributeError(f"lazulite.random.{type(self).__name__} has no {name!r}")
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._bit_generator,), vars(self)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+
+    @property
+    def _stream(self) -> _core.RandomStream:
+        return stream_of(self._bit_generator)
+
+    def _on_host(self, kind: type, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """A method of one of NumPy's classes. Its seed is drawn here, so it leaves no state."""
+        host = kind(np.random.PCG64(self._keys(2, "cpu").tolist()))
+        # NumPy crashes on a size whose list changes while it is read.
+        args = tuple(tuple(each) if isinstance(each, list) else each for each in args)
+        return on_host(getattr(host, name), *args, **kwargs, device=self._device)
 
     def _shape(self, size: Shape | None, *parameters: ArrayLike) -> tuple[int, ...]:
         shapes = [shape_of(each) for each in parameters if not isinstance(each, int | float)]
@@ -156,17 +228,21 @@ class Generator:
             raise ValueError(f"parameters of shapes {shapes} do not fit the size {size}")
         return shape
 
-    def _as_array(self, x: ArrayLike) -> ndarray:
-        """Host data goes to the generator's device, and an array stays on its own."""
-        return x if isinstance(x, ndarray) else asarray(x, None, self._device)
+    def _as_array(self, x: ArrayLike) -> ndarray | NDArray[Any]:
+        """Numbers on the host go to the generator's device, and all else stays where it is."""
+        if _core.find_array(x) is not None:
+            return x if type(x) is ndarray else asarray(x, None, self._device)
+        host = np.asarray(x)
+        return asarray(host, None, self._device) if is_device_dtype(host.dtype) else host
 
     def _draw(
         self, draw: Any, size: Shape | None, dtype: DTypeLike | None, out: ndarray | None
     ) -> ndarray:
         if out is None:
             return cast(ndarray, draw(self._device, dtype, () if size is None else size))
-        values = draw(out.device, dtype or out.dtype, out.shape if size is None else size)
-        return deliver("random", values, out)
+        device = out.device if type(out) is ndarray else self._device
+        values = draw(device, dtype or out.dtype, out.shape if size is None else size)
+        return cast(ndarray, _deliver("random", values, out))
 
     def random(
         self, size: Shape | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
@@ -181,10 +257,14 @@ class Generator:
         return self._draw(self._stream.normal, size, dtype, out)
 
     def standard_exponential(
-        self, size: Shape | None = None, dtype: DTypeLike | None = None
+        self,
+        size: Shape | None = None,
+        dtype: DTypeLike | None = None,
+        method: str = "zig",
+        out: ndarray | None = None,
     ) -> ndarray:
-        """Exponential floats with mean 1."""
-        return -log1p(-self.random(size, dtype))
+        """Exponential floats with mean 1, by inversion whatever the method."""
+        return self._draw(lambda *form: -log1p(-self._stream.uniform(*form)), size, dtype, out)
 
     def standard_cauchy(self, size: Shape | None = None) -> ndarray:
         """Cauchy floats with median 0 and scale 1."""
@@ -267,7 +347,7 @@ class Generator:
         """Floats whose density rises from `left` to `mode`, and falls to `right`."""
         low, peak, high = (_real(each) for each in (left, mode, right))
         is_wrong = (low > peak) | (peak > high) | (low == high)
-        if isinstance(is_wrong, ndarray):
+        if type(is_wrong) is ndarray:
             peak = full(is_wrong.shape, peak, float, device=is_wrong.device)
         peak = _unless(is_wrong, peak, "triangular: the mode lies between two different ends")
         low, peak, high = self._spread(size, low, peak, high)
@@ -281,10 +361,21 @@ class Generator:
         trials = ceil(self.standard_exponential(chance.shape) / -log1p(-chance))
         return astype(maximum(trials, 1), np.int64)
 
-    def standard_gamma(self, shape: ArrayLike, size: Shape | None = None) -> ndarray:
+    def standard_gamma(
+        self,
+        shape: ArrayLike,
+        size: Shape | None = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+    ) -> ndarray:
         """Gamma floats with scale 1. It waits, as do the distributions that are built on it."""
+        if out is not None:
+            size, dtype = out.shape if size is None else size, dtype or out.dtype
+        if dtype is not None and kind_of(dtype) != "f":
+            raise TypeError(f"standard_gamma: cannot draw {np.dtype(dtype)}")
         (order,) = self._spread(size, _not_negative("shape", shape))
-        return exp(_rejection.log_gamma(self._stream, order))
+        values = astype(exp(_rejection.log_gamma(self._stream, order)), dtype or float, copy=False)
+        return cast(ndarray, _deliver("standard_gamma", values, out))
 
     def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
         """Gamma floats. It waits."""
@@ -318,7 +409,7 @@ class Generator:
     def binomial(self, n: ArrayLike, p: ArrayLike, size: Shape | None = None) -> ndarray:
         """The successes in n trials. Unless n is a small number, it waits."""
         count, chance = _up_to(_LARGEST_COUNT, "n", n), _up_to(1, "p", p)
-        if isinstance(count, float) and count <= _TRIALS_DRAWN_SINGLY:
+        if type(count) is float and count <= _TRIALS_DRAWN_SINGLY:
             # With no trials, one that cannot succeed still carries the check of p.
             trials = self.random((max(int(count), 1), *self._shape(size, chance)))
             return cast(ndarray, trials < (chance if count >= 1 else chance * 0)).sum(0)
@@ -331,22 +422,27 @@ class Generator:
         return astype(_rejection.poisson(self._stream, time), np.int64)[()]
 
     def multivariate_normal(
-        self, mean: ArrayLike, cov: ArrayLike, size: Shape | None = None
+        self,
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Shape | None = None,
+        check_valid: str = "warn",
+        tol: float = 1e-8,
+        *,
+        method: str = "svd",
     ) -> ndarray:
         """Normal vectors. The covariance is read, and NumPy factors it on the host."""
-        variances, axes = np.linalg.eigh(np.asarray(cov, float))
-        if shape_of(mean) != variances.shape or variances.min() < -1e-8 * abs(variances).max():
-            raise ValueError(
-                "multivariate_normal: cov must fit the mean, and be positive semidefinite"
+        factors = _factor_covariance(np.asarray(cov), shape_of(mean), tol, method)
+        if factors is None or check_valid not in ("warn", "raise", "ignore"):
+            arguments = mean, cov, size, check_valid, tol
+            return cast(
+                ndarray,
+                self._on_host(
+                    np.random.Generator, "multivariate_normal", *arguments, method=method
+                ),
             )
-        normals = self.standard_normal((*self._shape(size), len(variances)))
-        return asarray(normals @ (axes * np.sqrt(variances.clip(0))).T + _real(mean))
-
-    def spawn(self, n_children: int) -> list["Generator"]:
-        """Independent generators, seeded from this one."""
-        return [
-            Generator(seed, device=self._device) for seed in self._keys(n_children, "cpu").tolist()
-        ]
+        normals = self.standard_normal((*self._shape(size), len(factors)))
+        return asarray(normals @ factors.T + _real(mean))
 
     def integers(
         self,
@@ -356,10 +452,11 @@ class Generator:
         dtype: DTypeLike = np.int64,
         endpoint: bool = False,
     ) -> ndarray:
-        """Integers from the number low up to the number high; with one bound, from 0 up to it."""
+        """Integers from low up to high; with one bound, from 0 up to it."""
         bounds = (0, low) if high is None else (low, high)
         if any(not isinstance(each, int) and ndim(each) for each in bounds):
-            raise unsupported("integers", "a bound that is an array")
+            arguments = low, high, size, dtype, endpoint
+            return cast(ndarray, self._on_host(np.random.Generator, "integers", *arguments))
         first, last = int(bounds[0]), int(bounds[1]) - (not endpoint)
         shape, is_bool = () if size is None else size, kind_of(dtype) == "b"
         if kind_of(dtype) not in "biu":
@@ -379,33 +476,45 @@ class Generator:
             return self._order(count, self._device)
         x = self._as_array(x)
         axis = normalize_axis_index(axis, x.ndim)
-        return _core.take(x, self._order(x.shape[axis], x.device), axis)
+        return cast(ndarray, _take(x, self._order(x.shape[axis], self._device_for(x)), axis))
+
+    def _device_for(self, x: ndarray | NDArray[Any]) -> Device | None:
+        return x.device if type(x) is ndarray else self._device
 
     def _order(self, count: int, device: Device | None) -> ndarray:
         return _core.argsort(self._keys(count, device), 0, False)
 
     def _keys(self, shape: Shape, device: DeviceLike | None) -> ndarray:
-        return self._stream.integers(device, np.uint64, shape, _SEEDS[0], _SEEDS[-1], True)
+        return self._stream.integers(device, np.uint64, shape, WORDS[0], WORDS[-1], True)
 
-    def permuted(self, x: ArrayLike, *, axis: int | None = None) -> ndarray:
+    def permuted(
+        self, x: ArrayLike, *, axis: int | None = None, out: ndarray | None = None
+    ) -> ndarray:
         """A copy with each vector along an axis shuffled on its own; with None, all elements."""
         x = self._as_array(x)
+        if type(x) is not ndarray:
+            return cast(
+                ndarray, self._on_host(np.random.Generator, "permuted", x, axis=axis, out=out)
+            )
         if axis is None:
-            return self.permutation(x.reshape(-1)).reshape(x.shape)
-        return _core.take_along_axis(
-            x, _core.argsort(self._keys(x.shape, x.device), axis, False), axis
-        )
+            result = self.permutation(x.reshape(-1)).reshape(x.shape)
+        else:
+            order = _core.argsort(self._keys(x.shape, x.device), axis, False)
+            result = _core.take_along_axis(x, order, axis)
+        return cast(ndarray, _deliver("permuted", result, out))
 
     def shuffle(self, x: ndarray | NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
         """Shuffle an array along an axis, or a list, in place."""
         if isinstance(x, MutableSequence):
             if axis != 0:
-                raise unsupported("shuffle", "an axis of a list")
+                raise NotImplementedError("shuffle: a list has only the axis 0")
             for place, item in enumerate([x[each] for each in self.permutation(len(x)).tolist()]):
                 x[place] = item
-        elif ndim(x) == 0:
+        elif not isinstance(x, ndarray | np.ndarray):
+            self._on_host(np.random.Generator, "shuffle", x, axis)
+        elif x.ndim == 0:
             raise TypeError("shuffle: takes an array with an axis, or a list")
-        elif isinstance(x, np.ndarray):
+        elif type(x) is not ndarray:
             order = self.permutation(x.shape[normalize_axis_index(axis, x.ndim)])
             x[...] = x.take(order.to_numpy(), axis)
         else:
@@ -433,12 +542,13 @@ class Generator:
         replace: bool = True,
         p: ArrayLike | None = None,
         axis: int = 0,
+        shuffle: bool = True,
     ) -> ndarray:
         """A sample of an array's slices, or of `arange(a)`. With `p` it waits, to check that."""
         x, device, shape = None, self._device, self._shape(size)
         if (count := _population(a)) is None:
             x = self._as_array(a)
-            count, device = x.shape[normalize_axis_index(axis, x.ndim)], x.device
+            count, device = x.shape[normalize_axis_index(axis, x.ndim)], self._device_for(x)
         if math.prod(shape) > count and not (replace and count):
             raise ValueError(f"choice: cannot take {math.prod(shape)} of {count} elements")
         if p is not None:
@@ -450,20 +560,82 @@ class Generator:
             positions = self._stream.integers(device, None, shape, 0, max(count, 1), False)
         else:
             positions = self._order(count, device)[: math.prod(shape)].reshape(shape)
-        return (positions if x is None else _core.take(x, positions, axis))[()]
+        return positions[()] if x is None else cast(ndarray, _take(x, positions, axis))
+
+
+def _host_method(kind: type, name: str) -> Callable[..., Any]:
+    def draw(self: _Distributions, /, *args: Any, **kwargs: Any) -> Any:
+        return self._on_host(kind, name, *args, **kwargs)
+
+    functools.update_wrapper(draw, getattr(kind, name), ("__name__", "__qualname__"), ())
+    draw.__doc__ = f"NumPy's {name}, which runs on the host with a seed from this generator."
+    return draw
+
+
+def _completed(ours: _Class) -> _Class:
+    """Sends what the class would inherit from NumPy's through the one path to the host."""
+    kind = ours.__bases__[-1]
+    for name, member in vars(kind).items():
+        if callable(member) and not name.startswith("_") and getattr(ours, name) is member:
+            setattr(ours, name, _host_method(kind, name))
+    return ours
+
+
+# Ours derive from these so that other libraries accept them, but return other types.
+_NumpyGenerator: Any = np.random.Generator
+_NumpyRandomState: Any = np.random.RandomState
+
+
+@_completed
+class Generator(_Distributions, _NumpyGenerator):  # type: ignore[misc]
+    """A source of random arrays. It advances when a draw is recorded; see `default_rng`."""
+
+    def __init__(self, bit_generator: Any = None, *, device: DeviceLike | None = None) -> None:
+        super().__init__(bit_generator, device=device)
+
+    def spawn(self, n_children: int) -> list["Generator"]:
+        """Independent generators, seeded from this one."""
+        return [
+            Generator(seed, device=self._device) for seed in self._keys(n_children, "cpu").tolist()
+        ]
 
 
 def default_rng(seed: Any = None, *, device: DeviceLike | None = None) -> Generator:
-    """A generator, seeded by integers, a SeedSequence, or with None by the system."""
+    """A generator, seeded by integers, a SeedSequence, a bit generator, or by the system."""
     return seed if isinstance(seed, Generator) else Generator(seed, device=device)
 
 
-class RandomState(Generator):
+@_completed
+class RandomState(_Distributions, _NumpyRandomState):  # type: ignore[misc]
     """A generator with the method names of NumPy's legacy one."""
 
     def seed(self, seed: Any = None) -> None:
         """Start the stream again."""
-        self._stream = _stream_of(seed)
+        self._use(PCG64(seed))
+
+    def get_state(self, legacy: bool = True) -> Any:
+        """What `set_state` takes to go on from here: NumPy's tuple, or its dict."""
+        if legacy and isinstance(self._bit_generator, PCG64):
+            return "MT19937", key_of(self._stream), KEY_LENGTH, 0, 0.0
+        return super().get_state(legacy)
+
+    def set_state(self, state: Any) -> None:
+        """Go on from a state that `get_state` gave, or NumPy's."""
+        name, stream = "MT19937", None
+        if isinstance(state, dict):
+            name = state.get("bit_generator", name)
+        else:
+            state = (state[0], np.asarray(state[1], np.uint32), *state[2:])
+            stream = stream_in(state[1])
+        bits = self._bit_generator
+        if type(bits).__name__ != name:
+            bits = {"MT19937": MT19937, "PCG64": PCG64}.get(name, type(bits))(0)
+        if stream is None:
+            np.random.RandomState(bits).set_state(state)
+        else:
+            bits = PCG64(stream.state()[0])
+            bits._stream = stream
+        self._use(bits)
 
     def _checked_width(self, width: Any) -> Any:
         return _finite_width(width)  # the legacy `uniform` takes its bounds in either order
@@ -482,46 +654,72 @@ class RandomState(Generator):
         """Integers from low up to but not including high; with one bound, from 0 up to it."""
         return self.integers(low, high, size, dtype)
 
-    random_sample = Generator.random
+    random_sample = _Distributions.random
 
 
-_shared = RandomState()
+_rand = RandomState()
 
-beta = _shared.beta
-binomial = _shared.binomial
-chisquare = _shared.chisquare
-choice = _shared.choice
-dirichlet = _shared.dirichlet
-exponential = _shared.exponential
-gamma = _shared.gamma
-geometric = _shared.geometric
-gumbel = _shared.gumbel
-laplace = _shared.laplace
-logistic = _shared.logistic
-lognormal = _shared.lognormal
-multivariate_normal = _shared.multivariate_normal
-normal = _shared.normal
-pareto = _shared.pareto
-permutation = _shared.permutation
-poisson = _shared.poisson
-rand = _shared.rand
-randint = _shared.randint
-randn = _shared.randn
-random = _shared.random
-random_sample = _shared.random_sample
-rayleigh = _shared.rayleigh
-seed = _shared.seed
-shuffle = _shared.shuffle
-standard_cauchy = _shared.standard_cauchy
-standard_exponential = _shared.standard_exponential
-standard_gamma = _shared.standard_gamma
-standard_normal = _shared.standard_normal
-standard_t = _shared.standard_t
-triangular = _shared.triangular
-uniform = _shared.uniform
-weibull = _shared.weibull
 
-if not TYPE_CHECKING:
+def get_bit_generator() -> BitGenerator:
+    """The bit generator behind this module's functions."""
+    return _rand._bit_generator
 
-    def __getattr__(name: str) -> object:
-        raise missing_attribute(__name__, name)
+
+def set_bit_generator(bitgen: BitGenerator) -> None:
+    """Put another bit generator behind this module's functions."""
+    _rand._use(bitgen)
+
+
+beta = _rand.beta
+binomial = _rand.binomial
+bytes = _rand.bytes
+chisquare = _rand.chisquare
+choice = _rand.choice
+dirichlet = _rand.dirichlet
+exponential = _rand.exponential
+f = _rand.f
+gamma = _rand.gamma
+geometric = _rand.geometric
+get_state = _rand.get_state
+gumbel = _rand.gumbel
+hypergeometric = _rand.hypergeometric
+laplace = _rand.laplace
+logistic = _rand.logistic
+lognormal = _rand.lognormal
+logseries = _rand.logseries
+multinomial = _rand.multinomial
+multivariate_normal = _rand.multivariate_normal
+negative_binomial = _rand.negative_binomial
+noncentral_chisquare = _rand.noncentral_chisquare
+noncentral_f = _rand.noncentral_f
+normal = _rand.normal
+pareto = _rand.pareto
+permutation = _rand.permutation
+poisson = _rand.poisson
+power = _rand.power
+rand = _rand.rand
+randint = _rand.randint
+randn = _rand.randn
+random = _rand.random
+random_integers = _rand.random_integers
+random_sample = _rand.random_sample
+rayleigh = _rand.rayleigh
+seed = _rand.seed
+set_state = _rand.set_state
+shuffle = _rand.shuffle
+standard_cauchy = _rand.standard_cauchy
+standard_exponential = _rand.standard_exponential
+standard_gamma = _rand.standard_gamma
+standard_normal = _rand.standard_normal
+standard_t = _rand.standard_t
+triangular = _rand.triangular
+uniform = _rand.uniform
+vonmises = _rand.vonmises
+wald = _rand.wald
+weibull = _rand.weibull
+zipf = _rand.zipf
+ranf = sample = random_sample
+
+# NumPy's two public submodules. The first is where its legacy names are defined.
+mtrand = sys.modules[f"{__name__}.mtrand"] = sys.modules[__name__]
+bit_generator = sys.modules[f"{__name__}.bit_generator"] = np.random.bit_generator

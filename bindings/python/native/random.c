@@ -35,13 +35,17 @@ static void stream_dealloc(PyObject *self)
     Py_DECREF(type);
 }
 
-static PyObject *stream_reduce(PyObject *self, PyObject *Py_UNUSED(unused))
+static PyObject *stream_state(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     uint64_t seed, position;
     if (lz_generator_state(generator_of(self), &seed, &position) != LZ_OK)
         return lz_py_raise();
-    return Py_BuildValue("O(KK)", Py_TYPE(self), (unsigned long long)seed,
-                         (unsigned long long)position);
+    return Py_BuildValue("KK", (unsigned long long)seed, (unsigned long long)position);
+}
+
+static PyObject *stream_reduce(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    return Py_BuildValue("ON", Py_TYPE(self), stream_state(self, NULL));
 }
 
 static PyObject *draw_floats(PyObject *self, PyObject *args, __typeof__(lz_random_normal) *function)
@@ -87,6 +91,7 @@ static PyMethodDef methods[] = {
     {"uniform", stream_uniform, METH_VARARGS, NULL},
     {"normal", stream_normal, METH_VARARGS, NULL},
     {"integers", stream_integers, METH_VARARGS, NULL},
+    {"state", stream_state, METH_NOARGS, NULL},
     {"__reduce__", stream_reduce, METH_NOARGS, NULL},
     {NULL},
 };

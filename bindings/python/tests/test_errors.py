@@ -79,8 +79,6 @@ AS_NUMPY = """
 # What NumPy can do and Lazulite cannot.
 MISSING = """
     AttributeError | numpy.polynomial is not implemented | xp.polynomial
-    AttributeError | numpy.random.zipf is not implemented | xp.random.zipf
-    AttributeError | 'wald' | xp.random.default_rng().wald
     TypeError | numpy.bitwise_count | np.bitwise_count(k)
     TypeError | add.reduceat | np.add.reduceat(v, [0, 2])
     TypeError | float128 | xp.zeros(1, "float128")

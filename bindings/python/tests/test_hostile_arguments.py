@@ -69,6 +69,10 @@ def attempt(function, arguments):
         result = function(*arguments)
         if isinstance(result, lz.ndarray) and result.size < 1000:
             result.tolist()
+    except SystemError as error:
+        # NumPy's own `at` loses its IndexError when it is given one array twice.
+        if "at of numpy.ufunc object" not in str(error):
+            raise
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
