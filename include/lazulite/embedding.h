@@ -31,6 +31,10 @@ typedef struct lz_hooks {
      * INT64_MAX when a kernel is about to be compiled for such values, and 0 when a read or lz_sync
      * is about to wait for the device, which hides the time of a collection. */
     void (*tidy)(int64_t bytes);
+
+    /* Asked when `locate` has just given a file, on the same terms: the name of the binding's
+     * function that the line called. With NULL it is that of the library's, less "lz_". */
+    const char *(*callee)(void);
 } lz_hooks;
 
 /* Copies the hooks; NULL removes them. Call it before other threads use the library. */
@@ -50,9 +54,12 @@ LZ_API int64_t lz_trim_history(int64_t allowance);
 LZ_API lz_status lz_prepare_fork(void);
 LZ_API lz_status lz_resume_after_fork(void);
 
-/* A binding calls this before it hands the function `name` to a host library. It adds one to
- * "fallbacks", or fails with LZ_ERROR_UNSUPPORTED if the option "fallback" is "error". */
-LZ_API lz_status lz_count_fallback(const char *name);
+/* A binding brackets each function that it hands to a host library with these, on one thread. The
+ * first adds one to "fallbacks", or fails with LZ_ERROR_UNSUPPORTED if the option "fallback" is
+ * "error". Unless it failed, the second must follow, with the bytes moved both ways, for the
+ * profiler. */
+LZ_API lz_status lz_fallback_begin(const char *name);
+LZ_API void lz_fallback_end(int64_t bytes);
 
 /* lz_trunc_divide and lz_fmod for a language in which an integer divided by zero is an error. */
 LZ_API lz_array *lz_checked_divide(lz_array *a, lz_array *b);

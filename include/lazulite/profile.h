@@ -80,6 +80,7 @@ typedef enum lz_profile_bound {
     LZ_BOUND_HOST_READS = 5,
     LZ_BOUND_ARITHMETIC = 6,
     LZ_BOUND_USER_CODE = 7,
+    LZ_BOUND_FALLBACKS = 8,
 } lz_profile_bound;
 
 typedef enum lz_profile_kind {
@@ -91,6 +92,11 @@ typedef enum lz_profile_kind {
     LZ_ROW_SYNC = 5,
     LZ_ROW_COMPILE = 6,
     LZ_ROW_REGION = 7,
+    LZ_ROW_FALLBACK = 8, /* a host library ran it in place of the device */
+    /* Work that could be avoided. These have calls and bytes; their time is in other rows. */
+    LZ_ROW_PROMOTION = 9, /* float32 data was widened to match its other operand */
+    LZ_ROW_RECAST = 10,   /* an array that had not changed was cast and stored again */
+    LZ_ROW_REUPLOAD = 11, /* the same values were uploaded again */
 } lz_profile_kind;
 
 /* The structs below belong to their profile. Later versions may add members at their ends. */
@@ -99,18 +105,22 @@ typedef enum lz_profile_kind {
 typedef struct lz_profile_row {
     lz_profile_kind kind;
     const char *name;   /* "mul_add_tanh" */
-    const char *device; /* NULL for a region */
+    const char *device; /* NULL for a region or a fallback */
     /* Where it was recorded: "file:line" from the `locate` hook, else the innermost region, else
      * NULL. A kernel has the place of its last operation. */
     const char *where;
     int64_t calls;
     double seconds; /* the device's for a kernel, gemm or copy; else the host's */
-    /* Of a download or a sync: the whole of the calls, with the launches that they forced and the
-     * wait for those, less any compiling. */
+    /* Of a download, a sync or a fallback: the whole of the calls, with the launches that they
+     * forced and the wait for those, less any compiling. */
     double blocked_seconds;
     int64_t bytes;          /* read and written, each element counted once for a call */
     double operations;      /* an estimate of the arithmetic, in additions */
     int64_t launches_saved; /* by fusion */
+    /* The function that was called at that place: "lz_var" in C, "histogram" in a binding; or NULL.
+     */
+    const char *call;
+    int64_t float64_bytes; /* of a kernel's or a gemm's bytes: those of float64 and complex128 */
 } lz_profile_row;
 
 typedef struct lz_profile_device {
@@ -123,10 +133,10 @@ typedef struct lz_profile_device {
 typedef struct lz_profile_summary {
     double wall_seconds;
     double parts[LZ_PROFILE_PARTS]; /* seconds, which add up to the wall time */
-    double timer_seconds; /* of the launching: what the profiler's own calls of the driver took */
+    double timer_seconds; /* of the launching: what the profiler's own timers and hashes took */
 
     lz_profile_bound bound;
-    const char *verdict; /* a sentence or two */
+    const char *verdict; /* a few sentences */
     const char *where;   /* the place to look at, or NULL */
 
     int device_count, row_count;
@@ -138,6 +148,10 @@ typedef struct lz_profile_summary {
     int64_t dropped_rows;   /* calls that were put in a row named "(others)" */
     int64_t dropped_places; /* calls whose line or region was not kept */
     int64_t untimed;        /* launches for which the driver gave no time */
+
+    /* The first of the usual causes that the verdict names: a row of a kind from LZ_ROW_FALLBACK
+     * on, or NULL. JSON has its kind. */
+    const lz_profile_row *cause;
 } lz_profile_summary;
 
 LZ_API const lz_profile_summary *lz_profile_summarize(const lz_profile *profile);

@@ -1,5 +1,6 @@
 /* Copies, in the same dtype or another. */
 #include "array/handle.h"
+#include "base/observer.h"
 
 #include <inttypes.h>
 
@@ -22,6 +23,9 @@ bool lz_check_scalar_fits(const lz_array *scalar, lz_dtype dtype)
 
 lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype)
 {
+    const lz_observer *observer = lz_observing();
+    if (observer && op == LZ_OP_CAST)
+        observer->cast(x->device, x->dtype, dtype, x->layout->size);
     const lz_view *view = lz_view_of(x);
     lz_node_spec spec = {LZ_NODE_MAP,         op,
                          .device = x->device, .dtype = dtype,

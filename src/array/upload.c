@@ -48,6 +48,9 @@ static void send(void *argument)
 static lz_status take_snapshot(lz_device *device, const void *data, size_t bytes,
                                lz_contents *contents)
 {
+    const lz_observer *observer = lz_observing();
+    if (observer)
+        observer->host_values(device, data, bytes);
     if (bytes <= LZ_MIRROR_BYTES) {
         contents->mirror = malloc(bytes);
         if (!contents->mirror)

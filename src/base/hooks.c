@@ -102,7 +102,10 @@ lz_status lz_check_interrupt(void)
     return interrupted ? lz_fail(LZ_ERROR_INTERRUPTED, "interrupted") : LZ_OK;
 }
 
-const char *lz_locate(int *line)
+const char *lz_locate(int *line, const char **callee)
 {
-    return hooks.locate && !blocking ? hooks.locate(line) : NULL;
+    const char *file = hooks.locate && !blocking ? hooks.locate(line) : NULL;
+    if (file && hooks.callee)
+        *callee = hooks.callee();
+    return file;
 }

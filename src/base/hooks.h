@@ -38,7 +38,7 @@ void lz_tidy(int64_t bytes);
 
 lz_status lz_check_interrupt(void);
 
-/* NULL if no binding can say. */
-const char *lz_locate(int *line);
+/* The file, or NULL if no binding can say. `callee` may be left as it is. */
+const char *lz_locate(int *line, const char **callee);
 
 #endif

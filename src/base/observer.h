@@ -5,6 +5,7 @@
 
 #include "base/hints.h"
 #include "base/site.h"
+#include "lazulite/dtype.h"
 #include "lazulite/profile.h"
 
 #include <stdatomic.h>
@@ -35,6 +36,13 @@ typedef struct lz_observer {
     lz_phase (*open_stall)(void);
     /* `name` lives for ever. With NULL, the trace gets no span. */
     int64_t (*close_phase)(lz_phase phase, const char *name);
+
+    /* Bracket a call that a host library serves. */
+    void (*begin_fallback)(const char *name, lz_site site);
+    void (*end_fallback)(int64_t bytes);
+    /* A cast is being recorded; an array is being made of these values. */
+    void (*cast)(const lz_device *device, lz_dtype from, lz_dtype to, int64_t elements);
+    void (*host_values)(const lz_device *device, const void *data, size_t bytes);
 
     /* Follows the start of each device, once it is among the started ones. */
     void (*device_started)(void);

@@ -1,4 +1,4 @@
-/* A place in the user's program, as the profiler numbers them. */
+/* A place in the user's program and the function called there, as the profiler numbers them. */
 #ifndef LZ_BASE_SITE_H
 #define LZ_BASE_SITE_H
 

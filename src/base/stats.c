@@ -1,6 +1,7 @@
 #include "base/stats.h"
 
 #include "base/error.h"
+#include "base/observer.h"
 #include "base/options.h"
 #include "lazulite/embedding.h"
 #include "lazulite/settings.h"
@@ -40,10 +41,23 @@ static lz_status count_fallback(const char *name)
     return LZ_OK;
 }
 
-lz_status lz_count_fallback(const char *name)
+/* The call ends before the fallback begins, or their spans in a trace would cross. */
+lz_status lz_fallback_begin(const char *name)
 {
     lz_enter(__func__);
-    return lz_leave_status(count_fallback(name));
+    lz_site site = lz_current_site();
+    lz_status status = lz_leave_status(count_fallback(name));
+    const lz_observer *observer = lz_observing();
+    if (observer && status == LZ_OK)
+        observer->begin_fallback(name, site);
+    return status;
+}
+
+void lz_fallback_end(int64_t bytes)
+{
+    const lz_observer *observer = lz_observing();
+    if (observer)
+        observer->end_fallback(bytes);
 }
 
 const char *lz_stat_name(int position)

@@ -1,6 +1,7 @@
 core_sources += files(
   'explain.c',
   'explain_dot.c',
+  'profile/fallbacks.c',
   'profile/host.c',
   'profile/json.c',
   'profile/quote.c',
@@ -13,6 +14,7 @@ core_sources += files(
   'profile/timeline.c',
   'profile/transfers.c',
   'profile/verdict.c',
+  'profile/waste.c',
   'profile/whole_program.c',
   'setup.c',
 )

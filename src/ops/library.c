@@ -28,10 +28,6 @@ static lz_status fail_missing(const lz_call_kind *kind)
 static lz_status run_on_host(lz_library_call *call, lz_array *const *inputs, lz_array **results)
 {
     lz_device *device = lz_device_of(inputs[0]), *host = lz_device_get("cpu");
-    if (device == host)
-        return fail_missing(call->kind);
-    if (lz_count_fallback(call->kind->name) != LZ_OK)
-        return lz_failure();
     lz_array *copies[LZ_CALL_INPUTS] = {0};
     for (int i = 0; i < call->input_count; i++)
         if (!(copies[i] = lz_to_device(inputs[i], host)))
@@ -41,6 +37,27 @@ static lz_status run_on_host(lz_library_call *call, lz_array *const *inputs, lz_
     for (int i = 0; i < call->result_count && status == LZ_OK; i++)
         if (!(results[i] = lz_to_device(results[i], device)))
             status = lz_failure();
+    return status;
+}
+
+static int64_t bytes_of(int count, const lz_call_array *arrays)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += lz_view_size(&arrays[i].view) * lz_dtypes[arrays[i].dtype].size;
+    return bytes;
+}
+
+static lz_status fall_back(lz_library_call *call, lz_array *const *inputs, lz_array **results)
+{
+    if (lz_device_of(inputs[0]) == lz_device_get("cpu"))
+        return fail_missing(call->kind);
+    if (lz_fallback_begin(call->kind->name) != LZ_OK)
+        return lz_failure();
+    lz_status status = run_on_host(call, inputs, results);
+    lz_fallback_end(status == LZ_OK ? bytes_of(call->input_count, call->inputs) +
+                                          bytes_of(call->result_count, call->results)
+                                    : 0);
     return status;
 }
 
@@ -57,5 +74,5 @@ lz_status lz_call_library(const lz_call_kind *kind, int option, int count, lz_ar
     int row = lz_find_call(&call, kind, option, count, inputs, NULL);
     if (is_empty)
         return make_zeros(&call, lz_device_of(inputs[0]), results);
-    return row >= 0 ? record(&call, row, inputs, results) : run_on_host(&call, inputs, results);
+    return row >= 0 ? record(&call, row, inputs, results) : fall_back(&call, inputs, results);
 }

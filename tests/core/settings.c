@@ -54,12 +54,14 @@ HOST_TEST(an_unknown_name_lists_the_known_ones)
 FRESH_HOST_TEST(a_fallback_is_counted_or_refused)
 {
     unsetenv("LAZULITE_FALLBACK");
-    assert_ok(lz_count_fallback("polyfit"));
+    assert_ok(lz_fallback_begin("polyfit"));
+    lz_fallback_end(0);
     assert_ok(lz_set_option("fallback", "allow"));
-    assert_ok(lz_count_fallback("polyfit"));
-    assert_failed(lz_count_fallback(NULL), LZ_ERROR_VALUE, "the name");
+    assert_ok(lz_fallback_begin("polyfit"));
+    lz_fallback_end(0);
+    assert_failed(lz_fallback_begin(NULL), LZ_ERROR_VALUE, "the name");
     assert_ok(lz_set_option("fallback", "error"));
-    assert_failed(lz_count_fallback("polyfit"), LZ_ERROR_UNSUPPORTED, "polyfit", "host");
+    assert_failed(lz_fallback_begin("polyfit"), LZ_ERROR_UNSUPPORTED, "polyfit", "host");
     ck_assert_int_eq(lz_stat("fallbacks"), 2);
 }
 

@@ -1,4 +1,5 @@
 test_sources += files(
+  'causes.c',
   'common.c',
   'cuda.c',
   'explain.c',

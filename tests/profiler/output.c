@@ -46,10 +46,9 @@ DEVICE_TEST(a_full_trace_drops_its_end_and_says_so)
 DEVICE_TEST(the_json_has_what_the_summary_has)
 {
     const char *facts = checked("summary", text_of(profile_of_steps("step", 3), LZ_PROFILE_JSON));
-    assert_holds(
-        facts,
-        "keys wall_seconds parts timer_seconds bound verdict where dropped_spans dropped_rows "
-        "dropped_places untimed devices rows\n");
+    assert_holds(facts, "keys wall_seconds parts timer_seconds bound verdict where cause "
+                        "dropped_spans dropped_rows "
+                        "dropped_places untimed devices rows\n");
     assert_holds(facts,
                  "parts user recording planning compiling launching transfers waiting setup\n");
     assert_holds(facts, "kernel 'mul_add_tanh' 'step' 3 24000\n");
@@ -72,7 +71,7 @@ DEVICE_TEST(the_report_has_the_parts_the_device_and_the_rows)
                                  "GB/s",
                                  " 24.0 kB ",
                                  "mul_add_tanh        3 ",
-                                 " 6  step\n",
+                                 " 6  lz_tanh  step\n",
                                  lz_device_name(device)};
     for (int i = 0; i < COUNT_OF(parts); i++)
         assert_holds(report, parts[i]);

@@ -54,6 +54,7 @@ static void large_uploads(lz_array *x)
     enum { ROWS = 2000 };
     float *batch = test_alloc(ROWS * 1000, sizeof *batch);
     for (int i = 0; i < 10; i++) {
+        batch[0] = (float)i;
         lz_scope_begin();
         lz_region_begin("culprit");
         lz_array *uploaded = lz_from_host(lz_device_of(x), LZ_FLOAT32, SHAPE(ROWS, 1000), batch);
@@ -122,13 +123,16 @@ static const struct {
     {                                                                                              \
 #run, run, LZ_BOUND_##bound, words                                                         \
     }
-    PROGRAM(many_small_steps, LAUNCHES, "Look at culprit, where mul_add_tanh runs 2000 times"),
-    PROGRAM(long_passes, MEMORY, "Look at culprit, where add moves 5.12 GB"),
+    PROGRAM(many_small_steps, LAUNCHES,
+            "Look at culprit (lz_tanh), where mul_add_tanh runs 2000 times"),
+    PROGRAM(long_passes, MEMORY, "Look at culprit (lz_add), where add moves 5.12 GB"),
     PROGRAM(new_graphs, COMPILING, "Look at culprit, where 4 of them"),
-    PROGRAM(large_uploads, TRANSFERS, "Look at culprit, where 80.0 MB went in 10 uploads"),
-    PROGRAM(reads_in_a_loop, HOST_READS, "Look at culprit, where the program reads 500 times"),
-    PROGRAM(long_passes_with_reads, MEMORY, "Look at culprit, where add moves"),
-    PROGRAM(dense_arithmetic, ARITHMETIC, "Look at culprit, where tanh takes"),
+    PROGRAM(large_uploads, TRANSFERS,
+            "Look at culprit (lz_from_host), where 80.0 MB went in 10 uploads"),
+    PROGRAM(reads_in_a_loop, HOST_READS,
+            "Look at culprit (lz_read_float), where the program reads 500 times"),
+    PROGRAM(long_passes_with_reads, MEMORY, "Look at culprit (lz_add), where add moves"),
+    PROGRAM(dense_arithmetic, ARITHMETIC, "Look at culprit (lz_tanh), where tanh takes"),
     PROGRAM(slow_host_code, USER_CODE, "outside Lazulite"),
 #undef PROGRAM
 };

@@ -141,15 +141,18 @@ def on_host(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     name = getattr(function, "__name__", type(function).__name__)
     if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
         name = f"{owner.__name__}.{name}"
-    _core.count_fallback(name)
     device = kwargs.pop("device", None)
     transfers = _Transfers(None if device is None else Device(device))
-    args, kwargs = _map_nested(transfers.download, (args, kwargs))
+    _core.fallback_begin(name)
     try:
-        result = function(*args, **kwargs)
+        args, kwargs = _map_nested(transfers.download, (args, kwargs))
+        try:
+            result = function(*args, **kwargs)
+        finally:
+            transfers.write_back()
+        result = _map_nested(transfers.upload, result)
     finally:
-        transfers.write_back()
-    result = _map_nested(transfers.upload, result)
+        _core.fallback_end(transfers.bytes_moved)
     _warn_once(name, transfers.bytes_moved)
     return result
 

@@ -22,16 +22,18 @@ _Record = TypeVar("_Record", "Row", "DeviceTimes")
 class Row:
     """The totals of one piece of work from one place."""
 
-    kind: str  # kernel, gemm, copy, upload, download, sync, compile or region
+    kind: str  # kernel, gemm, copy, upload, download, sync, compile, region, fallback, ...
     name: str
     device: str | None
     where: str | None  # file:line
     calls: int
     seconds: float  # the device's for a kernel, gemm or copy; else the host's
-    blocked_seconds: float  # of a download or a sync: the whole calls, with the work they forced
+    blocked_seconds: float  # of a download, sync or fallback: with the work that they forced
     bytes: int
     operations: float
     launches_saved: int
+    call: str | None  # the function that the line called
+    float64_bytes: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Profile:
 
     @property
     def verdict(self) -> str:
-        """That, in a sentence or two."""
+        """That, with what to change, in a few sentences."""
         return str(self._summary["verdict"])
 
     @property
@@ -97,8 +99,14 @@ class Profile:
         return place
 
     @property
+    def cause(self) -> str | None:
+        """The first that the verdict names of 'fallback', 'reupload', 'recast' and 'promotion'."""
+        kind: str | None = self._summary["cause"]
+        return kind
+
+    @property
     def rows(self) -> list[Row]:
-        """Each kernel, matrix product, transfer and region: by kind, then the longest first."""
+        """Each kernel, product, transfer, fallback and region: by kind, the longest first."""
         return self._records(Row, "rows")
 
     @property

@@ -112,16 +112,71 @@ static bool is_interrupted(void)
     return holds_gil() && !PyErr_Occurred() && PyErr_CheckSignals() < 0;
 }
 
-/* Whether the frame runs this package, or the contextlib that its `with` blocks go through. */
-static bool is_ours(PyFrameObject *frame)
+/* The text lives as long as the frame's module. */
+static const char *module_of(PyFrameObject *frame)
 {
     PyObject *globals = PyFrame_GetGlobals(frame);
     PyObject *module = PyDict_GetItemString(globals, "__name__");
     const char *name = module && PyUnicode_Check(module) ? PyUnicode_AsUTF8(module) : NULL;
     Py_DECREF(globals);
-    static const char package[] = "lazulite.";
-    return name &&
-           (strncmp(name, package, strlen(package)) == 0 || strcmp(name, "contextlib") == 0);
+    return name ? name : "";
+}
+
+static bool is_in(const char *module, const char *package)
+{
+    size_t length = strlen(package);
+    return strncmp(module, package, length) == 0 && module[length] == '.';
+}
+
+static bool is_exported(PyObject *name)
+{
+    static const char *const modules[] = {"lazulite", "lazulite.linalg", "lazulite.fft", NULL};
+    for (const char *const *each = modules; *each; each++) {
+        PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), *each);
+        if (module && PyModule_Check(module) && PyDict_GetItem(PyModule_GetDict(module), name))
+            return true;
+    }
+    return PyDict_GetItem(lz_py_array_type->tp_dict, name) != NULL;
+}
+
+/* The name of the function that one of our frames runs, if users call it by that name; else NULL.
+ */
+static const char *public_name(PyFrameObject *frame, const char *module)
+{
+    PyCodeObject *code = PyFrame_GetCode(frame);
+    const char *name = PyUnicode_AsUTF8(code->co_name);
+    const char *path = PyUnicode_AsUTF8(code->co_qualname);
+    bool is_public = name && path && name[0] != '_' && !strchr(path, '<') &&
+                     (!strstr(module, "._") || is_exported(code->co_name));
+    Py_DECREF(code);
+    return is_public ? name : NULL;
+}
+
+/* What `locate` has just found, under the GIL. */
+static const char *last_callee;
+
+static const char *callee(void)
+{
+    return last_callee;
+}
+
+/* The user's innermost frame. Calls also reach us through NumPy, and `with` blocks through
+ * contextlib. */
+static PyFrameObject *users_frame(void)
+{
+    last_callee = NULL;
+    PyFrameObject *frame = PyThreadState_GetFrame(PyThreadState_Get());
+    while (frame) {
+        const char *module = module_of(frame);
+        if (is_in(module, "lazulite")) {
+            const char *name = public_name(frame, module);
+            last_callee = name ? name : last_callee;
+        } else if (!is_in(module, "numpy") && strcmp(module, "contextlib") != 0) {
+            break;
+        }
+        Py_SETREF(frame, PyFrame_GetBack(frame));
+    }
+    return frame;
 }
 
 /* The text lasts until the next call, which the GIL keeps away while the core copies it. */
@@ -147,9 +202,7 @@ static const char *locate(int *line)
     PyErr_Fetch(&type, &value, &traceback);
     /* Walking makes frame objects, and a collection then could run code that calls the core. */
     int was_collecting = PyGC_Disable();
-    PyFrameObject *frame = PyThreadState_GetFrame(PyThreadState_Get());
-    while (frame && is_ours(frame))
-        Py_SETREF(frame, PyFrame_GetBack(frame));
+    PyFrameObject *frame = users_frame();
     const char *file = frame ? file_of(frame) : NULL;
     if (frame)
         *line = PyFrame_GetLineNumber(frame);
@@ -168,6 +221,7 @@ bool lz_py_install_hooks(void)
         .collect = collect,
         .interrupted = is_interrupted,
         .locate = locate,
+        .callee = callee,
     };
     (void)pthread_atfork(NULL, NULL, forget_other_threads);
     (void)Py_AtExit(wait_for_daemons);

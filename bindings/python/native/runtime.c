@@ -109,12 +109,21 @@ LZ_PY_FUNCTION(stats)
     return PyArg_ParseTuple(args, ":stats") ? dictionary_of(lz_stat_name, stat_value) : NULL;
 }
 
-LZ_PY_FUNCTION(count_fallback)
+LZ_PY_FUNCTION(fallback_begin)
 {
     const char *name;
-    if (!PyArg_ParseTuple(args, "s:count_fallback", &name))
+    if (!PyArg_ParseTuple(args, "s:fallback_begin", &name))
         return NULL;
-    return lz_py_none_or_raise(lz_count_fallback(name));
+    return lz_py_none_or_raise(lz_fallback_begin(name));
+}
+
+LZ_PY_FUNCTION(fallback_end)
+{
+    long long bytes;
+    if (!PyArg_ParseTuple(args, "L:fallback_end", &bytes))
+        return NULL;
+    lz_fallback_end(bytes);
+    Py_RETURN_NONE;
 }
 
 LZ_PY_FUNCTION(prepare_fork)
@@ -159,9 +168,10 @@ PyMethodDef lz_py_runtime_functions[] = {
     LZ_PY_ENTRY(option),
     LZ_PY_ENTRY(options),
     LZ_PY_ENTRY(stats),
-    LZ_PY_ENTRY(count_fallback),
     LZ_PY_ENTRY(prepare_fork),
     LZ_PY_ENTRY(resume_after_fork),
+    LZ_PY_ENTRY(fallback_begin),
+    LZ_PY_ENTRY(fallback_end),
     LZ_PY_ENTRY(setup_report),
     LZ_PY_ENTRY(clear_cache),
     {NULL},

@@ -25,6 +25,19 @@ class ProfileTest < LazuliteTest
     assert_equal([Lazulite.device], profile.devices.map { |device| device[:name] })
   end
 
+  def test_a_row_names_the_call_and_the_verdict_a_promotion
+    single = stored(SFloat.new(128, 128).seq)
+    double = stored(DFloat.new(128, 128).seq)
+    profile = Lazulite.profile { Lazulite.eval(single * double) }
+
+    assert_equal :promotion, profile.cause
+    assert_includes profile.verdict, "profile_test.rb:#{__LINE__ - 3} (multiply)"
+    profile = Lazulite.profile { Lazulite.eval(double.stddev(axis: 0)) }
+
+    assert_equal ["stddev"], kernels(profile).map { |row| row[:call] }.uniq
+    assert_nil profile.cause
+  end
+
   def test_lines_inside_the_gem_are_never_named
     array = stored(DFloat.new(4, 4).seq)
     profile = Lazulite.profile { array.tap { |same| same.transpose.flatten[[1, 2]].median } }

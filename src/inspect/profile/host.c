@@ -90,6 +90,12 @@ static int64_t move_to(lz_host_thread *thread, lz_profile_part part)
     return now;
 }
 
+int64_t lz_host_mark(lz_host_thread *thread)
+{
+    thread->may_join = false;
+    return move_to(thread, thread->part);
+}
+
 /* ---- Calls ---- */
 
 static lz_site locate(const char *file, int line)
@@ -102,15 +108,28 @@ static lz_site locate(const char *file, int line)
     return site;
 }
 
+/* What a binding calls on its way through a fallback is that fallback's. */
+static lz_site site_of_call(const lz_host_thread *thread, const char *file, int line,
+                            const char *callee)
+{
+    lz_site place = locate(file, line), fallback = lz_fallback_site(thread);
+    if (fallback && lz_place_of(fallback) == place)
+        return fallback;
+    if (!callee)
+        callee = thread->function + (file && strncmp(thread->function, "lz_", 3) == 0 ? 3 : 0);
+    return lz_site_with_call(place, callee);
+}
+
 void lz_profile_enter(const char *function)
 {
     int line = 0;
-    const char *file = lz_host_self()->calls == 0 ? lz_locate(&line) : NULL;
+    const char *callee = NULL;
+    const char *file = lz_host_self()->calls == 0 ? lz_locate(&line, &callee) : NULL;
     lz_profiler_lock();
     lz_host_thread *thread = lz_host_self();
     if (thread->calls++ == 0) {
         thread->function = function;
-        thread->site = locate(file, line);
+        thread->site = site_of_call(thread, file, line, callee);
         thread->only_records = true;
         thread->call_outer = thread->part;
         thread->call_start = move_to(thread, LZ_PART_RECORDING);

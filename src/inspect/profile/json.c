@@ -14,15 +14,17 @@ const char *lz_part_name(lz_profile_part part)
 
 const char *lz_row_kind_name(lz_profile_kind kind)
 {
-    static const char *const names[] = {"kernel",   "gemm", "copy",    "upload",
-                                        "download", "sync", "compile", "region"};
+    static const char *const names[] = {"kernel",   "gemm",      "copy",    "upload",
+                                        "download", "sync",      "compile", "region",
+                                        "fallback", "promotion", "recast",  "reupload"};
     return names[kind];
 }
 
 static const char *bound_name(lz_profile_bound bound)
 {
-    static const char *const names[] = {"nothing",   "launches",   "memory",     "compiling",
-                                        "transfers", "host_reads", "arithmetic", "user_code"};
+    static const char *const names[] = {"nothing",    "launches",  "memory",
+                                        "compiling",  "transfers", "host_reads",
+                                        "arithmetic", "user_code", "fallbacks"};
     return names[bound];
 }
 
@@ -83,6 +85,8 @@ static void write_row(FILE *file, const lz_profile_row *row)
     write_count(file, "bytes", row->bytes);
     fprintf(file, ",\"operations\":%.0f", row->operations);
     write_count(file, "launches_saved", row->launches_saved);
+    write_text(file, "call", row->call);
+    write_count(file, "float64_bytes", row->float64_bytes);
     fputc('}', file);
 }
 
@@ -105,6 +109,7 @@ void lz_write_json(FILE *file, const lz_profile_summary *summary)
     write_text(file, "bound", bound_name(summary->bound));
     write_text(file, "verdict", summary->verdict);
     write_text(file, "where", summary->where);
+    write_text(file, "cause", summary->cause ? lz_row_kind_name(summary->cause->kind) : NULL);
     write_losses(file, summary);
     fputs(",\"devices\":[", file);
     for (int i = 0; i < summary->device_count; i++) {
@@ -154,7 +159,7 @@ static void begin_event(FILE *file, char phase, track on)
     fprintf(file, ",\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRId32, phase, on.process, on.thread);
 }
 
-/* A transfer, a sync and a region are named by their rows. */
+/* A transfer, a sync, a fallback and a region are named by their rows. */
 static const char *verb_of(const lz_span *span)
 {
     lz_profile_kind kind = span->row->totals.kind;
@@ -169,6 +174,7 @@ static void write_span(FILE *file, const lz_profile *profile, const lz_span *spa
 {
     bool has_row = span->kind >= LZ_SPAN_WORK;
     bool is_region = has_row && span->row->totals.kind == LZ_ROW_REGION;
+    bool is_fallback = has_row && span->row->totals.kind == LZ_ROW_FALLBACK;
     bool is_joined = span->kind == LZ_SPAN_RECORDING && span->amount > 1;
     begin_event(file, 'X', track_of(profile, span));
     if (has_row)
@@ -177,14 +183,17 @@ static void write_span(FILE *file, const lz_profile *profile, const lz_span *spa
     else
         write_text(file, "name", is_joined ? "record" : span->name);
     write_text(file, "cat",
-               span->kind == LZ_SPAN_DEVICE || is_region ? lz_row_kind_name(span->row->totals.kind)
-                                                         : lz_part_name(span->part));
+               span->kind == LZ_SPAN_DEVICE || is_region || is_fallback
+                   ? lz_row_kind_name(span->row->totals.kind)
+                   : lz_part_name(span->part));
     write_microseconds(file, "ts", span->start - profile->start);
     write_microseconds(file, "dur", span->end - span->start);
     const char *where = is_region ? NULL : lz_site_text(span->site);
     fputs(",\"args\":{", file);
     if (where)
         fprintf(file, "\"where\":\"%s\"", lz_quote(where, LZ_FOR_JSON).text);
+    if (where && has_row && span->row->totals.call)
+        write_text(file, "call", span->row->totals.call);
     if (is_joined || (has_row && span->amount > 0))
         fprintf(file, "%s\"%s\":%" PRId64, where ? "," : "", is_joined ? "calls" : "bytes",
                 span->amount);

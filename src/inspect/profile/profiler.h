@@ -2,6 +2,7 @@
  *
  *     host.c, regions.c      what each thread is doing, and where in the user's program
  *     steps.c, transfers.c   the work that a device is given
+ *     fallbacks.c, waste.c   what the host does in its place, and what it need not have done
  *     timeline.c             when the device did it, on the host's clock
  *     records.c              the rows and spans that every running profile keeps of all that
  *     session.c, whole_program.c   starting and stopping, by call and by option
@@ -29,6 +30,10 @@ __typeof__(*lz_profiler.site) lz_profile_site;
 __typeof__(*lz_profiler.open_phase) lz_phase_open;
 __typeof__(*lz_profiler.open_stall) lz_profile_stall;
 __typeof__(*lz_profiler.close_phase) lz_phase_close;
+__typeof__(*lz_profiler.begin_fallback) lz_profile_fallback_begin;
+__typeof__(*lz_profiler.end_fallback) lz_profile_fallback_end;
+__typeof__(*lz_profiler.cast) lz_profile_cast;
+__typeof__(*lz_profiler.host_values) lz_profile_host_values;
 __typeof__(*lz_profiler.upload) lz_profile_upload;
 __typeof__(*lz_profiler.download) lz_profile_download;
 __typeof__(*lz_profiler.synchronize) lz_profile_synchronize;
@@ -57,7 +62,7 @@ typedef struct lz_work {
     const lz_device *device;
     uint64_t identity;
     char name[LZ_KERNEL_NAME_SIZE]; /* a region's is its site's */
-    int64_t bytes, launches_saved;
+    int64_t bytes, float64_bytes, launches_saved;
     double operations;
 } lz_work;
 
@@ -145,9 +150,17 @@ typedef struct lz_host_thread {
     bool only_records; /* the current call has had no phase */
     bool may_join;     /* its span may be joined to the one before */
     int64_t unblocked; /* lz_host_working when the call began, or last waited */
+
+    int fallbacks;         /* that are open */
+    int64_t in_fallbacks;  /* the time that those which have ended were charged */
+    int64_t in_host_steps; /* the part of the waiting in which it ran steps itself */
 } lz_host_thread;
 
 lz_host_thread *lz_host_self(void);
+
+/* Under the profiler's lock: brings `spent` up to now, and returns that. No span is joined across
+ * it. */
+int64_t lz_host_mark(lz_host_thread *thread);
 
 /* The thread's time in the library so far, but for compiling and setup. */
 int64_t lz_host_working(const lz_host_thread *thread);
@@ -181,6 +194,19 @@ void lz_regions_cut(lz_profile *profile);
 /* In the child of a fork, where the other threads are gone. */
 void lz_regions_after_fork(void);
 
+/* ---- fallbacks.c, waste.c ---- */
+
+/* That of the thread's innermost fallback. */
+lz_site lz_fallback_site(const lz_host_thread *thread);
+
+/* For a step that is about to run as this work. */
+void lz_check_for_recast(const struct lz_run *run, int index, const lz_work *step);
+
+static inline bool lz_is_waste(lz_profile_kind kind)
+{
+    return kind >= LZ_ROW_PROMOTION;
+}
+
 /* ---- records.c ---- */
 
 /* These take the profiler's lock, and tell every running profile. In the second, `span` has the
@@ -206,6 +232,8 @@ static inline bool lz_runs_on_device(lz_profile_kind kind)
 /* What rows are sorted by. */
 static inline double lz_row_weight(const lz_profile_row *row)
 {
+    if (lz_is_waste(row->kind))
+        return (double)row->bytes;
     return row->blocked_seconds > row->seconds ? row->blocked_seconds : row->seconds;
 }
 
@@ -240,8 +268,8 @@ lz_status lz_profile_drain(const lz_device *device);
 
 /* ---- The results ---- */
 
-/* Sets `bound` and `where` from the rest of the summary. Returns the verdict, to be released with
- * free; NULL when out of memory. */
+/* Sets `bound`, `where` and `cause` from the rest of the summary. Returns the verdict, to be
+ * released with free; NULL when out of memory. */
 char *lz_profile_judge(lz_profile_summary *summary);
 
 void lz_write_report(FILE *file, const lz_profile_summary *summary);

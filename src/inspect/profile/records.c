@@ -37,7 +37,8 @@ static lz_row *new_row(lz_profile *profile, const lz_work *work)
     const char *place = lz_site_text(work->site);
     bool is_region = work->kind == LZ_ROW_REGION && place;
     *row = (lz_row){{work->kind, is_region ? place : row->first.name,
-                     work->device ? work->device->name : NULL, is_region ? NULL : place},
+                     work->device ? work->device->name : NULL, is_region ? NULL : place,
+                     .call = lz_site_call(work->site)},
                     *work};
     rows[profile->summary.row_count++] = &row->totals;
     return row;
@@ -117,8 +118,8 @@ static bool join_span(lz_profile *profile, const lz_span *span)
         profile->summary.dropped_spans > 0)
         return false;
     lz_span *last = &profile->spans[profile->span_count - 1];
-    if (last->kind != span->kind || last->thread != span->thread || last->site != span->site ||
-        span->start - last->end > JOINED_GAP)
+    if (last->kind != span->kind || last->thread != span->thread ||
+        lz_place_of(last->site) != lz_place_of(span->site) || span->start - last->end > JOINED_GAP)
         return false;
     last->end = span->end;
     last->amount += span->amount;
@@ -146,8 +147,11 @@ void lz_note_work_in(lz_profile *profile, const lz_work *work, const lz_host_tim
     totals->seconds += lz_seconds(times->charged);
     totals->blocked_seconds += lz_seconds(times->blocked);
     totals->bytes += work->bytes;
+    totals->float64_bytes += work->float64_bytes;
     totals->operations += work->operations;
     totals->launches_saved += work->launches_saved;
+    if (lz_is_waste(work->kind))
+        return;
     add_span(profile, (lz_span){times->start, times->end, .amount = work->bytes, .row = row,
                                 .site = work->site, .thread = times->thread, .kind = LZ_SPAN_WORK,
                                 .part = times->part});

@@ -90,13 +90,15 @@ static void write_times(FILE *file, const lz_profile_summary *summary)
 typedef struct table {
     const char *title;
     lz_profile_kind first, last;
-    bool has_traffic;
-    const char *extra; /* the heading of the last column of the traffic */
+    const char *extra; /* the heading of the last column of the traffic, if the rows have any */
+    bool has_calls;
 } table;
 
 static const table tables[] = {
-    {"Kernel", LZ_ROW_KERNEL, LZ_ROW_COPY, true, "saved"},
-    {"Transfer", LZ_ROW_UPLOAD, LZ_ROW_SYNC, true, "blocked"},
+    {"Fallback", LZ_ROW_FALLBACK, LZ_ROW_FALLBACK, "blocked", true},
+    {"Avoidable", LZ_ROW_PROMOTION, LZ_ROW_REUPLOAD, NULL, true},
+    {"Kernel", LZ_ROW_KERNEL, LZ_ROW_COPY, "saved", true},
+    {"Transfer", LZ_ROW_UPLOAD, LZ_ROW_SYNC, "blocked", true},
     {"Compile", LZ_ROW_COMPILE, LZ_ROW_COMPILE},
     {"Region", LZ_ROW_REGION, LZ_ROW_REGION},
 };
@@ -141,15 +143,50 @@ static void write_traffic(FILE *file, const lz_profile_row *row)
                 row->kind == LZ_ROW_UPLOAD ? "-" : lz_time_figure(row->blocked_seconds).text);
 }
 
-static void write_row(FILE *file, const table *t, const lz_profile_row *row, int width,
+static lz_quoted name_of(const lz_profile_row *row)
+{
+    if (!lz_is_waste(row->kind))
+        return lz_quote(row->name, LZ_FOR_TERMINAL);
+    char name[2 * LZ_KERNEL_NAME_SIZE];
+    snprintf(name, sizeof name, "%s of %s", lz_row_kind_name(row->kind), row->name);
+    return lz_quote(name, LZ_FOR_TERMINAL);
+}
+
+static lz_quoted call_of(const lz_profile_row *row)
+{
+    return lz_quote(row->call ? row->call : "-", LZ_FOR_TERMINAL);
+}
+
+/* The widths of the two columns of text. A very long text juts out of its own row. */
+typedef struct widths {
+    int name, call;
+} widths;
+
+static void widen(int *width, const char *text)
+{
+    int length = characters_in(text);
+    if (length > *width && length < LZ_KERNEL_NAME_SIZE)
+        *width = length;
+}
+
+static void write_cell(FILE *file, const char *text, int width)
+{
+    int padding = width - characters_in(text);
+    fprintf(file, "  %s%*s", text, padding > 0 ? padding : 0, "");
+}
+
+static void write_row(FILE *file, const table *t, const lz_profile_row *row, widths width,
                       bool names_device)
 {
-    lz_quoted name = lz_quote(row->name, LZ_FOR_TERMINAL);
-    int padding = width - characters_in(name.text);
-    fprintf(file, "  %s%*s %8" PRId64 " %8s", name.text, padding > 0 ? padding : 0, "", row->calls,
-            lz_time_figure(row->seconds).text);
-    if (t->has_traffic)
+    write_cell(file, name_of(row).text, width.name);
+    fprintf(file, " %8" PRId64 " %8s", row->calls,
+            (lz_is_waste(row->kind) ? lz_bytes_figure((double)row->bytes)
+                                    : lz_time_figure(row->seconds))
+                .text);
+    if (t->extra)
         write_traffic(file, row);
+    if (t->has_calls)
+        write_cell(file, call_of(row).text, row->where ? width.call : 0);
     if (row->where)
         fprintf(file, "  %s", lz_quote(lz_short_place(row->where), LZ_FOR_TERMINAL).text);
     if (row->device && names_device)
@@ -163,15 +200,17 @@ static void write_table(FILE *file, const lz_profile_summary *summary, const tab
     int count = choose_rows(summary, t, shown);
     if (count == 0)
         return;
-    int width = (int)strlen("Transfer");
+    widths width = {(int)strlen("Transfer"), (int)strlen("call")};
     for (int i = 0; i < count && i < SHOWN_ROWS; i++) {
-        int length = characters_in(lz_quote(shown[i]->name, LZ_FOR_TERMINAL).text);
-        if (length > width && length < LZ_KERNEL_NAME_SIZE)
-            width = length;
+        widen(&width.name, name_of(shown[i]).text);
+        widen(&width.call, call_of(shown[i]).text);
     }
-    fprintf(file, "\n%-*s %8s %8s", width + 2, t->title, "calls", "time");
-    if (t->has_traffic)
+    fprintf(file, "\n%-*s %8s %8s", width.name + 2, t->title, "calls",
+            lz_is_waste(t->first) ? "bytes" : "time");
+    if (t->extra)
         fprintf(file, " %8s %7s %8s", "bytes", "GB/s", t->extra);
+    if (t->has_calls)
+        write_cell(file, "call", width.call);
     fputs(t->first == LZ_ROW_REGION ? "\n" : "  where\n", file);
     for (int i = 0; i < count && i < SHOWN_ROWS; i++)
         write_row(file, t, shown[i], width, summary->device_count > 1);

@@ -16,9 +16,10 @@ typedef struct entry {
 } entry;
 
 /* An entry never changes or moves, so whoever has its number reads it without the lock. */
-static entry *entries[1 + LZ_MOST_LINES + LZ_MOST_REGIONS];
+static entry *entries[1 + LZ_MOST_LINES + LZ_MOST_REGIONS + LZ_MOST_CALLEES];
+_Static_assert(sizeof entries / sizeof *entries <= 1 << LZ_PLACE_BITS, "a site has two numbers");
 static lz_site buckets[BUCKETS];
-static int line_count, region_count;
+static int line_count, region_count, callee_count;
 
 static lz_site find(lz_digest key)
 {
@@ -37,7 +38,7 @@ static lz_site add(lz_digest key, const char *text, int *count)
     *added = (entry){key, buckets[key.low % BUCKETS]};
     memcpy(added->text, text, size);
     ++*count;
-    lz_site site = (lz_site)(line_count + region_count);
+    lz_site site = (lz_site)(line_count + region_count + callee_count);
     entries[site] = added;
     buckets[key.low % BUCKETS] = site;
     return site;
@@ -57,23 +58,39 @@ lz_site lz_site_of_line(const char *file, int line)
     return add(key, text, &line_count);
 }
 
-lz_site lz_site_of_region(const char *name)
+/* `seed` is no line's, and keeps the kinds of name apart. */
+static lz_site number_of(const char *name, uint64_t seed, int *count, int most)
 {
     enum { LONGEST_NAME = LZ_SITE_TEXT_SIZE - sizeof "..." };
-    const uint64_t seed_of_no_line = UINT64_MAX;
     size_t length = strlen(name);
-    lz_digest key = lz_hash(name, length, seed_of_no_line);
+    lz_digest key = lz_hash(name, length, seed);
     lz_site site = find(key);
-    if (site || region_count == LZ_MOST_REGIONS)
+    if (site || *count == most)
         return site;
     char text[LZ_SITE_TEXT_SIZE];
     snprintf(text, sizeof text, "%.*s%s", LONGEST_NAME, name, length > LONGEST_NAME ? "..." : "");
-    return add(key, text, &region_count);
+    return add(key, text, count);
+}
+
+lz_site lz_site_of_region(const char *name)
+{
+    return number_of(name, UINT64_MAX, &region_count, LZ_MOST_REGIONS);
+}
+
+lz_site lz_site_with_call(lz_site site, const char *function)
+{
+    lz_site callee = number_of(function, UINT64_MAX - 1, &callee_count, LZ_MOST_CALLEES);
+    return lz_site_or_place(callee << LZ_PLACE_BITS, site);
 }
 
 const char *lz_site_text(lz_site site)
 {
-    return site ? entries[site]->text : NULL;
+    return lz_place_of(site) ? entries[lz_place_of(site)]->text : NULL;
+}
+
+const char *lz_site_call(lz_site site)
+{
+    return site >> LZ_PLACE_BITS ? entries[site >> LZ_PLACE_BITS]->text : NULL;
 }
 
 const char *lz_short_place(const char *place)

@@ -84,17 +84,22 @@ static int64_t buffer_traffic(const lz_plan *plan, const lz_step *step, int buff
     return bytes < (double)size ? (int64_t)bytes : size;
 }
 
+static void add_traffic(lz_work *work, lz_dtype dtype, int64_t bytes)
+{
+    work->bytes += bytes;
+    work->float64_bytes += lz_real_dtype(dtype) == LZ_FLOAT64 ? bytes : 0;
+}
+
 static void weigh_kernel(const lz_plan *plan, const lz_step *step, lz_work *work)
 {
     const lz_kernel *kernel = step->kernel;
     for (int i = 0; i < step->use_count; i++) {
         if (step->uses[i].slot < 0)
             continue;
-        if (kernel->form.routine)
-            work->bytes += plan->slots[step->uses[i].slot].bytes;
-        else
-            work->bytes +=
-                buffer_traffic(plan, step, i, false) + buffer_traffic(plan, step, i, true);
+        add_traffic(work, kernel->buffers[i].dtype,
+                    kernel->form.routine ? plan->slots[step->uses[i].slot].bytes
+                                         : buffer_traffic(plan, step, i, false) +
+                                               buffer_traffic(plan, step, i, true));
     }
     for (int i = 0; i < kernel->form.instruction_count; i++) {
         const lz_instruction *instruction = &kernel->instructions[i];
@@ -112,9 +117,10 @@ static int64_t distinct_bytes(lz_call_array array)
 static void weigh_call(const lz_library_call *call, lz_work *work)
 {
     for (int i = 0; i < call->input_count; i++)
-        work->bytes += distinct_bytes(call->inputs[i]);
+        add_traffic(work, call->inputs[i].dtype, distinct_bytes(call->inputs[i]));
     for (int i = 0; i < call->result_count; i++)
-        work->bytes += distinct_bytes(call->results[i]) * (call->updates ? 2 : 1);
+        add_traffic(work, call->results[i].dtype,
+                    distinct_bytes(call->results[i]) * (call->updates ? 2 : 1));
     work->operations = call->kind->operations(call);
 }
 
@@ -140,12 +146,12 @@ static lz_work describe(const lz_device *device, const lz_plan *plan, const lz_s
 
 /* ---- Launching ---- */
 
-/* A node that was recorded before the profile began has no site. The call that runs it has. */
+/* A node that was recorded before the profile began has no place. The call that runs it has. */
 static lz_site site_of(const lz_trace *trace, const lz_step *step)
 {
     int node = step->origin.node;
     lz_site site = node >= 0 && trace ? trace->entries[node].node->site : LZ_NO_SITE;
-    return site ? site : lz_profile_site();
+    return lz_site_or_place(site, lz_profile_site());
 }
 
 /* A plan's steps are described once. Sites are no part of a plan, and are found each time. */
@@ -181,7 +187,7 @@ static lz_status queue_step(lz_run *run, int index, lz_timeline *timeline, const
     lz_host_times times = lz_phase_times(phase);
     lz_note_work(work, &times);
     if (library.charged > LIBRARY_COMPILE) {
-        lz_work compile = {LZ_ROW_COMPILE, work->site, run->device};
+        lz_work compile = {LZ_ROW_COMPILE, lz_place_of(work->site), run->device};
         snprintf(compile.name, sizeof compile.name, "%s", step->call.kind->name);
         lz_note_work(&compile, &library);
     }
@@ -191,6 +197,7 @@ static lz_status queue_step(lz_run *run, int index, lz_timeline *timeline, const
 lz_status lz_profile_step(lz_run *run, int index)
 {
     lz_work work = work_of(run, index);
+    lz_check_for_recast(run, index, &work);
     lz_timeline *timeline = lz_timeline_of(run->device);
     if (timeline)
         return queue_step(run, index, timeline, &work);
@@ -200,6 +207,7 @@ lz_status lz_profile_step(lz_run *run, int index)
     lz_status status = lz_issue_step(run, index);
     lz_host_times times = lz_phase_times(phase);
     lz_note_work(&work, &times);
+    lz_host_self()->in_host_steps += runs_here ? times.end - times.start : 0;
     lz_span span = {times.start, times.end, times.start, .thread = times.thread};
     lz_note_execution(&work, runs_here ? &span : NULL);
     return status;
@@ -216,14 +224,15 @@ void lz_profile_missing(const lz_device *device, const lz_cached_plan *cached,
     for (int i = 0; i < cached->plan->step_count; i++) {
         const lz_step *step = &cached->plan->steps[i];
         if (step->kernel && !cached->programs[i]) {
-            next_compile = (lz_work){LZ_ROW_COMPILE, site_of(trace, step), device};
+            next_compile = (lz_work){LZ_ROW_COMPILE, lz_place_of(site_of(trace, step)), device};
             lz_step_name(step, next_compile.name);
             return;
         }
     }
 }
 
-/* One site's kernels share a row, since a site that keeps making new ones is the thing to find. */
+/* One place's kernels share a row, since a place that keeps making new ones is the thing to find.
+ */
 lz_status lz_profile_build(lz_device *device, lz_compiled *list)
 {
     lz_work work = next_compile;

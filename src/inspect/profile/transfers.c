@@ -107,7 +107,7 @@ lz_status lz_profile_upload(const lz_device *device, lz_memory to, size_t offset
 {
     transfer t = {lz_timeline_of(device), work_of(LZ_ROW_UPLOAD, device, bytes)};
     if (site)
-        t.work.site = site;
+        t.work.site = lz_site_or_place(site, t.work.site);
     begin_copy(&t);
     lz_status status = device->backend->upload(device->context, to, offset, from, bytes);
     end_copy(&t);

@@ -245,7 +245,8 @@ void lz_rb_init_collector(void)
                       .blocking = blocking_hook,
                       .collect = collect_hook,
                       .locate = locate_hook,
-                      .tidy = tidy_hook};
+                      .tidy = tidy_hook,
+                      .callee = lz_rb_callee};
     lz_set_hooks(&hooks);
     lz_rb_check();
     ruby_vm_at_exit(remove_hooks);

@@ -222,6 +222,7 @@ VALUE lz_rb_to_path(VALUE name);
 
 /* The `locate` hook, for a thread that holds the GVL. */
 const char *lz_rb_locate(int *line);
+const char *lz_rb_callee(void);
 
 /* ---- collector.c ---- */
 

@@ -12,6 +12,9 @@
 
 static VALUE source_folder;
 
+/* The frame that the user's line has just been found to call, or 0. */
+static VALUE last_callee;
+
 static bool starts_with(VALUE text, const char *prefix, long length)
 {
     return RSTRING_LEN(text) >= length && memcmp(RSTRING_PTR(text), prefix, (size_t)length) == 0;
@@ -33,6 +36,7 @@ static const char *search_frames(int limit, int *line)
         VALUE path = rb_profile_frame_path(frames[depth]);
         if (lines[depth] > 0 && is_users(path)) {
             *line = lines[depth];
+            last_callee = depth > 0 ? frames[depth - 1] : 0;
             return RSTRING_PTR(path);
         }
     }
@@ -43,6 +47,21 @@ const char *lz_rb_locate(int *line)
 {
     const char *path = source_folder ? search_frames(NEAR_FRAMES, line) : NULL;
     return path || !source_folder ? path : search_frames(MAX_FRAMES, line);
+}
+
+/* An operator goes by the library's name for it. Arithmetic casts its operands first, and the
+ * profiler is to know those casts from the user's own. A method's name is not a new object. */
+const char *lz_rb_callee(void)
+{
+    static const char *const arithmetic[][2] = {{"+", "add"},      {"-", "subtract"},
+                                                {"*", "multiply"}, {"/", "divide"},
+                                                {"%", "fmod"},     {"**", "pow"}};
+    VALUE method = last_callee ? rb_profile_frame_method_name(last_callee) : Qnil;
+    const char *name = RB_TYPE_P(method, T_STRING) ? RSTRING_PTR(method) : "";
+    for (size_t i = 0; i < sizeof arithmetic / sizeof *arithmetic; i++)
+        if (strcmp(name, arithmetic[i][0]) == 0)
+            return arithmetic[i][1];
+    return rb_isalpha(name[0]) ? name : NULL;
 }
 
 /* Lines of the files under `folder` are never the ones to look at. */

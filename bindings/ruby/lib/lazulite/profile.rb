@@ -42,17 +42,20 @@ module Lazulite
 
   # Where the time of a block went. The extension gives it +report+, +trace+ and +save_trace+.
   class Profile
-    # A sentence or two, the same as a Symbol such as :host_reads, and the "file:line" to look at.
+    # A few sentences, the same as a Symbol such as :host_reads, and the "file:line" to look at.
     def verdict = to_h[:verdict]
     def bound = to_h[:bound].to_sym
     def where = to_h[:where]
+
+    # The first that the verdict names of :fallback, :reupload, :recast and :promotion, or nil.
+    def cause = to_h[:cause]&.to_sym
 
     def wall_seconds = to_h[:wall_seconds]
 
     # Seconds by :user, :recording, :planning and so on. They add up to the wall time.
     def parts = to_h[:parts]
 
-    # A Hash for each device, and for each kernel, product, transfer and region.
+    # A Hash for each device, and for each kernel, product, transfer, fallback and region.
     def devices = to_h[:devices]
     def rows = to_h[:rows]
 
