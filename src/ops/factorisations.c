@@ -19,7 +19,7 @@ static lz_array *triangle_of(lz_array *x, unsigned flags)
 static lz_status factorise(const lz_call_kind *kind, int option, const lz_matrices *stack,
                            lz_array *x, lz_array **results)
 {
-    return lz_call_library(kind, option, 1, (lz_array *[]){lz_pack_matrices(stack, x)}, results);
+    return lz_factorise(kind, option, 1, (lz_array *[]){lz_pack_matrices(stack, x)}, results);
 }
 
 static lz_array *finished(const lz_matrices *stack, lz_array *result)

@@ -43,10 +43,10 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
         return lz_failure();
 
     lz_array *counts = lz_greater(s, lz_multiply(lz_slice(s, 0, 0, 1, 1), lz_float(rcond)));
-    lz_array *weights =
-        lz_expand_dims(lz_where(counts, lz_reciprocal(s), lz_int(0)), 1, (int[]){1});
-    lz_array *x =
-        lz_matmul(lz_adjoint(vh), lz_multiply(weights, lz_matmul(lz_adjoint(u), small_b)));
+    lz_array *divisors = lz_expand_dims(lz_where(counts, s, lz_int(1)), 1, (int[]){1});
+    lz_array *parts = lz_where(lz_expand_dims(counts, 1, (int[]){1}),
+                               lz_divide(lz_matmul(lz_adjoint(u), small_b), divisors), lz_int(0));
+    lz_array *x = lz_matmul(lz_adjoint(vh), parts);
     lz_array *squares = lz_square(lz_abs(lz_subtract(lz_matmul(a, x), b)));
     made[SOLUTION] = lz_round_result(&stack, is_vector ? lz_squeeze(x, 1, (int[]){1}) : x);
     made[RESIDUALS] = lz_round_result(&stack, lz_sum(squares, 1, (int[]){0}, LZ_AUTO, 0));

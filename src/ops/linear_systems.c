@@ -34,7 +34,7 @@ static lz_array *solve_by(const lz_call_kind *kind, int option, lz_array *a, lz_
     if (!sides)
         return NULL;
     lz_array *inputs[] = {lz_pack_matrices(&stack, a), lz_pack_matrices(&stack, sides)};
-    if (lz_call_library(kind, option, 2, inputs, results) != LZ_OK)
+    if (lz_factorise(kind, option, 2, inputs, results) != LZ_OK)
         return NULL;
     lz_array *x = lz_unpack_result(&stack, results[0]);
     return lz_round_result(&stack, lz_ndim(b) == 1 ? lz_squeeze(x, 1, (int[]){-1}) : x);
@@ -120,7 +120,7 @@ static lz_status factor(const lz_matrices *stack, lz_array *x, lz_array **factor
 {
     lz_array *results[3];
     lz_status status =
-        lz_call_library(&lz_lu_kind, 0, 1, (lz_array *[]){lz_pack_matrices(stack, x)}, results);
+        lz_factorise(&lz_lu_kind, 0, 1, (lz_array *[]){lz_pack_matrices(stack, x)}, results);
     if (status == LZ_OK) {
         *factors = lz_unpack_result(stack, results[0]);
         *pivots = lz_subtract(lz_unpack_result(stack, results[1]), lz_int(1));

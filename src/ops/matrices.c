@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Above this many matrices, a launch that reduces their statuses costs less than reading them. */
+enum { LONGEST_READ_INFO = 4096 };
+
 bool lz_promote_matrices(lz_matrices *stack, lz_array *other)
 {
     lz_dtype dtype = lz_dtype_of(other);
@@ -102,6 +105,13 @@ lz_status lz_check_info(lz_array *info, const char *complaint)
     if (!info)
         return lz_failure();
     size_t count = (size_t)lz_size(info);
+    if (count > LONGEST_READ_INFO && lz_device_is_gpu(lz_device_of(info))) {
+        bool any_failed;
+        lz_status read =
+            lz_read(lz_any(info, LZ_ALL_AXES, NULL, 0), &any_failed, sizeof any_failed);
+        if (read != LZ_OK || !any_failed)
+            return read;
+    }
     int32_t *values = calloc(count + 1, sizeof *values);
     lz_status status =
         values ? lz_read(info, values, count * sizeof *values) : lz_fail_host_memory();

@@ -44,6 +44,10 @@ lz_status lz_check_info(lz_array *info, const char *complaint);
 lz_status lz_call_results(lz_status status, int count, lz_array *const *results,
                           lz_array **const *places);
 
+/* From column_scaling.c: lz_call_library, made safe for extreme values and NaN. */
+lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array *const *inputs,
+                       lz_array **results);
+
 /* From linear_systems.c: lz_inv with no wait, which gives NaN for a singular matrix. */
 lz_array *lz_inverse_or_nan(lz_array *x);
 

@@ -1,6 +1,7 @@
 core_sources += files(
   'along_axis.c',
   'apply.c',
+  'column_scaling.c',
   'compose.c',
   'creation.c',
   'cumulative.c',

@@ -225,6 +225,73 @@ DEVICE_TEST(values_at_the_ends_of_the_range_give_a_result_or_an_error)
     for_a_few_cases(check_extreme);
 }
 
+static stack times(stack x, double factor)
+{
+    stack scaled = zero_stack(x.count, x.m, x.n);
+    for (int64_t i = 0; i < x.count * x.m * x.n; i++)
+        scaled.values[i] = x.values[i] * factor;
+    return scaled;
+}
+
+/* The elements are ordinary numbers, and their squares are not. */
+static void check_scaled(void)
+{
+    lz_dtype dtype = the_case.dtype;
+    int64_t n = the_case.n;
+    double far = dtype == LZ_FLOAT32 || dtype == LZ_COMPLEX64 ? 0x1p90 : 0x1p700;
+    stack a = random_regular_stack(), b = random_stack(n, 2);
+    lz_array *q, *r, *factors, *usual;
+    assert_ok(lz_lu(to_array(a), &usual, NULL));
+    for (int way = 0; way < 2; way++) {
+        double scale = way ? far : 1 / far;
+        lz_array *x = to_array(times(a, scale));
+        assert_ok(lz_qr(x, 0, &q, &r));
+        stack basis = read_matrices(q, dtype, n, n);
+        assert_orthonormal_columns(basis);
+        assert_near(product(basis, times(read_matrices(r, dtype, n, n), 1 / scale)), a);
+
+        stack solution = read_matrices(lz_solve(x, to_array(b)), dtype, n, 2);
+        assert_roughly(product(a, times(solution, scale)), b, 8);
+
+        assert_ok(lz_lu(x, &factors, NULL));
+        stack both = read_matrices(factors, dtype, n, n);
+        FOR_EACH_ELEMENT(both, s, i, j)
+            AT(both, s, i, j) /= j >= i ? scale : 1;
+        assert_near(both, read_matrices(usual, dtype, n, n));
+    }
+}
+
+DEVICE_TEST(very_large_and_very_small_matrices_factorise_as_ordinary_ones)
+{
+    for_a_few_cases(check_scaled);
+    run_case((matrix_case){LZ_COMPLEX128, false, 3, 5, 5}, check_scaled);
+}
+
+DEVICE_TEST(nan_in_a_matrix_reaches_its_inverse_and_its_determinant)
+{
+    enum { SIDE = 70 };
+    lz_array *x = lz_eye(device, LZ_FLOAT64, SIDE, SIDE, 0);
+    assert_ok(lz_assign(lz_slice(lz_slice(x, 0, 1, 2, 1), 1, 1, 2, 1), lz_float(NAN)));
+    assert_values(lz_any(lz_isnan(lz_inv(x)), LZ_ALL_AXES, NULL, 0), VALUES(1));
+    assert_values(lz_isnan(lz_det(x)), VALUES(1));
+}
+
+DEVICE_TEST(the_one_singular_matrix_of_a_long_stack_is_named)
+{
+    lz_array *x = lz_copy(lz_broadcast_to(good_matrix(), 3, (int64_t[]){5000, 2, 2}));
+    ck_assert_ptr_nonnull(lz_inv(x));
+    assert_ok(lz_assign(lz_slice(x, 0, 4321, 4322, 1), lz_int(1)));
+    ck_assert_ptr_null(lz_inv(x));
+    assert_error(LZ_ERROR_LINALG, "matrix 4321 of");
+}
+
+DEVICE_TEST(least_squares_takes_singular_values_whose_reciprocals_overflow)
+{
+    lz_array *x, *a = array_of(LZ_FLOAT64, SHAPE(2, 2), VALUES(0x1p-1030, 0, 0, 0x1p-1031));
+    assert_ok(lz_lstsq(a, lz_diagonal(a, 0, 0, 1), 1e-15, &x, NULL, NULL, NULL));
+    assert_values(lz_round(lz_multiply(x, lz_int(1000))), VALUES(1000, 1000));
+}
+
 /* ---- What the device lacks ---- */
 
 /* The limit rises until the call fits, so it is met by each buffer in turn. */

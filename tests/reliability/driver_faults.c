@@ -21,8 +21,10 @@ FRESH_DEVICE_TEST(each_call_of_the_backend_fails_in_turn)
         if (call == CALL_COMPILE ? !on_cpu
                                  : call == CALL_LIBRARY && !lz_device_has_gemm(device, LZ_FLOAT32))
             continue;
-        ck_assert_int_gt(run_ordeal((ordeal){source, .cold = on_cpu}), 0);
-        ck_assert_int_gt(run_ordeal((ordeal){source, .lasting = true, .cold = on_cpu}), 0);
+        ordeal settings = {source, .cold = on_cpu, .of_waits = call == CALL_SYNCHRONIZE};
+        ck_assert_int_gt(run_ordeal(settings), 0);
+        settings.lasting = true;
+        ck_assert_int_gt(run_ordeal(settings), 0);
     }
 }
 

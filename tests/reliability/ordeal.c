@@ -112,6 +112,12 @@ static void recover(trial *t, int position)
         fail_at(HERE, "failing call %lld, in %s, gave status %d: %s", (long long)t->failing_call,
                 name, lz_error_code(), lz_error_message());
     lz_error_clear();
+    /* A write to shared memory has been queued by the time that it waits, and takes effect. */
+    if (t->settings.of_waits && strcmp(name, "shared_write") == 0) {
+        t->errors++;
+        check_arrays(t, position + 1, name);
+        return;
+    }
     if (t->errors++ % 2)
         check_arrays(t, position, name);
     if (run_statement(t, position) != LZ_OK)

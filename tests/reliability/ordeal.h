@@ -34,6 +34,7 @@ typedef struct ordeal {
     bool lasting;
     bool cold;      /* each run starts with no plans and no kernels */
     bool no_values; /* the device's kernels do nothing */
+    bool of_waits;  /* the calls that fail are those that wait for the device */
     bool sampled;   /* only some of the calls fail, unless the run is a long one */
 } ordeal;
 

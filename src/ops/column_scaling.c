@@ -1,0 +1,66 @@
+/* Keeps LU and QR on a GPU as sturdy as LAPACK's.
+ *
+ * cuBLAS's batched calls square the elements to find a column's norm or its complex pivot, which
+ * overflows or vanishes far inside the dtype's range, and cuSOLVER's LU drops a NaN. A column times
+ * a power of two has the same pivots and reflectors, so extreme columns are scaled, and the result
+ * scaled back. Other columns are multiplied by 1. */
+#include "ops/matrices.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A column beyond 2 to this power, either way, is moved by twice that. Its squares then fit. */
+enum { DOUBLE_BOUND = 350, SINGLE_BOUND = 42 };
+
+/* LU only lifts columns: it is safe from overflow, and lowering one could flush a part of U. */
+static lz_array *scales_for(lz_array *largest, bool lowers)
+{
+    lz_dtype dtype = lz_dtype_of(largest);
+    double bound = ldexp(1, dtype == LZ_FLOAT64 ? DOUBLE_BOUND : SINGLE_BOUND);
+    lz_array *scales = lz_where(lz_less(largest, lz_float(1 / bound)), lz_float(bound * bound),
+                                lz_constant(dtype, 1));
+    return lowers ? lz_where(lz_greater(largest, lz_float(bound)), lz_float(1 / (bound * bound)),
+                             scales)
+                  : scales;
+}
+
+/* U or R. What lies below it is the same at any scale. */
+static lz_array *restore_triangle(lz_array *factors, lz_array *scales)
+{
+    lz_device *device = lz_device_of(factors);
+    lz_array *column = lz_positions_along(device, 3, lz_shape(factors), 1U << 1);
+    lz_array *row = lz_positions_along(device, 3, lz_shape(factors), 1U << 2);
+    return lz_where(lz_less_equal(row, column), lz_multiply(factors, lz_reciprocal(scales)),
+                    factors);
+}
+
+static lz_status call_scaled(const lz_call_kind *kind, int option, int count,
+                             lz_array *const *inputs, lz_array **results)
+{
+    lz_array *largest = lz_max(lz_abs(inputs[0]), 1, (int[]){2}, LZ_KEEPDIMS);
+    if (!largest)
+        return lz_failure();
+    lz_array *scales = scales_for(largest, kind == &lz_qr_kind);
+    lz_array *scaled[] = {lz_multiply(inputs[0], scales), inputs[count - 1]};
+    lz_status status = lz_call_library(kind, option, count, scaled, results);
+    if (status != LZ_OK)
+        return status;
+    lz_array *has_nan = lz_any(lz_isnan(largest), 1, (int[]){1}, LZ_KEEPDIMS);
+    bool solves = kind == &lz_solve_kind;
+    results[0] = lz_where(has_nan, lz_float(NAN),
+                          solves ? lz_multiply(results[0], lz_matrix_transpose(scales))
+                                 : restore_triangle(results[0], scales));
+    if (solves)
+        results[1] = lz_where(lz_reshape(has_nan, 1, lz_shape(results[1])), lz_int(0), results[1]);
+    return lz_call_has_failed() ? lz_failure() : LZ_OK;
+}
+
+lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array *const *inputs,
+                       lz_array **results)
+{
+    /* OpenCL has no need of it, but takes it too, so that it is tested where there is no GPU. */
+    bool scales = (kind == &lz_lu_kind || kind == &lz_solve_kind || kind == &lz_qr_kind) &&
+                  inputs[0] && lz_size(inputs[0]) > 0 &&
+                  strcmp(lz_device_backend(lz_device_of(inputs[0])), "cpu") != 0;
+    return (scales ? call_scaled : lz_call_library)(kind, option, count, inputs, results);
+}
