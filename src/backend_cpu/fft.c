@@ -7,6 +7,7 @@
 
 #include "backend_cpu/fftw_api.h"
 #include "backend_cpu/threads.h"
+#include "base/compile_threads.h"
 #include "base/error.h"
 #include "base/rounding.h"
 #include "device/fft_plans.h"
@@ -25,6 +26,8 @@ enum {
     BLOCK_LINES = 16,
     /* The points that repay waking a thread. */
     TASK_POINTS = 1 << 15,
+    /* FFTW puts buffers of up to 64 KB on the stack, one plan within another. */
+    STACK_BYTES = 384 << 10,
 };
 
 /* ---- The libraries ---- */
@@ -223,6 +226,13 @@ static void take_tasks(void *argument, int64_t buffer, int thread)
     }
 }
 
+static void *run_pass(void *argument)
+{
+    pass *p = argument;
+    lz_cpu_parallel_for(p->buffers, take_tasks, p);
+    return NULL;
+}
+
 /* ---- The row ---- */
 
 /* On the way to a real signal the last axis comes last, and until then the terms need a place. */
@@ -263,7 +273,9 @@ static lz_status run(lz_context *context, const lz_library_call *call,
         p.from = from;
         from = p.to = gives_real && i < t.rank - 1 ? operands->workspace : result;
         p.room = (char *)operands->workspace + spectra_bytes(call);
-        lz_cpu_parallel_for(p.buffers, take_tasks, &p);
+        if (!lz_run_with_stack(STACK_BYTES, run_pass, &p))
+            return lz_fail(LZ_ERROR_MEMORY, "FFTW needs a larger stack than this thread has, and "
+                                            "no other thread could be started");
     }
     return LZ_OK;
 }

@@ -1,8 +1,30 @@
 #include "device/fft_plans.h"
 
+#include "base/compile_threads.h"
 #include "base/error.h"
 
 #include <string.h>
+
+/* A planner may run a compiler. */
+enum { PLANNER_STACK_BYTES = 4 << 20 };
+
+/* An error belongs to its thread, so it comes back as text. */
+typedef struct planning {
+    const lz_fft_planner *planner;
+    lz_context *context;
+    lz_fft_plan *plan;
+    lz_status status;
+    char message[256];
+} planning;
+
+static void *call_planner(void *argument)
+{
+    planning *p = argument;
+    lz_attempt attempt = lz_attempt_begin();
+    p->status = p->planner->create(p->context, p->plan);
+    lz_attempt_end(&attempt, p->message, sizeof p->message);
+    return NULL;
+}
 
 static int find(const lz_fft_plans *cache, const lz_transform *transform)
 {
@@ -48,13 +70,15 @@ lz_status lz_get_fft_plan(lz_fft_plans *cache, lz_context *context, const lz_tra
 
     trim(cache, context, LZ_MOST_FFT_PLANS - 1);
     *plan = (lz_fft_plan){*transform};
-    lz_status status = cache->planner->create(context, plan);
-    if (status == LZ_OK) {
-        pthread_mutex_lock(&cache->lock);
-        put_first(cache, cache->count++, plan);
-        pthread_mutex_unlock(&cache->lock);
-    }
-    return status;
+    planning p = {cache->planner, context, plan};
+    if (!lz_run_with_stack(PLANNER_STACK_BYTES, call_planner, &p))
+        return lz_fail(LZ_ERROR_MEMORY, "no thread could be started to plan a Fourier transform");
+    if (p.status != LZ_OK)
+        return lz_fail(p.status, "%s", p.message);
+    pthread_mutex_lock(&cache->lock);
+    put_first(cache, cache->count++, plan);
+    pthread_mutex_unlock(&cache->lock);
+    return LZ_OK;
 }
 
 int64_t lz_fft_workspace(lz_fft_plans *cache, lz_context *context, const lz_library_call *call)
@@ -90,9 +114,9 @@ bool lz_fft_needs_preparing(lz_fft_plans *cache, const lz_library_call *call)
 void lz_fft_prepare(lz_fft_plans *cache, lz_context *context, const lz_library_call *call)
 {
     lz_fft_plan plan = {lz_transform_of(call)};
-    lz_attempt attempt = lz_attempt_begin();
-    bool is_made = cache->planner->create(context, &plan) == LZ_OK;
-    lz_attempt_end(&attempt, NULL, 0);
+    planning p = {cache->planner, context, &plan};
+    call_planner(&p);
+    bool is_made = p.status == LZ_OK;
 
     pthread_mutex_lock(&cache->lock);
     cache->prepared += is_made ? 1 : LZ_MOST_FFT_PLANS;

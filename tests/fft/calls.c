@@ -2,6 +2,7 @@
 #include "backend_opencl/context.h"
 #include "device/device.h"
 
+#include "backends/hidden.h"
 #include "fft/reference.h"
 
 /* VkFFT is used with the loops of a GPU, if the build has it. */
@@ -112,4 +113,13 @@ DEVICE_TEST(transforms_outlast_their_plans)
     for (int i = 0; i < SHAPES; i++)
         assert_same(rounds[0][i], rounds[1][i]);
     check_transform(FFT, x, AXES(0), (int64_t[]){2}, 0);
+}
+
+FRESH_HOST_TEST(a_missing_fftw_is_an_error_that_names_the_package)
+{
+    hide_libraries((const char *const[]){"fftw3f", NULL});
+    device = lz_device_get("cpu");
+    ck_assert(!lz_can_fft(device, LZ_FLOAT32, SHAPE(4)));
+    assert_refused(lz_rfft(counting_array(LZ_FLOAT32, SHAPE(4)), AXES(0), NULL, 0), LZ_ERROR_DEVICE,
+                   "lz_rfft", "libfftw3-single3");
 }

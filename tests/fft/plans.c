@@ -78,4 +78,7 @@ HOST_TEST(preparing_comes_to_an_end)
     ck_assert(!lz_fft_needs_preparing(cache, call_of(8)));
     ck_assert_int_eq(lz_fft_workspace(cache, NULL, call_of(8)), 0);
     ck_assert_int_eq(lz_error_code(), LZ_OK);
+    lz_transform transform = lz_transform_of(call_of(8));
+    assert_failed(lz_get_fft_plan(cache, NULL, &transform, &(lz_fft_plan){0}), LZ_ERROR_MEMORY,
+                  "no room for a plan");
 }

@@ -337,7 +337,11 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
     X(matrix_rank, "aaaf", RUNS | SUMS, lz_matrix_rank(A, B, C, s->flags)) \
     X(cond, "an", RUNS | SUMS, lz_cond(A, (lz_norm)N(0))) \
     X(matrix_norm, "ankkf", RUNS | SUMS, lz_matrix_norm(A, (lz_norm)N(0), K(1), K(2), s->flags)) \
-    X(vector_norm, "anxf", SUMS, lz_vector_norm(A, (double)N(0), AXES, s->flags))
+    X(vector_norm, "anxf", SUMS, lz_vector_norm(A, (double)N(0), AXES, s->flags)) \
+    X(fft, "axf", SUMS, lz_fft(A, AXES, NULL, s->flags)) \
+    X(ifft, "axlf", SUMS, lz_ifft(A, AXES, s->list, s->flags)) \
+    X(rfft, "axlf", SUMS, lz_rfft(A, AXES, s->list, s->flags)) \
+    X(irfft, "axf", SUMS, lz_irfft(A, AXES, NULL, s->flags))
 /* clang-format on */
 
 #define DEFINE(name, letters, traits, ...)                                                         \

@@ -440,6 +440,24 @@ FRESH_DEVICE_TEST(a_small_stack_is_enough_for_a_large_factorisation)
                 on_backend("cuda") ? SMALL_CUDA_STACK_BYTES : SMALL_STACK_BYTES);
 }
 
+/* For a prime length FFTW has buffers on the stack. The terms of ones add up to the length. */
+static bool transform_prime_length(int number)
+{
+    (void)number;
+    lz_array *spectrum = lz_rfft(lz_ones(device, LZ_FLOAT32, SHAPE(4093)), AXES(0), NULL, 0);
+    return reads_as(lz_round(sum_of(lz_real(spectrum))), 4093);
+}
+
+FRESH_DEVICE_TEST(a_small_stack_is_enough_for_a_fourier_transform)
+{
+    skip_unless_thorough();
+    skip_if_sanitized();
+    if (!lz_can_fft(device, LZ_FLOAT32, SHAPE(4093)))
+        skip_test("no FFT library is installed");
+    run_threads(2, transform_prime_length,
+                on_backend("cuda") ? SMALL_CUDA_STACK_BYTES : SMALL_STACK_BYTES);
+}
+
 static bool invert_small_matrix(int number)
 {
     (void)number;

@@ -15,7 +15,7 @@ from ._conversion import asarray, deliver, select
 from ._core import ndarray
 from ._creation import arange
 from ._dtypes import kind_of
-from ._fallback import on_host
+from ._fallback import by_library, on_host
 from ._layouts import from_memory_order, in_memory_order, layout_like
 from ._missing import missing_attribute
 from ._typing import ArrayLike, Axes, DeviceLike, DTypeLike
@@ -65,8 +65,13 @@ def _compute(kind: str, x: ndarray, lengths: list[int], axes: list[int], norm: s
         return x
     layout = layout_like(x)
     moved = axes if layout is None else [layout.index(each) for each in axes]
-    result = getattr(_core, kind)(
-        in_memory_order(x, layout), moved, lengths, norm == "ortho", norm == "forward"
+    result = by_library(
+        getattr(_core, kind),
+        in_memory_order(x, layout),
+        moved,
+        lengths,
+        norm == "ortho",
+        norm == "forward",
     )
     if kind == "irfft" and len(axes) == 1 and is_half(x):
         result = _core.astype(result, x.dtype)
