@@ -221,7 +221,7 @@ static lz_array *compute(lz_array *x, const axis_list *list, int option, unsigne
     }
     if (!x)
         return NULL;
-    bool halves = (option & LZ_FFT_REAL) && list->lengths[list->count - 1] > 1;
+    bool halves = (option & LZ_FFT_REAL) && longer.count > 0 && list->lengths[list->count - 1] > 1;
     int called = halves ? option : option & ~LZ_FFT_REAL;
     lz_dtype dtype = complex_dtype(lz_dtype_of(x));
     x = lz_as(x, called == LZ_FFT_REAL ? lz_real_dtype(dtype) : dtype);

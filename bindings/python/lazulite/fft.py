@@ -287,10 +287,10 @@ def _spacing(n: int, d: Any) -> Any:
 
 
 def _frequencies(cycles: ndarray, spacing: Any, dtype: DTypeLike | None) -> ndarray:
-    if dtype is None:
-        return cycles * spacing
-    exact = cycles if cycles.device.supports(np.float64) else _core.astype(cycles, dtype)
-    return _core.astype(exact * spacing, dtype)
+    if dtype is not None and not cycles.device.supports(np.float64):
+        cycles = _core.astype(cycles, dtype)
+    frequencies: ndarray = cycles * spacing
+    return frequencies if dtype is None else _core.astype(frequencies, dtype)
 
 
 def fftfreq(
