@@ -143,6 +143,11 @@ def _up_to(limit: float, name: str, value: ArrayLike) -> Any:
     return _unless((x < 0) | (x > limit) | (x != x), x, f"{name} must lie in [0, {limit:.0f}]")
 
 
+def _is_too_large(count: ArrayLike) -> bool:
+    """Whether a count on the host is past what the device's arithmetic holds exactly."""
+    return _core.find_array(count) is None and bool(np.any(_real(count) > _LARGEST_COUNT))
+
+
 def _finite_width(width: Any) -> Any:
     is_wrong = (abs(width) == math.inf) | (width != width)
     return _unless(is_wrong, width, "uniform: high - low is not finite", OverflowError)
@@ -408,6 +413,8 @@ class _Distributions:
 
     def binomial(self, n: ArrayLike, p: ArrayLike, size: Shape | None = None) -> ndarray:
         """The successes in n trials. Unless n is a small number, it waits."""
+        if _is_too_large(n):
+            return cast(ndarray, self._on_host(np.random.Generator, "binomial", n, p, size))
         count, chance = _up_to(_LARGEST_COUNT, "n", n), _up_to(1, "p", p)
         if type(count) is float and count <= _TRIALS_DRAWN_SINGLY:
             # With no trials, one that cannot succeed still carries the check of p.
@@ -418,6 +425,8 @@ class _Distributions:
 
     def poisson(self, lam: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
         """Counts with the mean `lam`. It waits."""
+        if _is_too_large(lam):
+            return cast(ndarray, self._on_host(np.random.Generator, "poisson", lam, size))
         (time,) = self._spread(size, _up_to(_LARGEST_COUNT, "lam", lam))
         return astype(_rejection.poisson(self._stream, time), np.int64)[()]
 

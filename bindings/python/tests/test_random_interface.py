@@ -25,6 +25,8 @@ ON_THE_HOST = """
     vonmises(mu=0, kappa=2, size=50)
     wald(1, 2, 50)
     zipf(2, 50)
+    poisson(1e17, 50)
+    binomial(2**60, 0.5, 50)
     integers(0, P([10**6, 10**9]), dtype="uint32")
     integers([0, 5], 10**6, (9, 2), endpoint=True)
     multivariate_normal([0, 0], [[1, 2], [2, 1]], 5, "ignore")

@@ -158,8 +158,9 @@ enum { MOST_CAUSES = 4 };
 static int find_causes(const evidence *e, const lz_profile_row *causes[MOST_CAUSES])
 {
     int count = 0;
-    if (e->summary->bound == LZ_BOUND_FALLBACKS ||
-        e->fallbacks.seconds >= fmax(notable_fallback_share * e->total, notable_fallback_seconds))
+    double notable = fmax(notable_fallback_share * e->total, notable_fallback_seconds);
+    if (e->fallbacks.row &&
+        (e->summary->bound == LZ_BOUND_FALLBACKS || e->fallbacks.seconds >= notable))
         causes[count++] = e->fallbacks.row;
     if (e->reuploads.row && e->reuploads.weight >= notable_reupload_share * e->bytes)
         causes[count++] = e->reuploads.row;
