@@ -6,8 +6,8 @@
  * `lengths` the axes keep theirs. Floats of 16 and 32 bits are transformed in single precision, and
  * integers and bools in double. The result is a new array in C order.
  *
- * An inverse transform divides by n, the product of the lengths. With LZ_NORM_FORWARD a forward one
- * does instead, and with LZ_NORM_ORTHO both divide by the square root of n. */
+ * An inverse transform divides by n, the product of the lengths. With LZ_FFT_SCALE_FORWARD a
+ * forward one does instead, and with LZ_FFT_ORTHO both divide by the square root of n. */
 #ifndef LAZULITE_FFT_H
 #define LAZULITE_FFT_H
 

@@ -200,8 +200,8 @@ static bool list_axes(axis_list *list, const lz_view *view, int count, const int
 static lz_array *scale(lz_array *spectrum, const axis_list *list, int option, unsigned flags)
 {
     double points = (double)lz_shape_size(list->count, list->lengths);
-    bool divides = (bool)(option & LZ_FFT_INVERSE) != (bool)(flags & LZ_NORM_FORWARD);
-    double divisor = flags & LZ_NORM_ORTHO ? sqrt(points) : divides ? points : 1;
+    bool divides = (bool)(option & LZ_FFT_INVERSE) != (bool)(flags & LZ_FFT_SCALE_FORWARD);
+    double divisor = flags & LZ_FFT_ORTHO ? sqrt(points) : divides ? points : 1;
     if (divisor == 1)
         return spectrum;
     lz_array *factor = lz_float(1 / divisor);
@@ -238,11 +238,11 @@ static lz_array *transform(lz_array *x, int count, const int *axes, const int64_
                            unsigned flags, int option)
 {
     axis_list list;
-    if (!(x = lz_as_array(x)) || !lz_check_flags(flags, LZ_NORM_ORTHO | LZ_NORM_FORWARD) ||
+    if (!(x = lz_as_array(x)) || !lz_check_flags(flags, LZ_FFT_ORTHO | LZ_FFT_SCALE_FORWARD) ||
         !list_axes(&list, lz_view_of(x), count, axes, lengths, option))
         return NULL;
-    if (flags == (LZ_NORM_ORTHO | LZ_NORM_FORWARD)) {
-        lz_fail(LZ_ERROR_VALUE, "LZ_NORM_ORTHO and LZ_NORM_FORWARD exclude each other");
+    if (flags == (LZ_FFT_ORTHO | LZ_FFT_SCALE_FORWARD)) {
+        lz_fail(LZ_ERROR_VALUE, "LZ_FFT_ORTHO and LZ_FFT_SCALE_FORWARD exclude each other");
         return NULL;
     }
     if (option == LZ_FFT_REAL && lz_is_complex(lz_dtype_of(x))) {

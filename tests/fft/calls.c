@@ -35,7 +35,7 @@ DEVICE_TEST(several_axes_are_one_call_and_no_other_pass)
     lz_array *x = stored(noise_for(RFFT, LZ_FLOAT32, SHAPE(16, 32, 64)));
     assert_launches(lz_fft(z, LZ_ALL_AXES, NULL, NULL, 0), 1);
     assert_launches(lz_fft(z, AXES(2, 1), NULL, 0), 1);
-    assert_launches(lz_ifft(z, AXES(2), NULL, LZ_NORM_FORWARD), 1);
+    assert_launches(lz_ifft(z, AXES(2), NULL, LZ_FFT_SCALE_FORWARD), 1);
     /* VkFFT's is a complex transform, between a cast and a slice. */
     assert_launches(lz_rfft(x, AXES(1, 2), NULL, 0), on_backend("opencl") ? 3 : 1);
 }
@@ -45,7 +45,7 @@ DEVICE_TEST(scaling_fuses_with_the_work_on_the_spectrum)
     need_own_library();
     lz_array *z = stored(noise_for(FFT, LZ_FLOAT32, SHAPE(128, 128)));
     lz_scope_begin();
-    lz_array *power = lz_keep(lz_abs(lz_fft(z, AXES(0, 1), NULL, LZ_NORM_ORTHO)));
+    lz_array *power = lz_keep(lz_abs(lz_fft(z, AXES(0, 1), NULL, LZ_FFT_ORTHO)));
     lz_scope_end();
     assert_launches(power, 2);
 

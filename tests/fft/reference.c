@@ -50,9 +50,9 @@ static grid read_grid(lz_array *x)
 static void sum_along(grid *g, transform_kind kind, int axis, int64_t n, unsigned flags)
 {
     bool inverse = kind == IFFT || kind == IRFFT;
-    double divisor = flags == LZ_NORM_ORTHO                  ? sqrt((double)n)
-                     : inverse != (flags == LZ_NORM_FORWARD) ? (double)n
-                                                             : 1;
+    double divisor = flags == LZ_FFT_ORTHO                        ? sqrt((double)n)
+                     : inverse != (flags == LZ_FFT_SCALE_FORWARD) ? (double)n
+                                                                  : 1;
     double complex *roots = test_alloc((size_t)n, sizeof *roots);
     for (int64_t i = 0; i < n; i++)
         roots[i] = cexp((inverse ? 2 : -2) * M_PI * I * (double)i / (double)n);

@@ -69,8 +69,8 @@ DEVICE_TEST(transforms_pad_cut_and_scale)
     FOR_EACH_KIND(kind)
     {
         lz_array *x = noise_for(kind, LZ_FLOAT32, SHAPE(6, 2, 5));
-        check_transform(kind, x, AXES(0, 2), LENGTHS(4, 15), LZ_NORM_ORTHO);
-        check_transform(kind, x, AXES(2, 0), LENGTHS(8, 3), LZ_NORM_FORWARD);
+        check_transform(kind, x, AXES(0, 2), LENGTHS(4, 15), LZ_FFT_ORTHO);
+        check_transform(kind, x, AXES(2, 0), LENGTHS(8, 3), LZ_FFT_SCALE_FORWARD);
         check_transform(kind, x, AXES(0, 2), LENGTHS(7, 1), 0);
         check_transform(kind, x, AXES(0, 2), LENGTHS(1, 2), 0);
     }
@@ -143,7 +143,7 @@ DEVICE_TEST(transforms_refuse_bad_arguments)
     assert_refused(lz_rfft(x, 0, NULL, NULL, 0), LZ_ERROR_VALUE, "needs an axis");
     assert_refused(lz_rfft(lz_astype(x, LZ_COMPLEX64), AXES(1), NULL, 0), LZ_ERROR_TYPE, "real");
     assert_refused(lz_ifft(x, AXES(1), NULL, LZ_KEEPDIMS), LZ_ERROR_VALUE, "flag");
-    assert_refused(lz_ifft(x, AXES(1), NULL, LZ_NORM_ORTHO | LZ_NORM_FORWARD), LZ_ERROR_VALUE,
+    assert_refused(lz_ifft(x, AXES(1), NULL, LZ_FFT_ORTHO | LZ_FFT_SCALE_FORWARD), LZ_ERROR_VALUE,
                    "exclude");
     assert_refused(lz_fft(x, AXES(1, -1), NULL, 0), LZ_ERROR_AXIS, "lz_fft");
     assert_refused(lz_fft(NULL, AXES(0), NULL, 0), LZ_ERROR_VALUE, "NULL");

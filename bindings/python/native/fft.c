@@ -13,7 +13,7 @@ static PyObject *transform(PyObject *args, __typeof__(lz_fft) *function)
         return NULL;
     if (axes.count != lengths.rank)
         return PyErr_Format(PyExc_ValueError, "each axis needs one length");
-    unsigned flags = (is_ortho ? LZ_NORM_ORTHO : 0) | (is_forward ? LZ_NORM_FORWARD : 0);
+    unsigned flags = (is_ortho ? LZ_FFT_ORTHO : 0) | (is_forward ? LZ_FFT_SCALE_FORWARD : 0);
     return lz_py_wrap(function(x, axes.count, axes.axes, lengths.lengths, flags));
 }
 
