@@ -37,6 +37,9 @@ LZ_API lz_status lz_export(lz_array *x, void *stream, void **address, int64_t *b
  * storage is private again, and work on it fuses. */
 LZ_API void lz_unexport(lz_array *x);
 
+/* Whether the storage of `x` is an import, or has an export. */
+LZ_API bool lz_is_shared(const lz_array *x);
+
 /* The stream that the device's work goes to; LZ_NO_STREAM on "cpu". */
 LZ_API void *lz_device_stream(lz_device *device);
 

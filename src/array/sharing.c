@@ -211,3 +211,13 @@ void lz_unexport(lz_array *x)
         lz_end_sharing(x->device, x->cell);
     lz_device_unlock(x->device);
 }
+
+bool lz_is_shared(const lz_array *x)
+{
+    if (!x || !x->device)
+        return false;
+    lz_device_lock(x->device);
+    bool is_shared = x->cell->shared || x->cell->immutable;
+    lz_device_unlock(x->device);
+    return is_shared;
+}

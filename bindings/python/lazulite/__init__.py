@@ -7,7 +7,8 @@
     print(y.sum())                  # one pass over the data
 
 Work runs when a value is read, and gives what running each operation at once would give. The
-namespace is that of the array API standard, with NumPy's everyday names on top.
+namespace is that of the array API standard, with all of NumPy's names on top. What has no
+version for the device runs in NumPy, on the host.
 """
 
 from . import _run as _run
@@ -19,13 +20,18 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import Any as _Any
 
-from numpy import False_ as False_
-from numpy import True_ as True_
-from numpy import euler_gamma as euler_gamma
-from numpy import exceptions as exceptions
-
-from . import _core, _libraries, _methods, _missing, _routing, _scalar_types, _ufunc_methods
+from . import (
+    _array_class,
+    _core,
+    _libraries,
+    _methods,
+    _namespaces,
+    _routing,
+    _scalar_types,
+    _ufunc_methods,
+)
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
@@ -73,22 +79,26 @@ __array_api_version__: str = _methods.API_VERSIONS[-1]
 
 newaxis = None
 
+_array_class.install()
 _methods.install()
 _ufunc_methods.install()
 _routing.install()
+_namespaces.install()
 _libraries.announce_nvidia_wheels()
 
 if _TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
     from . import testing as testing
-else:
 
-    def __getattr__(name: str) -> object:
-        if name == "bfloat16":
-            return _scalar_types.scalar_type(name)
-        if name == "testing":  # slow to import
-            return _import_module("lazulite.testing")
-        if name in ("load_ipython_extension", "unload_ipython_extension"):
-            return getattr(_import_module("lazulite._import_hook"), name)
-        raise _missing.missing_attribute(__name__, name)
+
+def __getattr__(name: str) -> _Any:
+    if name == "bfloat16":
+        return _scalar_types.scalar_type(name)
+    if name in ("load_ipython_extension", "unload_ipython_extension"):
+        return getattr(_import_module("lazulite._import_hook"), name)
+    return _namespaces.from_namesake(__name__, name)
+
+
+def __dir__() -> list[str]:
+    return _namespaces.all_names(__name__)

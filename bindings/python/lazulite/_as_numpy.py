@@ -37,7 +37,7 @@ class _EitherArray(type):
         return hash(_core.ndarray)
 
     def __instancecheck__(cls, instance: object) -> bool:
-        if isinstance(instance, _core.ndarray):
+        if type(instance) is _core.ndarray:
             return not instance._is_element
         return isinstance(instance, np.ndarray)
 
@@ -49,7 +49,7 @@ def _method_of_either(name: str) -> Callable[..., Any]:
     """For a call through the class, as in `np.ndarray.flatten(x)`."""
 
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        owner = _core.ndarray if isinstance(self, _core.ndarray) else np.ndarray
+        owner = _core.ndarray if type(self) is _core.ndarray else np.ndarray
         return getattr(owner, name)(self, *args, **kwargs)
 
     return functools.wraps(getattr(np.ndarray, name))(method)

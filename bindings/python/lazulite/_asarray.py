@@ -1,16 +1,14 @@
 """The public `asarray`. The package's own keeps an element as one, and takes a device third."""
 
-from typing import Any
-
 from . import _conversion, _core
 from ._core import ndarray
-from ._typing import DeviceLike, DTypeLike
+from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 __all__ = ["asanyarray", "asarray"]
 
 
 def asarray(
-    obj: Any,
+    obj: ArrayLike,
     /,
     dtype: DTypeLike | None = None,
     order: str | None = None,

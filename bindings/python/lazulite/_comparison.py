@@ -22,10 +22,10 @@ def isclose(
     """Whether abs(a - b) <= atol + rtol * abs(b), for each element."""
     operands = as_operands(a, b, rtol, atol)
     x, y, relative, absolute = operands
-    y = as_inexact(y) if isinstance(y, ndarray) else y + 0.0
-    if not any(isinstance(each, ndarray) for each in operands):
+    y = as_inexact(y) if type(y) is ndarray else y + 0.0
+    if not any(type(each) is ndarray for each in operands):
         y = asarray(y)
-    is_finite = isfinite(y) if isinstance(y, ndarray) else cmath.isfinite(y)
+    is_finite = isfinite(y) if type(y) is ndarray else cmath.isfinite(y)
     close: ndarray = (abs(x - y) <= absolute + relative * abs(y)) & is_finite | (x == y)
     return close | ((x != x) & (y != y)) if equal_nan else close
 

@@ -73,7 +73,7 @@ def _convert(
 
 def as_element(value: Any, dtype: DTypeLike, device: DeviceLike) -> ndarray:
     """One number, converted or refused as in a write to an element of this dtype."""
-    if not isinstance(value, ndarray):
+    if type(value) is not ndarray:
         host = np.empty((), dtype_of(dtype))
         host[()] = value
         return _core.full(device, dtype, (), host[()])
@@ -86,7 +86,7 @@ def as_element(value: Any, dtype: DTypeLike, device: DeviceLike) -> ndarray:
 
 def _item(item: Any, dtype: DTypeLike | None, device: DeviceLike) -> ndarray:
     """One of a list. An element that does not fit is refused."""
-    is_element = item._is_element if isinstance(item, ndarray) else isinstance(item, np.generic)
+    is_element = item._is_element if type(item) is ndarray else isinstance(item, np.generic)
     if dtype is not None and is_element and item.dtype != dtype_of(dtype):
         return as_element(item, dtype, device)
     return asarray(item, dtype, device)
@@ -104,10 +104,10 @@ def asarray(
     """The array itself, another library's GPU memory shared, or a copy of host data."""
     if type(obj) is np.ndarray and copy is not False and order is None:
         return _upload(obj, dtype, device)
-    if isinstance(obj, ndarray) and dtype is None and device is None and not copy and order is None:
+    if type(obj) is ndarray and dtype is None and device is None and not copy and order is None:
         return obj
     order = check_order(order)
-    if not isinstance(obj, ndarray):
+    if type(obj) is not ndarray:
         if isinstance(obj, (list, tuple)) and (inner := _core.find_array(obj)) is not None:
             obj = _core.stack([_item(each, dtype, device or inner.device) for each in obj], 0)
         elif not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
@@ -124,7 +124,7 @@ def asarray(
 def device_among(objects: Iterable[Any]) -> Device | None:
     """That of the first array among them, to which the host data goes."""
     for each in objects:
-        if isinstance(each, ndarray):
+        if type(each) is ndarray:
             return each.device
     return None
 
@@ -132,14 +132,14 @@ def device_among(objects: Iterable[Any]) -> Device | None:
 def asarrays(*objects: Any) -> list[ndarray]:
     """Each as an array, on one device if it was on the host."""
     device = device_among(objects)
-    return [each if isinstance(each, ndarray) else asarray(each, None, device) for each in objects]
+    return [each if type(each) is ndarray else asarray(each, None, device) for each in objects]
 
 
 def as_operands(*objects: Any) -> list[Any]:
     """The same, but Python's numbers stay as they are, and so take the dtype of the arrays."""
     device = device_among(objects)
     return [
-        each if isinstance(each, ndarray) or is_python_number(each) else asarray(each, None, device)
+        each if type(each) is ndarray or is_python_number(each) else asarray(each, None, device)
         for each in objects
     ]
 
@@ -148,7 +148,7 @@ def in_dtypes(operands: list[Any], dtypes: Iterable[DTypeLike]) -> list[ndarray]
     """Each of these operands as an array of its dtype."""
     device = device_among(operands)
     return [
-        asarray(each, dtype, None if isinstance(each, ndarray) else device)
+        asarray(each, dtype, None if type(each) is ndarray else device)
         for each, dtype in zip(operands, dtypes, strict=True)
     ]
 
@@ -160,7 +160,7 @@ def alike(*objects: Any) -> list[ndarray]:
 
 
 def array(
-    obj: Any,
+    obj: ArrayLike,
     /,
     dtype: DTypeLike | None = None,
     *,
@@ -212,12 +212,12 @@ def copy(x: ArrayLike, /, order: str | None = "K") -> ndarray:
 
 def keeping_element(x: object, result: ndarray) -> ndarray:
     """The result, of the shape of `x`, as an element if `x` is one."""
-    return result[()] if isinstance(x, ndarray) and x._is_element else result
+    return result[()] if type(x) is ndarray and x._is_element else result
 
 
 def check_target(function: str, target: object) -> ndarray:
     """The array that a function is to write."""
-    if not isinstance(target, ndarray):
+    if type(target) is not ndarray:
         raise TypeError(f"{function}: writes to a lazulite.ndarray, not {type(target).__name__}")
     if target._is_element:
         raise TypeError(f"{function}: cannot write to an element, which is a snapshot")

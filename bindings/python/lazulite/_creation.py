@@ -11,7 +11,6 @@ from . import _core
 from ._conversion import as_operands, asarray, asarrays, astype, select
 from ._core import ndarray
 from ._dtypes import dtype_of, kind_of, result_type
-from ._fallback import from_numpy
 from ._layouts import (
     Layout,
     check_order,
@@ -34,11 +33,9 @@ __all__ = [
     "fromiter",
     "full",
     "full_like",
-    "geomspace",
     "identity",
     "indices",
     "linspace",
-    "logspace",
     "ones",
     "ones_like",
     "tri",
@@ -52,13 +49,13 @@ __all__ = [
 def _filled(
     shape: Shape, value: Any, dtype: DTypeLike | None, device: DeviceLike | None, layout: Layout
 ) -> ndarray:
-    if not isinstance(value, (int, float, complex, np.generic)):
+    if not issubclass(type(value), int | float | complex | np.generic):
         value = asarray(value, dtype, device)
         device = value.device
     result = _core.full(device, dtype, shape, value)
     if layout is None:
         return result
-    if isinstance(value, ndarray):
+    if type(value) is ndarray:
         return laid_out(result, layout)
     lengths = [result.shape[axis] for axis in layout]
     return from_memory_order(_core.full(device, dtype, lengths, value), layout)
@@ -249,7 +246,7 @@ def linspace(
     if num < 0:
         raise ValueError(f"linspace: cannot make {num} values")
     intervals = num - 1 if endpoint else num
-    if all(isinstance(each, int | float | complex | np.integer) for each in (start, stop)):
+    if all(issubclass(type(each), int | float | complex | np.integer) for each in (start, stop)):
         first, last = (each if isinstance(each, complex) else float(each) for each in (start, stop))
         values = _core.linspace(device, dtype, first, last, num, endpoint)
         step: Any = np.asarray(last - first)[()] / max(intervals, 1)
@@ -260,10 +257,6 @@ def linspace(
     if axis != 0:
         values = _core.moveaxis(values, 0, axis)
     return (values, step if intervals > 0 else np.nan) if retstep else values
-
-
-logspace = from_numpy(np.logspace)
-geomspace = from_numpy(np.geomspace)
 
 
 def _diagonal(k: int) -> int:

@@ -20,7 +20,7 @@ from numpy import (
 
 from . import _core
 from ._core import ndarray
-from ._typing import DTypeLike
+from ._typing import DTypeLike, DTypeOrOperand
 
 __all__ = [
     "can_cast",
@@ -88,7 +88,7 @@ def is_device_dtype(dtype: np.dtype[Any]) -> bool:
 
 def kind_of(given: DTypeLike | ndarray) -> str:
     """NumPy's letter for the kind, with bfloat16 among the floats."""
-    kind = (given.dtype if isinstance(given, ndarray) else dtype_of(given)).kind
+    kind = (given.dtype if type(given) is ndarray else dtype_of(given)).kind
     return kind if kind in _KINDS else "f"
 
 
@@ -102,7 +102,7 @@ def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> np.dtype[Any]:
     return _core.promote_types(type1, type2)
 
 
-def result_type(*arrays_and_dtypes: Any) -> np.dtype[Any]:
+def result_type(*arrays_and_dtypes: DTypeOrOperand) -> np.dtype[Any]:
     """The dtype in which these arrays, dtypes and Python numbers combine."""
     if not arrays_and_dtypes:
         raise ValueError("result_type: needs at least one array or dtype")

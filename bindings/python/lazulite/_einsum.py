@@ -6,13 +6,15 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from . import _core
 from ._arguments import widen
 from ._conversion import asarray, asarrays, check_target, deliver
 from ._core import ndarray
 from ._dtypes import check_cast, result_type
+from ._fallback import on_host
 from ._layouts import Layout, laid_out
-from ._missing import unsupported
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = ["einsum"]
@@ -157,7 +159,8 @@ def einsum(
     One operand with nothing to sum gives a view of it, whatever the dtype.
     """
     if not isinstance(subscripts, str):
-        raise unsupported("einsum", "the form with lists of axes")
+        options = {"dtype": dtype, "casting": casting, "optimize": optimize}
+        return on_host(np.einsum, subscripts, *operands, out=out, **options)
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     arrays, named = asarrays(*operands), inputs.split(",")
     if len(named) != len(arrays):

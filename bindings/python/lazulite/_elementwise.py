@@ -13,7 +13,6 @@ from ._conversion import alike, as_inexact, asarray, asarrays, deliver
 from ._conversion import select as _select
 from ._core import ndarray
 from ._dtypes import check_cast, finfo, kind_of, result_type
-from ._fallback import from_numpy
 from ._layouts import laid_out
 from ._parts import imag, real
 from ._typing import ArrayLike
@@ -58,7 +57,6 @@ __all__ = [
     "logaddexp2",
     "modf",
     "nan_to_num",
-    "piecewise",
     "rad2deg",
     "radians",
     "rint",
@@ -80,7 +78,7 @@ make_complex = _core.ufunc("make_complex")
 def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 @overload
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
-def where(condition: ArrayLike, x1: Any = NOT_GIVEN, x2: Any = NOT_GIVEN, /) -> Any:
+def where(condition: ArrayLike, x1: ArrayLike = NOT_GIVEN, x2: ArrayLike = NOT_GIVEN, /) -> Any:
     """x1 where the condition holds, and x2 elsewhere. With the condition alone, `nonzero`."""
     if x2 is not NOT_GIVEN:
         return _select(condition, x1, x2)
@@ -102,9 +100,6 @@ def select(
     for condition, choice in zip(reversed(conditions), reversed(choices), strict=True):
         result = _select(condition, choice, result)
     return laid_out(result, None)
-
-
-piecewise = from_numpy(np.piecewise)
 
 
 def _bound_within(x: ndarray, bound: Any, is_lower: bool) -> Any:
@@ -220,7 +215,7 @@ def _finish(result: ndarray, like: ndarray, out: ndarray | None) -> ndarray:
 
 
 def _scale(function: np.ufunc, x: ArrayLike, factor: float, out: ndarray | None) -> ndarray:
-    if not isinstance(x, ndarray) or kind_of(x) != "f":
+    if type(x) is not ndarray or kind_of(x) != "f":
         (x,) = in_loop_dtypes(function, x)
     return _finish(widen(x) * factor, x, out) if is_half(x) else multiply(x, factor, out=out)
 

@@ -17,12 +17,24 @@ from . import _core
 from ._conversion import asarray, to_numpy
 from ._core import Device, ndarray
 from ._dtypes import is_device_dtype
-from ._host_copies import host_copy, source_of
+from ._host_copies import host_copy, protect, source_of
 
 _Result = TypeVar("_Result")
 
 # Moving less than this, over all the calls of a function, costs a program nothing that it notices.
 _QUIET_BYTES = 16 << 20
+
+UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
+UFUNC_ATTRIBUTES = (
+    "identity",
+    "nargs",
+    "nin",
+    "nout",
+    "ntypes",
+    "resolve_dtypes",
+    "signature",
+    "types",
+)
 
 _bytes_moved: collections.Counter[str] = collections.Counter()
 
@@ -48,15 +60,16 @@ class _Transfers:
         self.bytes_moved = 0
         self._copies: dict[int, tuple[ndarray, NDArray[Any]]] = {}  # by the id of the array
         self._before: dict[int, bytes] = {}  # of those that can be written
+        self._has_met_ours = False
         self._callers: list[NDArray[Any]] = []  # what the caller had on the host already
 
     def download(self, value: Any) -> Any:
         """The argument as NumPy is to get it."""
         if isinstance(value, np.ndarray):
             self._callers.append(value)
-        if not isinstance(value, ndarray):
+        if type(value) is not ndarray:
             return value
-        self.device = self.device or value.device
+        self.device, self._has_met_ours = self.device or value.device, True
         if value._is_element:
             return to_numpy(value)[()]
         if id(value) not in self._copies:
@@ -77,7 +90,9 @@ class _Transfers:
 
     def upload(self, value: Any) -> Any:
         """The result as the caller is to get it."""
-        if not isinstance(value, np.ndarray | np.generic):
+        if type(value) is ndarray or not isinstance(value, np.ndarray | np.generic):
+            return value
+        if isinstance(value, np.generic) and not self._has_met_ours:
             return value
         if isinstance(value, np.ndarray):
             if any(value is each or np.may_share_memory(value, each) for each in self._callers):
@@ -105,7 +120,7 @@ class _Transfers:
         if self._fits(view) and view.dtype == x.dtype and not np.any(np.mod(distances, x.itemsize)):
             offset, *strides = (each // x.itemsize for each in distances)
             return _core.as_strided(x, view.shape, strides, view.flags.writeable, offset)
-        view.setflags(write=False)  # a write to it would never reach the array
+        protect(view, x)
         return view
 
 
@@ -136,7 +151,8 @@ def on_host(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Calls one of NumPy's functions with copies of our arrays, and writes back what it wrote.
 
     A numeric result goes to `device=`, else to the operands' device. One that is an operand, or a
-    view of one, stays that. One that no device can hold stays as NumPy made it.
+    view of one, stays that. One that no device can hold stays as NumPy made it, and so does a
+    scalar that comes of no array of ours.
     """
     name = getattr(function, "__name__", type(function).__name__)
     if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
@@ -165,18 +181,43 @@ def by_library(function: Callable[..., _Result], x: ndarray, /, *args: Any) -> _
     result = function(x, *args)
     if _core.stats()["fallbacks"] != before:
         arrays = (x, *args, *(result if isinstance(result, tuple) else [result]))
-        moved = sum(each.nbytes for each in arrays if isinstance(each, ndarray))
+        moved = sum(each.nbytes for each in arrays if type(each) is ndarray)
         _warn_once(function.__name__, moved)
     return result
 
 
-def from_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A public function that always runs this one of NumPy's."""
+def with_ufunc_members(function: Any, original: object) -> Any:
+    """The function, with the methods and attributes of the original if that is a ufunc."""
+    if isinstance(original, np.ufunc):
+        vars(function).update(
+            {name: functools.partial(on_host, getattr(original, name)) for name in UFUNC_METHODS},
+            **{name: getattr(original, name) for name in UFUNC_ATTRIBUTES},
+        )
+    return function
 
-    @functools.wraps(function, assigned=("__name__", "__qualname__"), updated=())
+
+def from_numpy(
+    function: Callable[..., Any], module: str = "lazulite", name: str | None = None
+) -> Callable[..., Any]:
+    """A public function that always runs this one of NumPy's. A pickle finds it as module.name."""
+
+    @functools.wraps(function, assigned=(), updated=())
     def call(*args: Any, **kwargs: Any) -> Any:
         return on_host(function, *args, **kwargs)
 
-    call.__module__ = "lazulite"  # where a pickle looks for it
-    call.__doc__ = f"NumPy's {function.__name__}, which runs on the host."
-    return call
+    call.__module__ = module
+    call.__name__ = call.__qualname__ = name or function.__name__
+    call.__doc__ = f"NumPy's {call.__name__}, which runs on the host.\n\n{function.__doc__}"
+    return with_ufunc_members(call, function)  # type: ignore[no-any-return]
+
+
+@functools.cache
+def method_from_numpy(name: str) -> Callable[..., Any]:
+    """The same for a method of ndarray, which for an element is that of NumPy's scalar."""
+
+    def method(host: Any, /, *args: Any, **kwargs: Any) -> Any:
+        owner = type(host) if isinstance(host, np.generic) else np.ndarray
+        return getattr(owner, name)(host, *args, **kwargs)
+
+    method.__name__, method.__doc__ = f"ndarray.{name}", getattr(np.ndarray, name).__doc__
+    return from_numpy(method)

@@ -82,7 +82,7 @@ def save(file: _File, arr: ArrayLike, allow_pickle: bool = True) -> None:
 
     A save of numbers that fails leaves the old file whole.
     """
-    values = arr if isinstance(arr, ndarray) else np.asanyarray(arr)
+    values = arr if type(arr) is ndarray else np.asanyarray(arr)
     if not is_device_dtype(values.dtype) or values.ndim > _core.MAX_RANK:
         np.save(os.fsdecode(file) if isinstance(file, bytes) else file, values, allow_pickle)
     elif isinstance(file, str | bytes | os.PathLike):
@@ -95,9 +95,9 @@ def _save_archive(
     write: Callable[..., None], file: _File, unnamed: tuple[Any, ...], named: dict[str, Any]
 ) -> None:
     def on_host(value: Any) -> Any:
-        if isinstance(value, ndarray) and value.dtype.name == "bfloat16":
+        if type(value) is ndarray and value.dtype.name == "bfloat16":
             raise TypeError("savez: the .npy format has no bfloat16")
-        return np.asarray(value) if isinstance(value, ndarray) else value
+        return np.asarray(value) if type(value) is ndarray else value
 
     write(file, *map(on_host, unnamed), **{name: on_host(each) for name, each in named.items()})
 

@@ -91,7 +91,7 @@ class Flat:
             raise IndexError("flat: a write needs an index")
         self.index, key = 0, _vector_key(key)
         with as_vector(self.base) as vector:
-            if np.isscalar(value) or (isinstance(value, ndarray) and value.ndim == 0):
+            if np.isscalar(value) or (type(value) is ndarray and value.ndim == 0):
                 vector[key] = value
                 return
             values, shape = asarray(value, vector.dtype, vector.device), vector[key].shape

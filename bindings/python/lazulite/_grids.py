@@ -9,8 +9,9 @@ from ._conversion import alike, asarray, asarrays
 from ._core import ndarray
 from ._creation import along, arange, linspace
 from ._dtypes import result_type
+from ._fallback import on_host
 from ._manipulation import atleast_1d, broadcast_arrays
-from ._missing import unsupported
+from ._operand_kinds import OBJECTS
 from ._typing import ArrayLike
 
 __all__ = ["c_", "index_exp", "ix_", "meshgrid", "mgrid", "ogrid", "r_", "s_"]
@@ -81,10 +82,10 @@ class _Joiner:
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __getitem__(self, key: Any) -> ndarray:
+    def __getitem__(self, key: Any) -> Any:
         items = list(key) if isinstance(key, tuple) else [key]
-        if any(isinstance(each, str) for each in items):
-            raise unsupported(self._name, "a string directive")
+        if _core.operand_kinds([each for each in items if not isinstance(each, slice)]) & OBJECTS:
+            return on_host(getattr(np, self._name).__getitem__, key)
         items = [_range_of(each) if isinstance(each, slice) else each for each in items]
         parts = [atleast_1d(x) for x in alike(*items)]
         if self._name == "r_":

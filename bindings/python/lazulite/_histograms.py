@@ -15,7 +15,6 @@ from ._creation import along, zeros
 from ._dtypes import check_cast, kind_of, result_type
 from ._fallback import on_host
 from ._manipulation import atleast_2d
-from ._missing import unsupported
 from ._queries import ndim
 from ._sorting import searchsorted
 from ._typing import ArrayLike
@@ -71,13 +70,11 @@ def _read(value: Any) -> Any:
     """Bins or a range for NumPy. An element keeps its dtype, which decides that of the edges."""
     if isinstance(value, list | tuple) and _core.find_array(value) is not None:
         return [_read(each) for each in value]
-    return to_numpy(value)[()] if isinstance(value, ndarray) else value
+    return to_numpy(value)[()] if type(value) is ndarray else value
 
 
 def _edge_arguments(x: ndarray, bins: Any, range: _Range | None) -> tuple[NDArray[Any], Any, Any]:
     """Stand-ins from which NumPy makes the same edges as from `x`: only its extremes matter."""
-    if isinstance(bins, str):
-        raise unsupported("histogram", f"the estimator {bins!r}")
     is_spanned = range is None and x.size and ndim(bins) == 0
     known = _extremes(x) if is_spanned else np.empty(0, x.dtype)
     dtype = {"bool": np.uint8, "bfloat16": np.float32}.get(x.dtype.name, x.dtype)
@@ -87,6 +84,8 @@ def _edge_arguments(x: ndarray, bins: Any, range: _Range | None) -> tuple[NDArra
 def histogram_bin_edges(x: ArrayLike, /, bins: Any = 10, range: _Range | None = None) -> ndarray:
     """The edges that `histogram` would use. It waits for what of them only the device knows."""
     x = asarray(x)
+    if isinstance(bins, str):  # an estimator
+        return on_host(np.histogram_bin_edges, x, bins, range)  # type: ignore[no-any-return]
     return asarray(np.histogram_bin_edges(*_edge_arguments(x, bins, range)), None, x.device)
 
 
@@ -126,7 +125,7 @@ def histogram(
 ) -> tuple[ndarray, ndarray]:
     """The counts and the edges of a number of equal bins, or of bins with the edges given."""
     x = asarray(x)
-    if kind_of(x) == "c":
+    if kind_of(x) == "c" or isinstance(bins, str):
         return on_host(np.histogram, x, bins, range, density, weights)  # type: ignore[no-any-return]
     edges = histogram_bin_edges(x, bins, range)
     shares = None if weights is None else asarray(weights, None, x.device)

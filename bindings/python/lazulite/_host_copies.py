@@ -23,6 +23,7 @@ class _Memory(np.ndarray[Any, np.dtype[np.uint8]]):
 
     source: weakref.ref[ndarray]  # weak, so that a copy holds no device memory
     start: int  # the byte at which the array's first element lies
+    watchers: tuple[weakref.ref[ndarray], ...] = ()  # those of `protect`
 
 
 def _untouched(size: int) -> _Memory:
@@ -60,11 +61,34 @@ def address_of(host: NDArray[Any]) -> int:
     return int(host.__array_interface__["data"][0])
 
 
-def source_of(host: NDArray[Any]) -> tuple[ndarray, int] | None:
-    """Of a copy or a view of one: the array while it lives, and the bytes from its start."""
-    memory: object = host
+def _memory_of(host: NDArray[Any]) -> _Memory | None:
+    memory: Any = host
     while memory is not None and not isinstance(memory, _Memory):
         memory = getattr(memory, "base", None)
+    return memory
+
+
+def source_of(host: NDArray[Any]) -> tuple[ndarray, int] | None:
+    """Of a copy or a view of one: the array while it lives, and the bytes from its start."""
+    memory = _memory_of(host)
     if memory is None or (x := memory.source()) is None:
         return None
     return x, address_of(host) - address_of(memory) - memory.start
+
+
+def protect(view: NDArray[Any], x: ndarray) -> None:
+    """Makes a view of the copy of `x` read-only, since a write to it would never reach `x`.
+
+    If `x` goes as the last view of its storage, as a temporary does, nothing can miss the write.
+    """
+    if not view.flags.writeable or (memory := _memory_of(view)) is None:
+        return
+    view.setflags(write=False)
+    storage, protected = x[...], weakref.ref(view)
+
+    def release(_: object) -> None:
+        alive = protected()
+        if alive is not None and len(_core.views_of(storage)) == 1 and not storage._is_shared:
+            alive.setflags(write=True)
+
+    memory.watchers += (weakref.ref(x, release),)

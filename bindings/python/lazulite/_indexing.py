@@ -14,7 +14,6 @@ from ._conversion import alike, asarray, asarrays, check_target, deliver, select
 from ._core import ndarray
 from ._dtypes import check_cast, kind_of
 from ._elementwise import clip
-from ._fallback import from_numpy
 from ._flat import as_vector
 from ._manipulation import broadcast_shapes, flat_unless, ravel, resize
 from ._typing import ArrayLike, Shape
@@ -36,7 +35,6 @@ __all__ = [
     "ravel_multi_index",
     "take",
     "take_along_axis",
-    "trim_zeros",
     "unravel_index",
 ]
 
@@ -127,9 +125,6 @@ def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
         arr[...] = select(picked, values[turns], arr)
     elif picked.any():
         raise ValueError("place: there are no values")
-
-
-trim_zeros = from_numpy(np.trim_zeros)
 
 
 def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:

@@ -100,7 +100,7 @@ def from_dlpack(
     `immutable=True` promises that the memory will not change: the array is then read-only, and
     operations on it are recorded and fused as usual.
     """
-    if isinstance(x, ndarray):
+    if type(x) is ndarray:
         shared = x[...]
     elif type(x).__name__ == "PyCapsule":
         shared = _core.from_dlpack(x, immutable, False)

@@ -141,7 +141,7 @@ def _block(blocks: Any, device: _core.Device | None) -> tuple[ndarray, int]:
     return concat([_core.expand_dims(x, range(rank - x.ndim)) for x, _ in parts], -depth), depth
 
 
-def block(arrays: Any) -> ndarray:
+def block(arrays: ArrayLike) -> ndarray:
     """An array put together from nested lists of blocks."""
     first = _core.find_array(arrays)
     return _core.copy(_block(arrays, None if first is None else first.device)[0])

@@ -1,6 +1,5 @@
 """The methods of ndarray that are written in Python. Operators and indexing are in C."""
 
-import dataclasses
 import operator
 import sys
 import types
@@ -17,10 +16,12 @@ from . import (
     _diagonals,
     _dispatch,
     _elementwise,
+    _fallback,
     _files,
     _indexing,
     _interop,
     _manipulation,
+    _memory,
     _parts,
     _printing,
     _products,
@@ -34,7 +35,6 @@ from ._dtypes import is_python_number, kind_of
 from ._flat import Flat
 from ._host_copies import host_copy
 from ._layouts import check_order
-from ._missing import unsupported
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -53,17 +53,8 @@ _FUNCTIONS = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Flags:
-    """How an array lies in memory. NumPy's keys work too: `flags["C_CONTIGUOUS"]`."""
-
-    c_contiguous: bool
-    f_contiguous: bool
-    writeable: bool
-
-    def __getitem__(self, key: str) -> bool:
-        names = {"C": "c_contiguous", "F": "f_contiguous", "W": "writeable"}
-        return bool(getattr(self, names.get(key, key.lower())))
+_HOST_METHODS = "byteswap dump dumps getfield setfield tofile"
+_SCALAR_MEMBERS = "as_integer_ratio bit_count denominator hex is_integer numerator"
 
 
 def _spread(arguments: tuple[Any, ...]) -> Any:
@@ -101,9 +92,16 @@ def _fill(self: ndarray, value: ArrayLike) -> None:
         self[...] = self.dtype.type(value) if is_python_number(value) else value
 
 
-def _sort(self: ndarray, axis: int = -1, kind: str | None = None, **options: Any) -> None:
+def _sort(
+    self: ndarray,
+    axis: int = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = True,
+) -> None:
     """Sort in place."""
-    self[...] = _sorting.sort(self, operator.index(axis), kind, **options)
+    self[...] = _sorting.sort(self, operator.index(axis), kind, descending=descending)
 
 
 def _partition(self: ndarray, kth: Any, axis: int = -1) -> None:
@@ -142,7 +140,7 @@ def _tobytes(self: ndarray, order: Any = "C") -> bytes:
 def _to_device(self: ndarray, device: DeviceLike, /, *, stream: None = None) -> ndarray:
     """The array on a device: itself if it is there, else a copy."""
     if stream is not None:
-        raise unsupported("to_device", "a stream")
+        raise ValueError("to_device: takes no stream")
     return _conversion.asarray(self, None, device)
 
 
@@ -162,7 +160,7 @@ def _array_namespace(self: ndarray, /, *, api_version: str | None = None) -> typ
     return sys.modules["lazulite"]
 
 
-def _iterate(self: ndarray) -> Iterator[ndarray]:
+def iterate(self: ndarray) -> Iterator[ndarray]:
     return map(self.__getitem__, range(len(self)))
 
 
@@ -188,9 +186,13 @@ def _set_flat(self: ndarray, value: ArrayLike) -> None:
     self.flat[:] = value
 
 
-def _flags(self: ndarray) -> Flags:
-    """How the array lies in memory, and whether it can be written."""
-    return Flags(self._is_contiguous, self.T._is_contiguous, self._is_writable)
+def _of_scalar(name: str) -> property:
+    def get(self: ndarray) -> Any:
+        if not (self._is_element and hasattr(self.dtype.type, name)):
+            raise AttributeError(f"this array of {self.dtype} has no attribute {name!r}")
+        return getattr(_conversion.to_numpy(self)[()], name)
+
+    return property(get, doc=f"An element has the `{name}` of NumPy's scalar.")
 
 
 _MEMBERS = {
@@ -203,19 +205,27 @@ _MEMBERS = {
     "item": _item,
     "partition": _partition,
     "reshape": _reshape,
+    "resize": _memory.resize,
+    "setflags": _memory.setflags,
     "sort": _sort,
     "to_device": _to_device,
     "tobytes": _tobytes,
     "tolist": _tolist,
     "transpose": _transpose,
     "view": _parts.view,
-    "flags": property(_flags),
+    **{name: _of_scalar(name) for name in _SCALAR_MEMBERS.split()},
+    **{name: _fallback.method_from_numpy(name) for name in _HOST_METHODS.split()},
+    "base": property(_memory.base),
+    "ctypes": property(_memory.ctypes),
+    "data": property(_memory.data),
+    "flags": property(_memory.Flags),
     "flat": property(Flat, _set_flat),
     "imag": property(_parts.imag, _parts.set_imag),
     "nbytes": property(lambda self: self.size * self.itemsize, doc="The bytes of the elements."),
     "real": property(_parts.real, _parts.set_real),
     "__array__": _array,
     "__array_function__": _dispatch.array_function,
+    "__array_interface__": property(_memory.array_interface),
     "__array_namespace__": _array_namespace,
     "__array_priority__": 1.0,  # above NumPy's arrays, and below the containers of ours
     "__array_ufunc__": _dispatch.array_ufunc,
@@ -230,7 +240,6 @@ _MEMBERS = {
     "__dlpack_device__": _interop.dlpack_device,
     "__format__": _printing.array_format,
     "__imatmul__": _imatmul,
-    "__iter__": _iterate,
     "__reduce__": _files.array_reduce,
     "__repr__": _printing.array_repr,
     "__reversed__": _reversed,

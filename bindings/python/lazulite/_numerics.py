@@ -12,7 +12,6 @@ from ._core import ndarray
 from ._creation import along, zeros_like
 from ._dtypes import check_cast, is_python_number, kind_of, result_type
 from ._elementwise import clip, make_complex
-from ._fallback import from_numpy
 from ._layouts import laid_out, layout_like
 from ._manipulation import slice_along
 from ._queries import ndim
@@ -20,10 +19,7 @@ from ._sorting import searchsorted
 from ._typing import ArrayLike, Axes
 from ._ufuncs import isnan, not_equal, subtract
 
-__all__ = ["diff", "ediff1d", "gradient", "interp", "polyval", "trapezoid", "vander"]
-
-ediff1d = from_numpy(np.ediff1d)
-vander = from_numpy(np.vander)
+__all__ = ["diff", "gradient", "interp", "polyval", "trapezoid"]
 
 
 def _neighbours(x: ndarray, axis: int) -> tuple[ndarray, ndarray]:

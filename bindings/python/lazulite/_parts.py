@@ -37,4 +37,6 @@ def set_imag(self: ndarray, value: ArrayLike) -> None:
 
 def view(self: ndarray, dtype: DTypeLike | None = None) -> ndarray:
     """The same memory, as elements of `dtype`. Another size changes the length of the last axis."""
-    return _core.view_as(self, self.dtype if dtype is None else dtype)
+    if dtype is None or (isinstance(dtype, type) and dtype == ndarray):
+        dtype = self.dtype
+    return _core.view_as(self, dtype)

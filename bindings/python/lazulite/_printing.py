@@ -38,7 +38,9 @@ def array_str(self: ndarray) -> str:
 
 
 def array_repr(self: ndarray) -> str:
-    """The values as NumPy shows them, with the dtype and the device."""
+    """The values as NumPy shows them, with the dtype and the device. An element is a scalar."""
+    if self._is_element:
+        return repr(to_numpy(self)[()])
     is_evident = 0 < self.size <= get_printoptions()["threshold"] or self.shape == (0,)
     shape = "" if is_evident else f", shape={self.shape}"
     values = _text(self, separator=", ", prefix="array(")
@@ -51,4 +53,6 @@ def array_format(self: ndarray, specification: str) -> str:
         raise TypeError(
             f"an array of shape {self.shape} does not take the format {specification!r}"
         )
+    if self._is_element and self.dtype.name != "bfloat16":
+        return format(to_numpy(self)[()], specification)
     return format(self.item(), specification) if specification else array_str(self)

@@ -32,7 +32,7 @@ _NOWHERE = 1 << 12  # any address but 0, which NumPy takes for no memory
 
 def _place_of(array: object) -> tuple[ndarray, int] | None:
     """An array of ours with the same storage, and the byte in it of the first element."""
-    if isinstance(array, ndarray):
+    if type(array) is ndarray:
         return array, array._offset
     source = source_of(array) if isinstance(array, np.ndarray) else None
     return source and (source[0], source[0]._offset + source[1])
@@ -51,7 +51,7 @@ def _outline(array: Any, start: int) -> Any:
 
 def _in_host_memory(array: object) -> object:
     """Memory on the cpu device may be a NumPy array's too."""
-    if not isinstance(array, ndarray):
+    if type(array) is not ndarray:
         return array
     is_reachable = array.device.backend == "cpu" and array.dtype.name != "bfloat16"
     return np.from_dlpack(array) if is_reachable else ()
@@ -90,12 +90,12 @@ def isrealobj(x: ArrayLike) -> bool:
 
 def isscalar(element: object) -> bool:
     """Whether it is a number, or a result of rank 0 for which NumPy would give a scalar."""
-    return element._is_element if isinstance(element, ndarray) else np.isscalar(element)
+    return element._is_element if type(element) is ndarray else np.isscalar(element)
 
 
 def iterable(y: object) -> bool:
     """Whether a loop can go over it."""
-    return y.ndim > 0 if isinstance(y, ndarray) else np.iterable(y)
+    return y.ndim > 0 if type(y) is ndarray else np.iterable(y)
 
 
 def shape(x: ArrayLike, /) -> tuple[int, ...]:

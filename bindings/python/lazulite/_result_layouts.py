@@ -49,7 +49,7 @@ def _as_reduced(name: str, x: ndarray, result: ndarray, given: dict[str, Any]) -
 
 def _as_joined(name: str, first: Any, result: ndarray, given: dict[str, Any]) -> Layout:
     given_parts = (first, given["values"]) if name == "append" else first
-    parts = [each for each in given_parts if isinstance(each, ndarray)]
+    parts = [each for each in given_parts if type(each) is ndarray]
     if name == "stack":
         parts = [_core.expand_dims(x, given.get("axis", 0)) for x in parts]
     elif name == "dstack":
@@ -83,10 +83,10 @@ def following(name: str, first: Any, result: Any, given: dict[str, Any]) -> Any:
     """The function's result, laid out as NumPy's."""
     if isinstance(result, list | tuple):
         return type(result)(following(name, first, each, given) for each in result)
-    if not isinstance(result, ndarray) or result.ndim < 2 or result is first:
+    if type(result) is not ndarray or result.ndim < 2 or result is first:
         return result
     rule = _RULES[name]
-    if given.get("out") is not None or not (isinstance(first, ndarray) or rule is _as_joined):
+    if given.get("out") is not None or not (type(first) is ndarray or rule is _as_joined):
         return result
     return laid_out(result, rule(name, first, result, given))
 

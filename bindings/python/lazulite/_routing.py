@@ -1,12 +1,12 @@
 """Which calls go to NumPy. A gate before each public function asks, before any work is done.
 
-A call goes there if an operand has rules of its own or a swapped dtype, or if it is to view or to
-write a NumPy array. A gate also lays a result out as its operand. Our own calls pass none.
+A call goes there if it has an option that our function lacks, if an operand has rules of its own
+or a dtype that no device has, or if it is to view or to write a NumPy array. A gate also lays a
+result out as its operand. Our own calls pass none.
 """
 
 import functools
 import importlib
-import inspect
 import operator
 import sys
 import types
@@ -15,38 +15,50 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core, _ufunc_methods
+from . import _core, _signatures, _ufunc_methods
 from ._core import ndarray, ufunc
-from ._fallback import on_host
+from ._fallback import method_from_numpy, on_host, with_ufunc_members
 from ._grids import r_
-from ._operand_kinds import HOST_ARRAY, OWN_RULES, SWAPPED, takes_its_turn
+from ._operand_kinds import (
+    HOST_ARRAY,
+    HOST_DTYPE,
+    NONE,
+    NUMBERS_ALONE,
+    OBJECTS,
+    OTHER_FORM,
+    OWN_RULES,
+    PERMUTED,
+    PERMUTED_MATRIX,
+    dtype_kind,
+    takes_its_turn,
+)
 from ._result_layouts import following, in_order, watched_layouts
+from ._typing import ArrayLike, DTypeLike
 
 _Function: TypeAlias = Callable[..., Any]
 _Arguments: TypeAlias = dict[str, Any]
 
 _MODULES = ("lazulite", "lazulite.fft", "lazulite.linalg", "lazulite.lib.stride_tricks")
 
-_EVERY_KIND = HOST_ARRAY | SWAPPED | OWN_RULES
+_NUMPYS_ALONE = HOST_DTYPE | OWN_RULES | OBJECTS | NONE
 
 # NumPy's functions of these names drop an operand's rules too.
 _UPLOADS = ("array", "asarray", "ascontiguousarray", "asfortranarray")
 
-# The kinds that a function's gate watches for, where that is not all.
-_WATCHED = {
-    **dict.fromkeys(_UPLOADS, SWAPPED),
-    "asanyarray": SWAPPED | OWN_RULES,
-    # These read no values, and take any array.
-    **dict.fromkeys(("from_dlpack", "may_share_memory", "shares_memory"), 0),
-    **dict.fromkeys(("iscomplexobj", "isrealobj", "isscalar", "iterable"), 0),
-    **dict.fromkeys(("ndim", "shape", "size"), 0),
-}
+# These read no values, and take any array.
+_UNGATED = """
+    from_dlpack iscomplexobj isrealobj isscalar iterable may_share_memory ndim shape shares_memory
+    size
+"""
+
+# The files whose functions make a number of numbers, which NumPy does with no array.
+_ARITHMETIC = ("_comparison", "_elementwise", "_parts", "_products", "_quantiles", "_reductions")
 
 _VIEWS = """
     array_split as_strided atleast_1d atleast_2d atleast_3d broadcast_arrays broadcast_to diagonal
     dsplit expand_dims flip fliplr flipud hsplit imag ix_ matrix_transpose moveaxis permute_dims
     ravel real reshape rollaxis rot90 sliding_window_view split squeeze swapaxes transpose
-    trim_zeros unstack vsplit
+    unstack vsplit
 """
 _WRITERS = "at copyto fill_diagonal place put put_along_axis putmask"
 
@@ -62,19 +74,11 @@ _ACTS_ON_FIRST: dict[str, Callable[[Any, _Arguments], bool]] = {
 }
 
 
-@functools.cache
-def _parameters(function: _Function) -> tuple[list[str], str | None]:
-    """The names of those that have a position, and of the one that takes the rest."""
-    every = inspect.signature(function).parameters.values()
-    rest = next((each.name for each in every if each.kind == each.VAR_POSITIONAL), None)
-    return [each.name for each in every if each.kind < each.VAR_POSITIONAL], rest
-
-
 def _by_name(
     function: _Function, args: tuple[Any, ...], kwargs: _Arguments
 ) -> tuple[tuple[Any, ...], _Arguments]:
     """The first operand, or all if they have no names; and the arguments that have names."""
-    names, rest = _parameters(function)
+    names, rest = _signatures.positions(function)
     given = dict(zip(names, args, strict=False), **kwargs)
     skipped = int(bool(args) and isinstance(args[0], ufunc))
     if rest and len(names) == skipped:
@@ -101,26 +105,46 @@ def _acts_on_host_array(
     return acts is not None and any(_is_on_host(each) and acts(each, given) for each in firsts)
 
 
-def _uploads_values(given: _Arguments) -> bool:
-    """Whether a swapped array is asked for in a native dtype, or on a device."""
-    if given.get("dtype") is None:
-        return given.get("device") is not None
-    return not _core.operand_kinds(given["dtype"])
+def _can_upload(kinds: int, first: Any, given: _Arguments) -> bool:
+    """Whether `array` or its kin is to make numbers of a dtype that a device has."""
+    if (dtype := given.get("dtype")) is not None:
+        return not isinstance(dtype, list | tuple | dict) and not dtype_kind(dtype)
+    if kinds & (OBJECTS | NONE):
+        return False
+    kind = dtype_kind(np.asarray(first).dtype)
+    return not kind or (kind == HOST_DTYPE and given.get("device") is not None)
 
 
-def _gate(name: str, function: _Function, hand_over: _Function) -> _core.gate:
+def _watched(name: str, function: _Function) -> tuple[Any, ...]:
+    """The kinds that a gate watches for: in each parameter, and then in the call as a whole."""
+    takes_host_arrays = name in _UPLOADS or name == "asanyarray"
+    everywhere = HOST_DTYPE | OWN_RULES | (0 if takes_host_arrays else HOST_ARRAY)
+    is_arithmetic = function.__module__.rpartition(".")[2] in _ARITHMETIC and name != "where"
+    whole_call = watched_layouts(name) | (NUMBERS_ALONE if is_arithmetic else 0)
+    return *_signatures.watched_kinds(function, everywhere), whole_call
+
+
+def _gate(name: str, function: _Function, original: Any, hand_over: _Function) -> _core.gate:
     def detour(kinds: int, /, *args: Any, **kwargs: Any) -> Any:
+        if kinds & NUMBERS_ALONE:
+            return original(*args, **kwargs)
+        if kinds & OTHER_FORM:
+            call = _signatures.in_our_form(function, original, args, kwargs)
+            if call is None:
+                return hand_over(name, *args, **kwargs)
+            return (gate if _signatures.takes(function, *call) else function)(*call[0], **call[1])
         firsts, given = _by_name(function, args, kwargs)
-        if (
-            kinds & OWN_RULES
-            or (kinds & SWAPPED and not (name in _UPLOADS and _uploads_values(given)))
-            or (kinds & HOST_ARRAY and _acts_on_host_array(name, args, firsts, given))
-        ):
+        if kinds & _NUMPYS_ALONE:
+            if name not in _UPLOADS or not _can_upload(kinds, firsts[0], given):
+                return hand_over(name, *args, **kwargs)
+        elif kinds & HOST_ARRAY and _acts_on_host_array(name, args, firsts, given):
             return hand_over(name, *args, **kwargs)
         result = function(*args, **kwargs)
-        return following(name, firsts[0], result, given) if kinds & ~_EVERY_KIND else result
+        is_permuted = kinds & (PERMUTED | PERMUTED_MATRIX)
+        return following(name, firsts[0], result, given) if is_permuted else result
 
-    return _core.gate(function, detour, _WATCHED.get(name, _EVERY_KIND) | watched_layouts(name))
+    gate = _core.gate(function, detour, functools.partial(_watched, name, function))
+    return gate
 
 
 def _counterpart(module: str, name: str) -> Any:
@@ -135,11 +159,7 @@ def _function_on_host(module: str, name: str, /, *args: Any, **kwargs: Any) -> A
 
 
 def _method_on_host(name: str, /, *args: Any, **kwargs: Any) -> Any:
-    def method(host: Any, /, *rest: Any, **options: Any) -> Any:
-        return getattr(host, name)(*rest, **options)  # an element's is that of a NumPy scalar
-
-    method.__name__ = f"ndarray.{name}"
-    return on_host(method, *args, **kwargs)
+    return method_from_numpy(name)(*args, **kwargs)
 
 
 def _ufunc_on_host(name: str, self: ufunc, /, *args: Any, **kwargs: Any) -> Any:
@@ -151,14 +171,22 @@ def _joined_on_host(name: str, self: object, key: Any, /) -> Any:
     return on_host(operator.getitem, np.r_ if self is r_ else np.c_, key)
 
 
-def _call_ufunc(self: ufunc, /, *args: Any, order: str | None = None, **options: Any) -> Any:
-    result = _ufunc_methods.call_with_options(self, *args, **options)
-    is_new = len(args) == self.nin and options.get("out") is None
-    return in_order(result, args, order) if is_new else result
+def _call_ufunc(
+    self: ufunc,
+    /,
+    *args: ArrayLike,
+    out: ndarray | None = None,
+    where: ArrayLike = True,
+    dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
+    order: str | None = None,
+) -> Any:
+    result = _ufunc_methods.call_with_options(self, args, out, where, dtype, casting)
+    return in_order(result, args, order) if len(args) == self.nin and out is None else result
 
 
 # The extension calls this for all but the plain calls of a ufunc.
-call_ufunc = _gate("__call__", _call_ufunc, _ufunc_on_host)
+call_ufunc = _gate("__call__", _call_ufunc, np.ufunc.__call__, _ufunc_on_host)
 
 # Python's names for the operators, where they are not the core's.
 _OPERATORS = {
@@ -183,8 +211,9 @@ _OPERATORS = {
 
 def operate(op: str, a: Any, b: Any, in_place: bool) -> Any:
     """An operator between one of our arrays and what the device does not take."""
-    name, other = _OPERATORS.get(op, op), b if isinstance(a, ndarray) else a
-    has_rules = _core.operand_kinds(other) & OWN_RULES
+    name, other = _OPERATORS.get(op, op), b if type(a) is ndarray else a
+    is_list = isinstance(other, list | tuple)
+    has_rules = _core.operand_kinds(other) & (OWN_RULES | (OBJECTS if is_list else 0))
     if in_place and (has_rules or not takes_its_turn(other)):
         # To decline would bind the name to a new array, and leave this one unwritten.
         return on_host(getattr(operator, f"__i{name}__"), a, b)
@@ -194,31 +223,26 @@ def operate(op: str, a: Any, b: Any, in_place: bool) -> Any:
     return on_host(getattr(operator, f"__{name}__"), a, b)
 
 
-def _put_gates(owner: Any, names: list[str], hand_over: _Function) -> None:
+def _put_gates(owner: Any, numpys: Any, hand_over: _Function, *more_names: str) -> None:
     is_module = isinstance(owner, types.ModuleType)
-    for name in names:
-        function = vars(owner).get(name)
-        is_function = isinstance(function, types.FunctionType)
-        if not is_function or _WATCHED.get(name) == 0 or function.__module__.startswith("numpy"):
+    shared = vars(owner).keys() & vars(numpys).keys() - set(_UNGATED.split())
+    for name in (*(each for each in shared if not each.startswith("_")), *more_names):
+        function, original = vars(owner)[name], getattr(numpys, name)
+        if not isinstance(function, types.FunctionType) or function.__module__.startswith("numpy"):
             continue
-        gate = _gate(name, function, hand_over)
+        gate = _gate(name, function, original, hand_over)
         functools.update_wrapper(gate, function)
         gate.__module__ = owner.__name__ if is_module else "lazulite"
         gate.__name__ = name
         gate.__qualname__ = name if is_module else f"{owner.__name__}.{name}"
-        setattr(owner, name, gate)
-
-
-def _shared_names(ours: Any, numpys: Any) -> list[str]:
-    public = getattr(ours, "__all__", vars(ours))
-    return [name for name in public if not name.startswith("_") and name in vars(numpys)]
+        setattr(owner, name, with_ufunc_members(gate, original))
 
 
 def install() -> None:
     """Put a gate before each function and method that NumPy has too."""
     for name in _MODULES:
         ours, numpys = sys.modules[name], sys.modules[name.replace("lazulite", "numpy", 1)]
-        _put_gates(ours, _shared_names(ours, numpys), functools.partial(_function_on_host, name))
-    _put_gates(ndarray, [*_shared_names(ndarray, np.ndarray), "__imatmul__"], _method_on_host)
-    _put_gates(ufunc, _shared_names(ufunc, np.ufunc), _ufunc_on_host)
-    _put_gates(type(r_), ["__getitem__"], _joined_on_host)
+        _put_gates(ours, numpys, functools.partial(_function_on_host, name))
+    _put_gates(ndarray, np.ndarray, _method_on_host, "__imatmul__")
+    _put_gates(ufunc, np.ufunc, _ufunc_on_host)
+    _put_gates(type(r_), type(np.r_), _joined_on_host, "__getitem__")

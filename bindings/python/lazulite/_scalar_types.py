@@ -63,7 +63,7 @@ class _ScalarType(type):
         return cls.__base__
 
     def __call__(cls, *args: Any) -> Any:
-        if len(args) == 1 and isinstance(args[0], _core.ndarray | list | tuple):
+        if len(args) == 1 and (type(args[0]) is _core.ndarray or isinstance(args[0], list | tuple)):
             converted = array(args[0], cls._original)
             return converted if converted.ndim else to_numpy(converted)[()]
         made = cls._original(*args)

@@ -3,26 +3,18 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from ._accumulators import widened
 from ._conversion import asarray, asarrays, select
 from ._core import ndarray
 from ._creation import arange
 from ._dtypes import is_python_number, kind_of, result_type
-from ._fallback import from_numpy
 from ._manipulation import atleast_1d, slice_along
 from ._numerics import diff
 from ._padding import pad
 from ._typing import ArrayLike
 from .lib.stride_tricks import sliding_window_view
 
-__all__ = ["bartlett", "blackman", "convolve", "correlate", "hamming", "hanning", "unwrap"]
-
-bartlett = from_numpy(np.bartlett)
-blackman = from_numpy(np.blackman)
-hamming = from_numpy(np.hamming)
-hanning = from_numpy(np.hanning)
+__all__ = ["convolve", "correlate", "unwrap"]
 
 
 def _margins(mode: str | int, reach: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Sorting and searching."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def argpartition(x: ArrayLike, /, kth: Axes, axis: int | None = -1) -> ndarray:
     return argsort(*_check_kth(*flat_unless(axis, x), kth))
 
 
-def lexsort(keys: Any, axis: int = -1) -> ndarray:
+def lexsort(keys: Sequence[ArrayLike] | ndarray, axis: int = -1) -> ndarray:
     """The positions that sort by the last key, then by the one before it, and so on."""
     if len(keys) == 0:
         raise TypeError("lexsort: needs at least one key")
@@ -123,7 +124,7 @@ def searchsorted(
     """Where each of x2 would go in the ascending vector x1: before its equals, or after them."""
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side is 'left' or 'right', not {side!r}")
-    ordered = asarrays(x1, x2)[0] if isinstance(x2, ndarray) else asarray(x1)
+    ordered = asarrays(x1, x2)[0] if type(x2) is ndarray else asarray(x1)
     if sorter is not None:
         ordered = _in_order(ordered, sorter)
     wanted = unrounded(x2, ordered) if is_python_number(x2) else x2

@@ -1,7 +1,7 @@
 """The types of arguments."""
 
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Annotated, Any, SupportsIndex, TypeAlias
 
 import numpy.typing
 
@@ -9,6 +9,7 @@ from ._core import Device, ndarray
 
 ArrayLike: TypeAlias = ndarray | numpy.typing.ArrayLike | Sequence[Any]
 DTypeLike: TypeAlias = numpy.typing.DTypeLike
+DTypeOrOperand: TypeAlias = Annotated[Any, "a dtype, an array or a number"]
 DeviceLike: TypeAlias = Device | str
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Axes: TypeAlias = int | Sequence[int]

@@ -22,9 +22,9 @@ from ._arguments import (
 )
 from ._conversion import as_element, asarray, asarrays, check_target, copyto, select
 from ._core import ndarray, ufunc
-from ._dtypes import kind_of
+from ._dtypes import is_python_number, kind_of
+from ._fallback import UFUNC_ATTRIBUTES, on_host
 from ._layouts import laid_out
-from ._missing import unsupported
 from ._typing import ArrayLike, Axes, DTypeLike
 
 # The reductions that the core has as one kernel: (x, axis, keepdims, dtype).
@@ -60,10 +60,14 @@ _STAND_INS = {"erf": np.cbrt, "erfc": np.cbrt, "round": np.rint}
 
 
 def _counterpart(self: ufunc) -> np.ufunc:
-    function = _STAND_INS.get(self.__name__) or getattr(np, self.__name__, None)
-    if not isinstance(function, np.ufunc):
-        raise unsupported(self.__name__, "a choice of dtypes")
-    return function
+    return _STAND_INS.get(self.__name__) or getattr(np, self.__name__)
+
+
+def _numpys(self: ufunc) -> np.ufunc:
+    """The one that can run in its place."""
+    if self.__name__ in _STAND_INS:
+        raise TypeError(f"{self.__name__}: NumPy lacks it, so it can only be called")
+    return _counterpart(self)
 
 
 def _cast_operands(
@@ -78,7 +82,7 @@ def _cast_operands(
 
 def _call_where(self: ufunc, operands: tuple[Any, ...], where: ArrayLike) -> ndarray:
     """The call, in which an element that `where` leaves out raises nothing."""
-    if self.__name__ == "pow" and where is not True and not np.isscalar(operands[1]):
+    if self.__name__ == "pow" and where is not True and not is_python_number(operands[1]):
         return self(operands[0], select(where, asarrays(*operands)[1], False))
     return self(*operands)
 
@@ -89,19 +93,14 @@ def _only(out: Any) -> Any:
 
 def call_with_options(
     self: ufunc,
-    /,
-    *args: Any,
-    out: Any = None,
-    where: ArrayLike = True,
-    dtype: DTypeLike | None = None,
-    casting: str = "same_kind",
-    subok: bool = True,
-    **others: Any,
+    args: tuple[Any, ...],
+    out: Any,
+    where: ArrayLike,
+    dtype: DTypeLike | None,
+    casting: str,
 ) -> ndarray:
     """A call that the extension does not serve by itself."""
     name = self.__name__
-    if others:
-        raise TypeError(f"{name}: the option {next(iter(others))!r} is not supported")
     if len(args) == self.nin + 1 and out is None:
         args, out = args[:-1], args[-1]
     if len(args) != self.nin:
@@ -183,8 +182,6 @@ def _in_reduction_dtype(
     self: ufunc, method: str, array: ArrayLike, dtype: DTypeLike | None, out: ndarray | None
 ) -> ndarray:
     _check_binary(self, method)
-    if self.__name__ == "ldexp":
-        raise unsupported(f"ldexp.{method}", "a function of two dtypes")
     if out is not None:
         check_target(f"{self.__name__}.{method}", out)
     x = asarray(array)
@@ -204,6 +201,10 @@ def reduce(
 ) -> ndarray:
     """Combine the elements along axes, starting from `initial`, where `where` is true."""
     name, out = f"{self.__name__}.reduce", _only(out)
+    if self.__name__ == "ldexp" or (where is not True and self.__name__ not in _ASSOCIATIVE):
+        options = {"where": where} if initial is None else {"where": where, "initial": initial}
+        total: ndarray = on_host(_numpys(self).reduce, array, axis, dtype, out, keepdims, **options)
+        return total
     x = _in_reduction_dtype(self, "reduce", array, dtype, out)
     if x.ndim == 0 and axis in (0, -1):
         axis = None
@@ -220,8 +221,6 @@ def _neutral(self: ufunc, x: ndarray, start: ndarray | None) -> ndarray:
     """A value that can stand in for the elements that `where` leaves out."""
     if self.__name__ in _IDENTITIES:
         return _identity_like(self, x, ())
-    if self.__name__ not in _ASSOCIATIVE:
-        raise unsupported(f"{self.__name__}.reduce", "where")
     if start is None:
         raise ValueError(f"{self.__name__}.reduce: has no identity, so where needs initial")
     return start
@@ -237,6 +236,8 @@ def accumulate(
 ) -> ndarray:
     """The running results along an axis."""
     name, out = f"{self.__name__}.accumulate", _only(out)
+    if self.__name__ == "ldexp":  # whose operands have two dtypes
+        return on_host(np.ldexp.accumulate, array, axis, dtype, out)  # type: ignore[no-any-return]
     x = _in_reduction_dtype(self, "accumulate", array, dtype, out)
     if x.ndim == 0:
         raise TypeError(f"{name}: needs an array with an axis")
@@ -263,14 +264,27 @@ def _update_operand(b: Any, a: ndarray) -> Any:
     return b if low <= (b if kind_of(a) in "iu" else abs(b)) <= high else np.asarray(b)[()]
 
 
+def _scatters(self: ufunc, a: ndarray) -> bool:
+    """Whether the core has `at` for this function and dtype."""
+    if self.__name__ in ("add", "subtract"):
+        return True
+    return self.__name__ in _ASSOCIATIVE - {"hypot", "logaddexp"} and kind_of(a) != "c"
+
+
 def at(self: ufunc, a: ndarray, indices: Any, b: ArrayLike | None = None, /) -> None:
     """a[indices] = f(a[indices], b) in place, once for each repeat of an index."""
     name = f"{self.__name__}.at"
-    if self.nin == 1:
-        raise unsupported(name, "a function of one operand")
-    if b is None:
+    if not _scatters(self, check_target(name, a)):
+        on_host(_numpys(self).at, a, indices, *([] if b is None else [b]))
+    elif b is None:
         raise ValueError(f"{name}: needs a second operand")
-    _core.index_update(check_target(name, a), indices, self.__name__, _update_operand(b, a))
+    else:
+        _core.index_update(a, indices, self.__name__, _update_operand(b, a))
+
+
+def reduceat(self: ufunc, /, *args: Any, **options: Any) -> Any:
+    """`reduce` between each two indices, which NumPy runs on the host."""
+    return on_host(_numpys(self).reduceat, *args, **options)
 
 
 def _signature(self: ufunc) -> inspect.Signature:
@@ -291,6 +305,10 @@ class _SignatureOfInstances:
         return None if function is None else _signature(function)
 
 
+def _as_numpys(name: str) -> property:
+    return property(lambda self: getattr(_counterpart(self), name))
+
+
 def install() -> None:
     """Add these to the type."""
     members = {
@@ -298,7 +316,8 @@ def install() -> None:
         "reduce": reduce,
         "accumulate": accumulate,
         "at": at,
-        "nout": 1,
+        "reduceat": reduceat,
+        **{name: _as_numpys(name) for name in UFUNC_ATTRIBUTES if name not in ("nin", "identity")},
         "identity": property(lambda self: _IDENTITIES.get(self.__name__)),
         "__signature__": _SignatureOfInstances(),
         "__repr__": lambda self: f"<lazulite.ufunc {self.__name__!r}>",

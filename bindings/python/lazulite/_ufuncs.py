@@ -1,11 +1,15 @@
 """The elementwise functions that are one operation of the core. Calling one stays in C."""
 
+import numpy as _np
+
 from ._core import ufunc as _ufunc
 
 
 def _define(name: str, summary: str) -> _ufunc:
     function = _ufunc(name)
     function.__doc__ = summary
+    if hasattr(_np, name):
+        function._on_numbers = getattr(_np, name)
     return function
 
 

@@ -3,7 +3,7 @@
 import operator
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy import fft as numpy_fft
@@ -17,7 +17,6 @@ from ._creation import arange
 from ._dtypes import kind_of
 from ._fallback import by_library, on_host
 from ._layouts import from_memory_order, in_memory_order, layout_like
-from ._missing import missing_attribute
 from ._typing import ArrayLike, Axes, DeviceLike, DTypeLike
 from ._ufuncs import conj
 
@@ -326,9 +325,3 @@ def fftshift(x: ArrayLike, axes: Axes | None = None) -> ndarray:
 def ifftshift(x: ArrayLike, axes: Axes | None = None) -> ndarray:
     """The inverse of `fftshift`."""
     return _shift(x, axes, -1)
-
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        raise missing_attribute(__name__, name)

@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from numpy.linalg import LinAlgError
 
@@ -32,7 +31,6 @@ from ._factorisations import (
     tensorsolve,
 )
 from ._manipulation import matrix_transpose
-from ._missing import missing_attribute
 from ._norms import cond, matrix_norm, norm, vector_norm
 from ._products import cross, matmul, tensordot, vecdot
 from ._typing import ArrayLike, DTypeLike
@@ -141,9 +139,3 @@ def multi_dot(arrays: Sequence[ArrayLike], *, out: ndarray | None = None) -> nda
         return _products.dot(product(start, at), product(at, end), out)
 
     return product(0, len(factors), out)
-
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        raise missing_attribute(__name__, name)

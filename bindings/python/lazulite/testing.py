@@ -1,5 +1,6 @@
-"""NumPy's assertions. They read their arrays, and compare them on the host."""
+"""numpy.testing. Its assertions read their arrays, and compare them on the host."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -7,14 +8,8 @@ import numpy.testing
 
 from ._core import ndarray
 
-__all__ = [
-    "assert_allclose",
-    "assert_almost_equal",
-    "assert_array_almost_equal",
-    "assert_array_equal",
-    "assert_array_less",
-    "assert_equal",
-]
+__all__ = numpy.testing.__all__
+__path__: list[str] = []  # NumPy's is a package
 
 
 def _on_host(value: Any) -> Any:
@@ -22,21 +17,25 @@ def _on_host(value: Any) -> Any:
         return [_on_host(each) for each in value]
     if isinstance(value, dict):
         return {key: _on_host(each) for key, each in value.items()}
-    return value.to_numpy() if isinstance(value, ndarray) else value
+    return value.to_numpy() if type(value) is ndarray else value
 
 
-def _reading(assertion: Callable[..., None]) -> Callable[..., None]:
-    def check(*args: Any, **options: Any) -> None:
+def _reading(assertion: Callable[..., Any]) -> Callable[..., Any]:
+    def check(*args: Any, **options: Any) -> Any:
         __tracebackhide__ = True  # pytest shows the caller's line
-        assertion(*_on_host(args), **_on_host(options))
+        return assertion(*_on_host(args), **_on_host(options))
 
     check.__doc__ = f"numpy.testing.{assertion.__name__}, for arrays on any device."
     return check
 
 
-assert_allclose = _reading(numpy.testing.assert_allclose)
-assert_almost_equal = _reading(numpy.testing.assert_almost_equal)
-assert_array_almost_equal = _reading(numpy.testing.assert_array_almost_equal)
-assert_array_equal = _reading(numpy.testing.assert_array_equal)
-assert_array_less = _reading(numpy.testing.assert_array_less)
-assert_equal = _reading(numpy.testing.assert_equal)
+def __getattr__(name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = getattr(numpy.testing, name)
+    compares = any(word in name for word in ("equal", "close", "less", "ulp", "compare"))
+    return _reading(value) if inspect.isfunction(value) and compares else value
+
+
+def __dir__() -> list[str]:
+    return dir(numpy.testing)

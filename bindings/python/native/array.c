@@ -17,6 +17,8 @@ enum { FREE_LIST_CAPACITY = 64 };
 static lz_py_array *free_list[FREE_LIST_CAPACITY];
 static int free_count;
 
+static lz_py_array ring = {.older = &ring, .newer = &ring};
+
 /* An object that has no handle yet. */
 static inline lz_py_array *allocate(void)
 {
@@ -24,6 +26,9 @@ static inline lz_py_array *allocate(void)
     if (!array)
         return (lz_py_array *)PyErr_NoMemory();
     memset(array, 0, offsetof(lz_py_array, room));
+    array->older = ring.older;
+    array->newer = &ring;
+    ring.older = ring.older->newer = array;
     return (lz_py_array *)PyObject_Init((PyObject *)array, lz_py_array_type);
 }
 
@@ -108,6 +113,8 @@ void lz_py_materialize(lz_py_array *array)
 static void array_dealloc(PyObject *self)
 {
     lz_py_array *array = (lz_py_array *)self;
+    array->older->newer = array->newer;
+    array->newer->older = array->older;
     if (array->weak_references)
         PyObject_ClearWeakRefs(self);
     if (array->is_exported)
@@ -128,8 +135,14 @@ static void array_dealloc(PyObject *self)
 
 static PyObject *array_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *keywords)
 {
-    PyObject *empty = lz_py_helper(LZ_PY_EMPTY);
-    return empty ? PyObject_Call(empty, args, keywords) : NULL;
+    PyObject *make = lz_py_helper(LZ_PY_NEW_ARRAY);
+    return make ? PyObject_Call(make, args, keywords) : NULL;
+}
+
+static PyObject *array_iterate(PyObject *self)
+{
+    PyObject *iterate = lz_py_helper(LZ_PY_ITERATE);
+    return iterate ? PyObject_CallOneArg(iterate, self) : NULL;
 }
 
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale)
@@ -160,20 +173,28 @@ static lz_array *reverse_axes(lz_array *x)
     return lz_permute_dims(x, rank, axes);
 }
 
-static bool has_shape_of(const lz_array *a, const lz_array *b)
+/* The views that one object takes of a storage differ in nothing else. */
+static bool is_same_view(const lz_array *a, const lz_array *b, bool is_writable)
 {
-    return lz_ndim(a) == lz_ndim(b) &&
+    return lz_same_storage(a, b) && lz_is_writable(a) == is_writable && lz_ndim(a) == lz_ndim(b) &&
+           lz_dtype_of(a) == lz_dtype_of(b) &&
            memcmp(lz_shape(a), lz_shape(b), (size_t)lz_ndim(a) * sizeof(int64_t)) == 0;
 }
 
-/* A shape that comes back takes its retired handle, so a loop of these holds only a few. */
+static lz_py_retired *find_retired(const lz_py_array *array, const lz_array *view, bool is_writable)
+{
+    lz_py_retired *retired = array->retired;
+    while (retired && !is_same_view(retired->handle, view, is_writable))
+        retired = retired->next;
+    return retired;
+}
+
+/* A view that comes back takes its retired handle, so a loop of these holds only a few. */
 static int replace_handle(lz_py_array *array, lz_array *view)
 {
-    if (has_shape_of(array->handle, view))
+    if (is_same_view(array->handle, view, lz_is_writable(view)))
         return 0;
-    lz_py_retired *retired = array->retired;
-    while (retired && !has_shape_of(retired->handle, view))
-        retired = retired->next;
+    lz_py_retired *retired = find_retired(array, view, lz_is_writable(view));
     if (!retired) {
         if (!(retired = PyMem_New(lz_py_retired, 1))) {
             PyErr_NoMemory();
@@ -211,6 +232,47 @@ static int set_shape(PyObject *self, PyObject *value, void *Py_UNUSED(closure))
     return replace_handle((lz_py_array *)self, view);
 }
 
+/* The object takes the other's view, of any storage, in place of its own. */
+LZ_PY_FUNCTION(become)
+{
+    PyObject *self, *other;
+    if (!PyArg_ParseTuple(args, "O!O!:become", lz_py_array_type, &self, lz_py_array_type, &other))
+        return NULL;
+    if (lz_py_is_element(self))
+        return PyErr_Format(PyExc_TypeError, "an element cannot be changed");
+    return replace_handle((lz_py_array *)self, lz_py_handle(other)) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+/* The writable view that the object had before, or None. */
+LZ_PY_FUNCTION(earlier_writable_view)
+{
+    PyObject *self;
+    if (!PyArg_ParseTuple(args, "O!", lz_py_array_type, &self))
+        return NULL;
+    const lz_py_retired *retired = find_retired((lz_py_array *)self, lz_py_handle(self), true);
+    return retired ? lz_py_wrap(lz_retain(retired->handle)) : Py_NewRef(Py_None);
+}
+
+/* The objects that view the array's storage, the oldest first. It passes every array that lives,
+ * which spares each view a reference to its base. */
+LZ_PY_FUNCTION(views_of)
+{
+    PyObject *self;
+    if (!PyArg_ParseTuple(args, "O!:views_of", lz_py_array_type, &self))
+        return NULL;
+    const lz_array *x = lz_py_handle(self);
+    PyObject *views = PyList_New(0);
+    for (lz_py_array *each = ring.newer; views && each != &ring; each = each->newer) {
+        bool is_view = each->handle && lz_same_storage(each->handle, x);
+        if (is_view && PyList_Append(views, (PyObject *)each) < 0)
+            Py_CLEAR(views);
+    }
+    return views;
+}
+
+PyMethodDef lz_py_array_functions[] = {
+    LZ_PY_ENTRY(become), LZ_PY_ENTRY(earlier_writable_view), LZ_PY_ENTRY(views_of), {NULL}};
+
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 {
     return lz_py_tuple_of(lz_ndim(lz_py_handle(self)), lz_shape(lz_py_handle(self)), 1);
@@ -224,6 +286,17 @@ static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
 static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
 {
     return PyBool_FromLong(lz_py_is_element(self));
+}
+
+/* isinstance asks this after the type, so an element passes for NumPy's scalar. */
+static PyObject *get_class(PyObject *self, void *Py_UNUSED(closure))
+{
+    if (!lz_py_is_element(self))
+        return Py_NewRef(lz_py_array_type);
+    PyObject *dtype = lz_py_from_dtype(lz_dtype_of(((lz_py_array *)self)->handle));
+    if (dtype)
+        Py_SETREF(dtype, PyObject_GetAttrString(dtype, "type"));
+    return dtype;
 }
 
 /* A view in another dtype may start inside one of the storage's elements. */
@@ -247,6 +320,7 @@ static PyObject *first_byte(lz_array *x)
     X(mT, lz_py_wrap(lz_matrix_transpose(x)), "A view with the last two axes swapped.")            \
     X(_offset, first_byte(x), NULL)                                                                \
     X(_is_contiguous, PyBool_FromLong(lz_is_contiguous(x)), NULL)                                  \
+    X(_is_shared, PyBool_FromLong(lz_is_shared(x)), NULL)                                          \
     X(_is_writable, PyBool_FromLong(lz_is_writable(x)), NULL)
 
 #define DEFINE_GETTER(name, value, text)                                                           \
@@ -261,6 +335,7 @@ PROPERTIES(DEFINE_GETTER)
 static PyGetSetDef properties[] = {
     {"shape", get_shape, set_shape, "The length of each axis.", NULL},
     {"T", get_transpose, NULL, "A view with the axes reversed.", NULL},
+    {"__class__", get_class, NULL, NULL, NULL},
     {"_is_element", get_is_element, NULL, NULL, NULL},
     PROPERTIES(PROPERTY_ENTRY){NULL},
 };
@@ -291,6 +366,7 @@ static const PyType_Slot own_slots[] = {
     {Py_tp_doc, "An array on a device. Operations on it are recorded, and run fused when a value "
                 "is read.\n\nMake one with array, asarray, zeros or another creation function."},
     {Py_tp_new, array_new},
+    {Py_tp_iter, array_iterate},
     {Py_tp_dealloc, array_dealloc},
     {Py_sq_length, sequence_length},
     {Py_sq_item, sequence_item},
@@ -298,6 +374,44 @@ static const PyType_Slot own_slots[] = {
     {Py_tp_members, members},
     {0},
 };
+
+static PyObject *bind_unless_element(PyObject *self, void *method)
+{
+    if (lz_py_is_element(self))
+        return PyErr_Format(PyExc_AttributeError, "an element is no sequence");
+    return PyMethod_New(method, self);
+}
+
+/* Programs tell a number from an array by hasattr(x, "__len__") or "__iter__". The type's dict is
+ * written directly, so that its slots stay as they are. */
+static bool hide_from_elements(PyTypeObject *type)
+{
+    static PyGetSetDef hidden[] = {{"__len__", bind_unless_element},
+                                   {"__iter__", bind_unless_element}};
+    for (size_t i = 0; i < sizeof hidden / sizeof hidden[0]; i++) {
+        hidden[i].closure = PyObject_GetAttrString((PyObject *)type, hidden[i].name);
+        PyObject *property = hidden[i].closure ? PyDescr_NewGetSet(type, &hidden[i]) : NULL;
+        bool is_set =
+            property && PyDict_SetItemString(type->tp_dict, hidden[i].name, property) == 0;
+        Py_XDECREF(property);
+        if (!is_set)
+            return false;
+    }
+    PyType_Modified(type);
+    return true;
+}
+
+/* _array_class.py fills it. Before Python 3.12, a spec cannot name a metaclass. */
+static bool give_metaclass(PyTypeObject *type)
+{
+    PyType_Slot slots[] = {{Py_tp_base, &PyType_Type}, {0}};
+    PyType_Spec spec = {"lazulite._core.array_class", 0, 0,
+                        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+    PyObject *metaclass = PyType_FromSpec(&spec);
+    if (metaclass)
+        Py_SET_TYPE(type, (PyTypeObject *)metaclass);
+    return metaclass;
+}
 
 PyTypeObject *lz_py_make_array_type(void)
 {
@@ -311,6 +425,6 @@ PyTypeObject *lz_py_make_array_type(void)
             slots[count++] = *slot;
     }
     PyType_Spec spec = {"lazulite.ndarray", sizeof(lz_py_array), 0, Py_TPFLAGS_DEFAULT, slots};
-    lz_py_array_type = (PyTypeObject *)PyType_FromSpec(&spec);
-    return lz_py_array_type;
+    PyTypeObject *type = lz_py_array_type = (PyTypeObject *)PyType_FromSpec(&spec);
+    return type && hide_from_elements(type) && give_metaclass(type) ? type : NULL;
 }

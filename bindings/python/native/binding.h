@@ -29,7 +29,8 @@ typedef struct lz_py_array {
     lz_array *handle; /* never NULL, and valid as long as the object, so a call may borrow it */
     struct lz_py_retired *retired; /* the handles that setting the shape has replaced */
     PyObject *weak_references;
-    bool is_result;   /* of an operation that in NumPy gives a scalar at rank 0 */
+    struct lz_py_array *older, *newer; /* the ring of all that live, in which `base` is found */
+    bool is_result;                    /* of an operation that in NumPy gives a scalar at rank 0 */
     bool is_permuted; /* lz_py_is_permuted of the handle, which each operator asks */
     bool is_exported; /* by its address, until the object goes */
     /* An element that the host knows starts as a scalar in `room`, with its device here. It becomes
@@ -106,12 +107,14 @@ PyObject *lz_py_take_text(char *text);
 
 typedef enum lz_py_helper_name {
     LZ_PY_ASARRAY,
-    LZ_PY_EMPTY,
+    LZ_PY_NEW_ARRAY,
+    LZ_PY_ITERATE,
     LZ_PY_DTYPE_NAME,
     LZ_PY_DTYPE_NAMED,
     LZ_PY_CALL_UFUNC,
     LZ_PY_OPERATE,
     LZ_PY_OPERAND_KIND,
+    LZ_PY_DTYPE_KIND,
     LZ_PY_NUMPY_SCALAR,
     LZ_PY_AXIS_ERROR,
     LZ_PY_LINALG_ERROR,
@@ -152,11 +155,15 @@ lz_array *lz_py_find_peer(PyObject *const *objects, Py_ssize_t count);
 /* Bits, which _operand_kinds.py explains. */
 typedef enum lz_py_operand_kind {
     LZ_PY_HOST_ARRAY = 1,
-    LZ_PY_SWAPPED = 2,
+    LZ_PY_HOST_DTYPE = 2,
     LZ_PY_OWN_RULES = 4,
     LZ_PY_DTYPE = 8, /* of a type alone: each instance has a kind of its own */
     LZ_PY_PERMUTED_MATRIX = 16,
     LZ_PY_PERMUTED = 32,
+    LZ_PY_OBJECTS = 64,
+    LZ_PY_NONE = 128,
+    LZ_PY_NUMBERS_ALONE = 256,
+    LZ_PY_OTHER_FORM = 512,
 } lz_py_operand_kind;
 
 static inline bool lz_py_is_ordinary(PyObject *object)
@@ -165,6 +172,17 @@ static inline bool lz_py_is_ordinary(PyObject *object)
 }
 
 int lz_py_kinds_of_other(PyObject *object);
+
+/* The same for an argument that names a dtype. */
+int lz_py_kinds_of_dtype(PyObject *object);
+
+bool lz_py_are_all_numbers(PyObject *const *objects, Py_ssize_t count);
+
+/* Whether each is a number, Python's or NumPy's, or None. */
+static inline bool lz_py_are_numbers(PyObject *const *objects, Py_ssize_t count)
+{
+    return count > 0 && !lz_py_is_array(objects[0]) && lz_py_are_all_numbers(objects, count);
+}
 
 /* The kinds among the objects and in their lists and tuples, or -1 with an exception. */
 static inline int lz_py_kinds_of(PyObject *const *objects, Py_ssize_t count)
@@ -259,6 +277,7 @@ PyTypeObject *lz_py_make_ufunc_type(void);
 PyTypeObject *lz_py_make_stream_type(void);
 PyTypeObject *lz_py_make_gate_type(void);
 
+extern PyMethodDef lz_py_array_functions[];
 extern PyMethodDef lz_py_creation_functions[];
 extern PyMethodDef lz_py_device_functions[];
 extern PyMethodDef lz_py_dlpack_functions[];

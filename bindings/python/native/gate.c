@@ -1,5 +1,6 @@
 /* The type _core.gate, which stands before each public function and method. A call with an argument
- * of a kind that it watches for goes to `detour`, with the kinds first. */
+ * of a kind that its parameter watches for goes to `detour`, with the kinds first. So does a call
+ * that the function's signature does not take. */
 #include "binding.h"
 
 #include <structmember.h>
@@ -9,13 +10,30 @@ typedef struct gate {
     vectorcallfunc call;
     PyObject *attributes;
     PyObject *function, *detour;
-    int watched;
+    /* What each parameter watches for, as _routing.py describes it. Reading all the signatures
+     * would slow the import, so `survey` gives this at the first call. */
+    PyObject *survey, *by_position, *by_name;
+    int other_positions, other_names, whole_call;
 } gate;
+
+static bool take_survey(gate *self)
+{
+    PyObject *by_position, *by_name, *answer = PyObject_CallNoArgs(self->survey);
+    bool is_read = answer && PyArg_ParseTuple(answer, "O!O!iii", &PyTuple_Type, &by_position,
+                                              &PyDict_Type, &by_name, &self->other_positions,
+                                              &self->other_names, &self->whole_call);
+    if (is_read && !self->by_position) { /* another thread may have been first */
+        self->by_name = Py_NewRef(by_name);
+        self->by_position = Py_NewRef(by_position);
+    }
+    Py_XDECREF(answer);
+    return is_read;
+}
 
 static PyObject *take_detour(const gate *self, int kinds, PyObject *const *args,
                              size_t flagged_count, PyObject *names)
 {
-    PyObject *first = kinds < 0 ? NULL : PyLong_FromLong(kinds & self->watched);
+    PyObject *first = kinds < 0 ? NULL : PyLong_FromLong(kinds);
     PyObject *method = first ? PyMethod_New(self->detour, first) : NULL;
     PyObject *result = method ? PyObject_Vectorcall(method, args, flagged_count, names) : NULL;
     Py_XDECREF(method);
@@ -44,15 +62,41 @@ static inline int layout_kinds(PyObject *const *args, Py_ssize_t count)
     return kinds;
 }
 
+/* `watched` is the parameter's entry, or NULL if it is among the others. */
+static inline int kinds_of_argument(PyObject *argument, PyObject *watched, int others)
+{
+    if (!watched && others == LZ_PY_OTHER_FORM)
+        return others;
+    if (lz_py_is_ordinary(argument))
+        return 0;
+    int mask = watched ? (int)PyLong_AsLong(watched) : others;
+    int kinds = (mask & LZ_PY_DTYPE ? lz_py_kinds_of_dtype : lz_py_kinds_of_other)(argument);
+    return kinds < 0 ? kinds : kinds & mask;
+}
+
 static PyObject *gate_call(PyObject *object, PyObject *const *args, size_t flagged_count,
                            PyObject *names)
 {
-    const gate *self = (const gate *)object;
-    Py_ssize_t count = PyVectorcall_NARGS(flagged_count) + (names ? PyTuple_GET_SIZE(names) : 0);
-    int kinds = lz_py_kinds_of(args, count);
-    if (self->watched & LZ_PY_PERMUTED)
-        kinds |= layout_kinds(args, count);
-    if (kinds < 0 || kinds & self->watched)
+    gate *self = (gate *)object;
+    if (!self->by_position && !take_survey(self))
+        return NULL;
+    Py_ssize_t unnamed = PyVectorcall_NARGS(flagged_count);
+    Py_ssize_t count = unnamed + (names ? PyTuple_GET_SIZE(names) : 0);
+    int kinds = 0;
+    for (Py_ssize_t i = 0; i < unnamed && kinds >= 0; i++) {
+        bool is_listed = i < PyTuple_GET_SIZE(self->by_position);
+        PyObject *watched = is_listed ? PyTuple_GET_ITEM(self->by_position, i) : NULL;
+        kinds |= kinds_of_argument(args[i], watched, self->other_positions);
+    }
+    for (Py_ssize_t i = unnamed; i < count && kinds >= 0; i++) {
+        PyObject *watched = PyDict_GetItem(self->by_name, PyTuple_GET_ITEM(names, i - unnamed));
+        kinds |= kinds_of_argument(args[i], watched, self->other_names);
+    }
+    if (self->whole_call & LZ_PY_PERMUTED)
+        kinds |= layout_kinds(args, count) & self->whole_call;
+    if (self->whole_call & LZ_PY_NUMBERS_ALONE && kinds >= 0 && lz_py_are_numbers(args, count))
+        kinds |= LZ_PY_NUMBERS_ALONE;
+    if (kinds)
         return take_detour(self, kinds, args, flagged_count, names);
     return PyObject_Vectorcall(self->function, args, flagged_count, names);
 }
@@ -60,17 +104,16 @@ static PyObject *gate_call(PyObject *object, PyObject *const *args, size_t flagg
 static PyObject *gate_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
     static char *keyword_names[] = {"", "", "", NULL};
-    PyObject *function, *detour;
-    int watched;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOi:gate", keyword_names, &function, &detour,
-                                     &watched))
+    PyObject *function, *detour, *survey;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOO:gate", keyword_names, &function, &detour,
+                                     &survey))
         return NULL;
     gate *self = (gate *)type->tp_alloc(type, 0);
     if (self) {
         self->call = gate_call;
         self->function = Py_NewRef(function);
         self->detour = Py_NewRef(detour);
-        self->watched = watched;
+        self->survey = Py_NewRef(survey);
     }
     return (PyObject *)self;
 }
@@ -79,6 +122,7 @@ static int gate_traverse(PyObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(((gate *)self)->function);
     Py_VISIT(((gate *)self)->detour);
+    Py_VISIT(((gate *)self)->survey);
     Py_VISIT(((gate *)self)->attributes);
     Py_VISIT(Py_TYPE(self));
     return 0;
@@ -91,6 +135,9 @@ static void gate_dealloc(PyObject *object)
     PyObject_GC_UnTrack(self);
     Py_XDECREF(self->function);
     Py_XDECREF(self->detour);
+    Py_XDECREF(self->survey);
+    Py_XDECREF(self->by_position);
+    Py_XDECREF(self->by_name);
     Py_XDECREF(self->attributes);
     type->tp_free(self);
     Py_DECREF(type);

@@ -6,12 +6,14 @@ static const struct {
     const char *module, *name;
 } places[LZ_PY_HELPER_COUNT] = {
     [LZ_PY_ASARRAY] = {"lazulite._conversion", "asarray"},
-    [LZ_PY_EMPTY] = {"lazulite", "empty"},
+    [LZ_PY_NEW_ARRAY] = {"lazulite._array_class", "new_array"},
+    [LZ_PY_ITERATE] = {"lazulite._methods", "iterate"},
     [LZ_PY_DTYPE_NAME] = {"lazulite._dtypes", "dtype_name"},
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},
     [LZ_PY_CALL_UFUNC] = {"lazulite._routing", "call_ufunc"},
     [LZ_PY_OPERATE] = {"lazulite._routing", "operate"},
     [LZ_PY_OPERAND_KIND] = {"lazulite._operand_kinds", "operand_kind"},
+    [LZ_PY_DTYPE_KIND] = {"lazulite._operand_kinds", "dtype_kind"},
     [LZ_PY_NUMPY_SCALAR] = {"numpy", "generic"},
     [LZ_PY_AXIS_ERROR] = {"numpy.exceptions", "AxisError"},
     [LZ_PY_LINALG_ERROR] = {"numpy.linalg", "LinAlgError"},

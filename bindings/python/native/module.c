@@ -11,14 +11,14 @@ static struct PyModuleDef definition = {
 static bool add_functions(PyObject *module)
 {
     PyMethodDef *const tables[] = {
-        lz_py_creation_functions, lz_py_device_functions,    lz_py_dlpack_functions,
-        lz_py_dtype_functions,    lz_py_error_functions,     lz_py_factorisation_functions,
-        lz_py_fft_functions,      lz_py_file_functions,      lz_py_indexing_functions,
-        lz_py_layout_functions,   lz_py_linalg_functions,    lz_py_manipulation_functions,
-        lz_py_number_functions,   lz_py_operand_functions,   lz_py_operand_kind_functions,
-        lz_py_profile_functions,  lz_py_reduction_functions, lz_py_runtime_functions,
-        lz_py_sharing_functions,  lz_py_sorting_functions,   lz_py_subscript_functions,
-        lz_py_transfer_functions,
+        lz_py_array_functions,         lz_py_creation_functions, lz_py_device_functions,
+        lz_py_dlpack_functions,        lz_py_dtype_functions,    lz_py_error_functions,
+        lz_py_factorisation_functions, lz_py_fft_functions,      lz_py_file_functions,
+        lz_py_indexing_functions,      lz_py_layout_functions,   lz_py_linalg_functions,
+        lz_py_manipulation_functions,  lz_py_number_functions,   lz_py_operand_functions,
+        lz_py_operand_kind_functions,  lz_py_profile_functions,  lz_py_reduction_functions,
+        lz_py_runtime_functions,       lz_py_sharing_functions,  lz_py_sorting_functions,
+        lz_py_subscript_functions,     lz_py_transfer_functions,
     };
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
         if (PyModule_AddFunctions(module, tables[i]) < 0)

@@ -16,7 +16,7 @@ static bool is_python_number(PyObject *object)
 int lz_py_is_operand(PyObject *object)
 {
     int kinds = lz_py_kinds_of(&object, 1);
-    if (kinds < 0 || kinds & LZ_PY_OWN_RULES)
+    if (kinds < 0 || kinds & (LZ_PY_OWN_RULES | LZ_PY_OBJECTS))
         return kinds < 0 ? -1 : 0;
     if (kinds & LZ_PY_HOST_ARRAY || lz_py_is_array(object) || is_python_number(object) ||
         lz_py_is_list_or_tuple(object) || PyRange_Check(object))

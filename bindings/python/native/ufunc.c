@@ -8,6 +8,7 @@ typedef struct ufunc {
     PyObject ob_base;
     vectorcallfunc call;
     PyObject *attributes;
+    PyObject *on_numbers; /* takes a call with no array, if it is set */
     lz_op op;
     int arity;
 } ufunc;
@@ -37,8 +38,10 @@ static PyObject *ufunc_call(PyObject *object, PyObject *const *args, size_t flag
 {
     const ufunc *self = (const ufunc *)object;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
-    int kinds = lz_py_kinds_of(args, count);
-    if (kinds < 0 || kinds & LZ_PY_OWN_RULES)
+    if (self->on_numbers && !names && lz_py_are_numbers(args, count))
+        return PyObject_Vectorcall(self->on_numbers, args, flagged_count, NULL);
+    int kinds = lz_py_kinds_of(args, Py_MIN(count, self->arity));
+    if (kinds < 0 || kinds & (LZ_PY_OWN_RULES | LZ_PY_OBJECTS | LZ_PY_NONE))
         return kinds < 0 ? NULL : call_with_options(object, args, flagged_count, names);
     if (count == self->arity && !names)
         return lz_py_apply(self->op, args, self->arity, NULL);
@@ -70,6 +73,7 @@ static int ufunc_traverse(PyObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(((ufunc *)self)->attributes);
+    Py_VISIT(((ufunc *)self)->on_numbers);
     return 0;
 }
 
@@ -78,6 +82,7 @@ static void ufunc_dealloc(PyObject *self)
     PyTypeObject *type = Py_TYPE(self);
     PyObject_GC_UnTrack(self);
     Py_CLEAR(((ufunc *)self)->attributes);
+    Py_CLEAR(((ufunc *)self)->on_numbers);
     type->tp_free(self);
     Py_DECREF(type);
 }
@@ -91,6 +96,7 @@ static PyGetSetDef properties[] = {{"__name__", get_name, NULL, NULL, NULL}, {NU
 
 static PyMemberDef members[] = {
     {"nin", T_INT, offsetof(ufunc, arity), READONLY, "The number of operands."},
+    {"_on_numbers", T_OBJECT_EX, offsetof(ufunc, on_numbers), 0},
     {"__dictoffset__", T_PYSSIZET, offsetof(ufunc, attributes), READONLY},
     {"__vectorcalloffset__", T_PYSSIZET, offsetof(ufunc, call), READONLY},
     {NULL},

@@ -78,17 +78,10 @@ AS_NUMPY = """
 
 # What NumPy can do and Lazulite cannot.
 MISSING = """
-    AttributeError | numpy.polynomial is not implemented | xp.polynomial
-    TypeError | numpy.bitwise_count | np.bitwise_count(k)
-    TypeError | add.reduceat | np.add.reduceat(v, [0, 2])
-    TypeError | float128 | xp.zeros(1, "float128")
-    TypeError | dtype | xp.array(["text"])
-    TypeError | dtype | xp.array([None])
     TypeError | lazulite.ndarray | xp.add(m, 1, out=[0])
     ValueError | 16 axes | xp.zeros((1,) * 17)
     ValueError | read-only | v.imag[0] = 1; v
     ValueError | read-only | xp.broadcast_to(f, f.shape).view("i4")[0] = 1; f
-    NotImplementedError | 'auto' | xp.histogram(v, "auto")
     NotImplementedError | 'raise' | xp.errstate(divide="raise").__enter__()
 """
 

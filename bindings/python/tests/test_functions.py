@@ -44,7 +44,7 @@ CREATION = """
 ELEMENTWISE = """
     xp.arctan2(m, 2), xp.power(k, 2), xp.mod(k, 3), xp.absolute(z), xp.true_divide(k, 2)
     xp.arcsin(u / 2), xp.left_shift(k, 1), xp.invert(b), xp.conjugate(z), xp.rint(v)
-    xp.sqrt(2), xp.add(1, 2), xp.exp([0, 1]), xp.maximum(2.5, np.float32(1)), xp.where(True, 1, 2)
+    xp.exp([0, 1]), xp.maximum([2.5], np.float32(1)), xp.where(True, 1, 2)
     m**2, m**0.5, k**2, k**2.0, k**0.5, f**2.0, m**-1, 2**m, z**2, f ** np.float64(2)
     divmod(k, 3), divmod(7.5, u), xp.divmod(v, 2), xp.modf(n), xp.frexp(v), xp.ldexp(v, i)
     f * np.float64(2), np.float32(2) * k, np.int8(3) - k, f + np.ones(4), np.ones(4, "f4") / f
@@ -91,7 +91,7 @@ UFUNCS = """
 
 REDUCTIONS = """
     m.sum(), k.sum(0), t.sum((0, 2), keepdims=True), b.sum(), k.sum(dtype="f4"), e.sum(0)
-    xp.sum(2.5, axis=0), xp.max(v[0], -1, keepdims=True), xp.argmin(3, 0)
+    xp.sum(v[0], axis=0), xp.max(v[0], -1, keepdims=True), xp.argmin(i[0], 0)
     xp.sum([1, 2]), m.sum(where=b), k.sum(1, initial=3), m.sum(()), k.prod(1), xp.prod(e)
     m.max(), k.min(1), xp.amax(t, -1), e.max(0, initial=2), m.min(where=b, initial=0), xp.ptp(k)
     k.mean(), f.mean(0), m.mean(1, where=k != 0), m.var(ddof=1), t.std((0, 1)), z.var(), k.std(0)

@@ -178,13 +178,13 @@ def test_a_list_that_holds_itself_is_refused():
 
 @pytest.mark.parametrize("ours, numpys", [(lz, np), (lz.linalg, np.linalg)])
 def test_every_function_that_reads_values_has_a_gate(ours, numpys):
-    names = getattr(ours, "__all__", [name for name in dir(ours) if name[0] != "_"])
-    functions = {name: getattr(ours, name) for name in names if hasattr(numpys, name)}
+    functions = {name: getattr(ours, name) for name in dir(numpys) if name[0] != "_"}
     open_ones = {
         name
         for name, each in functions.items()
         if callable(each) and not inspect.isclass(each) and each is not getattr(numpys, name)
         if not isinstance(each, lz._core.gate | lz.ufunc)
+        if getattr(each, "__wrapped__", None) is not getattr(numpys, name)  # always on the host
     }
     assert open_ones <= {
         *("from_dlpack", "iscomplexobj", "isrealobj", "isscalar", "iterable"),

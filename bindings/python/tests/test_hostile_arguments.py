@@ -23,6 +23,10 @@ ALLOWED += (EOFError, OSError, RuntimeError, TypeError, ValueError)
 # These change the settings of the process.
 LEFT_OUT = {"set_options", "set_printoptions"}
 
+# Of the functions that NumPy runs, these try the way there and back.
+THROUGH_THE_HOST = {"bartlett", "blackman", "ediff1d", "geomspace", "hamming", "hanning"}
+THROUGH_THE_HOST |= {"logspace", "piecewise", "trim_zeros", "vander"}
+
 
 class Vandal:
     """An integer that empties the list which holds it."""
@@ -58,7 +62,10 @@ def callables():
             if (name.startswith("_") and not is_operator) or is_inherited or name in LEFT_OUT:
                 continue
             function = None if name == "mT" else getattr(owner, name, None)
-            is_numpys = (getattr(function, "__module__", None) or "").startswith("numpy")
+            inner = (
+                function if name in THROUGH_THE_HOST else getattr(function, "__wrapped__", function)
+            )
+            is_numpys = (getattr(inner, "__module__", None) or "").startswith("numpy")
             if callable(function) and not inspect.ismodule(function) and not is_numpys:
                 yield name, function
 
