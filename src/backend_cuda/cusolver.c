@@ -86,6 +86,12 @@ static bool supports_tiny_stack(lz_context *context, const lz_library_call *call
            lz_as_cuda(context)->solver.has_tables;
 }
 
+/* A complex LU needs its columns scaled, which the inverse has no place for. */
+static bool supports_tiny_real_stack(lz_context *context, const lz_library_call *call)
+{
+    return !lz_is_complex(call->inputs[0].dtype) && supports_tiny_stack(context, call);
+}
+
 static bool supports_if_recent(lz_context *context, const lz_library_call *call)
 {
     return supports(context, call) && lz_as_cuda(context)->solver.is_recent;
@@ -95,7 +101,7 @@ static bool supports_if_recent(lz_context *context, const lz_library_call *call)
     X(lu, supports)                                                                                \
     X(solve, supports)                                                                             \
     X(triangular_solve, supports)                                                                  \
-    X(inverse, supports_tiny_stack)                                                                \
+    X(inverse, supports_tiny_real_stack)                                                           \
     X(cholesky, supports)                                                                          \
     X(qr, supports)                                                                                \
     X(svd, supports_tall)                                                                          \

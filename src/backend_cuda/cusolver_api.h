@@ -44,8 +44,8 @@ struct double2;
         int *, int)) \
     X(cublasStatus_t, cublas##t##getrsBatched, (cublasHandle_t, cublasOperation_t, int, int, \
         const T *const *, int, const int *, T *const *, int, int *, int)) \
-    X(cublasStatus_t, cublas##t##matinvBatched, (cublasHandle_t, int, const T *const *, int, \
-        T *const *, int, int *, int)) \
+    X(cublasStatus_t, cublas##t##getriBatched, (cublasHandle_t, int, const T *const *, int, \
+        const int *, T *const *, int, int *, int)) \
     X(cublasStatus_t, cublas##t##geqrfBatched, (cublasHandle_t, int, int, T *const *, int, \
         T *const *, int *, int)) \
     X(cublasStatus_t, cublas##t##trsmBatched, (cublasHandle_t, cublasSideMode_t, \

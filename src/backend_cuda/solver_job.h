@@ -8,7 +8,7 @@
 #include "backend_cuda/context.h"
 #include "ir/factorisation.h"
 
-/* The longest side that cuBLAS's inverse and cuSOLVER's batched Jacobi methods take. */
+/* The longest side that cuSOLVER's batched Jacobi methods take. */
 enum { LZ_TINY_SIDE = 32 };
 
 /* An array with one item for each matrix. */

@@ -38,8 +38,8 @@ extern const lz_call_kind lz_eig_kind;
 
 /* A device with a row for one of these has it used in place of the general call. */
 
-/* matinv: (a) gives the inverse, info. Both matrices are in row-major order, which a library need
- * not know, since the inverse of a transpose is the transpose of the inverse. */
+/* getrf and getri: (a) gives the inverse, info. Both matrices are in row-major order, which a
+ * library need not know, since the inverse of a transpose is the transpose of the inverse. */
 extern const lz_call_kind lz_inverse_kind;
 /* gesvdj: (a), which is finite, gives k real values, info, u, v. Both are square, and without
  * VECTORS are any. */

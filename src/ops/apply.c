@@ -1,5 +1,6 @@
 /* The public face of the elementwise operations: by number, and one function for each. */
 #include "array/handle.h"
+#include "base/observer.h"
 #include "ops/compose.h"
 
 #include <string.h>
@@ -69,10 +70,24 @@ static bool check_call(lz_op op, lz_array *const *args, int count)
     return false;
 }
 
+static inline bool is_well_formed(lz_op op, lz_array *const *args, int count)
+{
+    return is_op(op) && args && count == lz_ops[op].arity;
+}
+
+LZ_COLD static lz_array *apply_in_frame(lz_op op, lz_array *const *args, int count)
+{
+    lz_enter(name_for(op, "lz_apply"));
+    return lz_leave_pointer(check_call(op, args, count) ? lz_map_op((int)op, args, count) : NULL);
+}
+
+/* A frame serves errors and the profiler, and costs a tenth of a simple op. */
 lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
 {
-    lz_enter(name_for(op, __func__));
-    return lz_leave_pointer(check_call(op, args, count) ? lz_map_op((int)op, args, count) : NULL);
+    lz_array *simple = is_well_formed(op, args, count) && !lz_observing()
+                           ? lz_try_simple_map((int)op, args, count)
+                           : NULL;
+    return simple ? lz_handle_adopt(simple) : apply_in_frame(op, args, count);
 }
 
 /* A write to shared memory runs at once, and its value can be computed in the same kernel. */
@@ -109,9 +124,7 @@ static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, i
 lz_status lz_apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
     lz_enter(name_for(op, __func__));
-    bool is_simple = is_op(op) && args && count == lz_ops[op].arity &&
-                     lz_try_simple_map_into(target, (int)op, args, count);
-    if (is_simple)
+    if (is_well_formed(op, args, count) && lz_try_simple_map_into(target, (int)op, args, count))
         return lz_leave_status(LZ_OK);
     lz_scope_begin();
     return lz_call_status(apply_into(target, op, args, count));

@@ -12,7 +12,7 @@
 /* A column beyond 2 to this power, either way, is moved by twice that. Its squares then fit. */
 enum { DOUBLE_BOUND = 350, SINGLE_BOUND = 42 };
 
-/* LU only lifts columns: it is safe from overflow, and lowering one could flush a part of U. */
+/* A real LU only lifts columns: it squares nothing, and lowering one could flush a part of U. */
 static lz_array *scales_for(lz_array *largest, bool lowers)
 {
     lz_dtype dtype = lz_dtype_of(largest);
@@ -40,7 +40,8 @@ static lz_status call_scaled(const lz_call_kind *kind, int option, int count,
     lz_array *largest = lz_max(lz_abs(inputs[0]), 1, (int[]){2}, LZ_KEEPDIMS);
     if (!largest)
         return lz_failure();
-    lz_array *scales = scales_for(largest, kind == &lz_qr_kind);
+    lz_array *scales =
+        scales_for(largest, kind == &lz_qr_kind || lz_is_complex(lz_dtype_of(inputs[0])));
     lz_array *scaled[] = {lz_multiply(inputs[0], scales), inputs[count - 1]};
     lz_status status = lz_call_library(kind, option, count, scaled, results);
     if (status != LZ_OK)

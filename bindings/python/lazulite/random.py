@@ -214,6 +214,10 @@ class _Distributions:
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
+        if "_stream" in attributes:  # the first form of the pickle has no bit generator
+            bits = PCG64(attributes["_stream"].state()[0])
+            bits._stream = vars(self).pop("_stream")
+            self._use(bits)
 
     @property
     def _stream(self) -> _core.RandomStream:

@@ -47,7 +47,26 @@ def path_of(name):
     return pathlib.Path(__file__).with_name(f"{name}.pickle")
 
 
+def generators():
+    """Each kind of generator, part of the way along its stream. They are in generators.pickle."""
+    made = (
+        lz.random.default_rng(1),
+        lz.random.RandomState(2),
+        lz.random.default_rng(3, device="cpu"),
+    )
+    for generator in made:
+        generator.random(3)
+    return made
+
+
+def draws_of(generator):
+    return generator.random(4).tolist(), generator.standard_normal(2).shape
+
+
 if __name__ == "__main__":
     for name in DTYPES:
         arrays = {form: make(lz, lz.asarray(matrix_of(name))) for form, make in FORMS.items()}
         path_of(name).write_bytes(pickle.dumps(arrays))
+    path_of("generators").write_bytes(
+        pickle.dumps([(g, draws_of(h)) for g, h in zip(generators(), generators(), strict=True)])
+    )
