@@ -48,16 +48,16 @@ static inline lz_array *lz_new_result(const lz_node_spec *spec, lz_layout *layou
                                       lz_array *const *operands)
 {
     lz_graph *graph = &spec->device->graph;
-    layout = layout ? lz_layout_retain(layout) : lz_layout_dense(graph, spec->rank, spec->shape);
-    if (!layout)
+    lz_layout *made = NULL;
+    if (!layout && !(layout = made = lz_layout_dense(graph, spec->rank, spec->shape)))
         return NULL;
     lz_node *node = layout->size > 0
                         ? lz_new_node(graph, spec, spec->dtype, layout, count, operands)
                         : lz_node_new(graph, LZ_NODE_STORED, spec->dtype, layout);
-    lz_layout_release(graph, layout);
+    lz_layout_release(graph, made);
     lz_array *result = node ? lz_handle_taking(spec->device, node) : NULL;
-    if (result)
-        result->cell->joining = spec->kind == LZ_NODE_BLANK;
+    if (result && spec->kind == LZ_NODE_BLANK)
+        result->cell->joining = true;
     return result;
 }
 

@@ -41,7 +41,7 @@ static void free_list(void)
 }
 
 /* Closes the holes first, so that a loop that releases its handles early stays flat. */
-LZ_COLD static bool make_room(scopes *s)
+static bool make_room(scopes *s)
 {
     int live = 0;
     while (live < s->count && s->handles[live].array)
@@ -62,20 +62,28 @@ LZ_COLD static bool make_room(scopes *s)
     return true;
 }
 
-lz_array *lz_handle_adopt(lz_array *x)
+LZ_COLD static lz_array *adopt_with_room(lz_array *x)
 {
-    scopes *s = &here;
-    int depth = lz_scopes.open;
-    if (x && depth == lz_scopes.hidden)
-        return x;
-    if (x && (s->count < s->capacity || make_room(s))) {
-        put(s, s->count++, (owned){x, depth, depth});
+    if (x && make_room(&here)) {
+        put(&here, here.count++, (owned){x, lz_scopes.open, lz_scopes.open});
         return x;
     }
     if (x)
         lz_handle_drop(x);
     lz_fail_host_memory();
     return NULL;
+}
+
+lz_array *lz_handle_adopt(lz_array *x)
+{
+    int depth = lz_scopes.open;
+    if (x && depth == lz_scopes.hidden)
+        return x;
+    scopes *s = &here;
+    if (!x || s->count == s->capacity)
+        return adopt_with_room(x);
+    put(s, s->count++, (owned){x, depth, depth});
+    return x;
 }
 
 void lz_scope_begin(void)

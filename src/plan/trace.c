@@ -247,6 +247,8 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph)
     for (lz_trace_entry *entry = trace->entries, *end = entry + trace->count; entry < end;
          entry++) {
         any |= *facts++ = entry->facts |= facts_of(entry, graph);
+        if (entry->node->kind == LZ_NODE_MAP) /* as most are */
+            continue;
         has_writes |= lz_is_write(entry->node->kind);
         has_taints |= lz_may_taint(entry->node);
     }
