@@ -92,7 +92,9 @@ def sample(shape, dtype):
 
 
 def evaluate(line, xp, a):
-    scope = {"xp": xp, "la": xp.linalg, "a": xp.asarray(a), "h": xp.asarray(a @ a.mT.conj())}
+    # Two methods agree only as far as the condition allows, and a square has that of `a` squared.
+    h = a @ a.mT.conj() + 40 * np.eye(a.shape[-2], dtype=a.dtype)
+    scope = {"xp": xp, "la": xp.linalg, "a": xp.asarray(a), "h": xp.asarray(h)}
     statements, _, expression = line.rpartition(";")
     exec(statements, scope)
     return eval(expression.strip(), scope)
