@@ -25,6 +25,7 @@ from typing import Any as _Any
 from . import (
     _array_class,
     _core,
+    _einops,
     _libraries,
     _methods,
     _namespaces,
@@ -84,6 +85,7 @@ _methods.install()
 _ufunc_methods.install()
 _routing.install()
 _namespaces.install()
+_einops.install()
 _libraries.announce_nvidia_wheels()
 
 if _TYPE_CHECKING:

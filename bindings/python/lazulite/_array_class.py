@@ -25,9 +25,13 @@ class _HostArray(np.ndarray[Any, Any]):
 
     def view(self, *args: Any, **kwargs: Any) -> Any:
         """As NumPy's, in which our class stands for NumPy's."""
-        args = tuple(np.ndarray if each is ndarray else each for each in args)
-        kwargs = {name: np.ndarray if each is ndarray else each for name, each in kwargs.items()}
-        return super().view(*args, **kwargs)
+        options = {name: _for_numpy(each) for name, each in kwargs.items()}
+        return super().view(*map(_for_numpy, args), **options)
+
+
+def _for_numpy(argument: Any) -> Any:
+    """The `ndarray` of `lazulite run` is equal to ours."""
+    return np.ndarray if isinstance(argument, type) and argument == ndarray else argument
 
 
 def new_array(

@@ -21,11 +21,11 @@ class _EitherArray(type):
     """Makes a class stand for our array type and NumPy's, since libraries return the latter."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any], **kw: Any) -> Any:
-        """A program's own subclass is one of NumPy's type, and nothing more."""
+        """A program's own subclass is made as one of `lazulite.ndarray` is."""
         if not any(isinstance(base, cls) for base in bases):
             return super().__new__(cls, name, bases, members)
-        plain = tuple(np.ndarray if isinstance(base, cls) else base for base in bases)
-        return type(name, plain, members, **kw)
+        plain = tuple(_core.ndarray if isinstance(base, cls) else base for base in bases)
+        return type(_core.ndarray)(name, plain, members, **kw)  # type: ignore[misc]
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         return _core.ndarray(*args, **kwargs)

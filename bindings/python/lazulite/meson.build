@@ -16,6 +16,7 @@ package_files = [
   '_diagonals.py',
   '_dispatch.py',
   '_dtypes.py',
+  '_einops.py',
   '_einsum.py',
   '_elementwise.py',
   '_errstate.py',

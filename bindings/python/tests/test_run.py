@@ -74,6 +74,7 @@ def test_every_form_of_import_gives_lazulite():
                 numpy.linalg.norm([1, 2]), linalg.norm([1, 2]), norm([1, 2]),
                 __import__("numpy").ones(2), importlib.import_module("numpy.random").rand(2)]
         assert {type(each) for each in made} == {lazulite.ndarray}, made
+        assert type(numpy.fft.fft([1, 2])) is type(numpy.polyfit(x, x, 0)) is lazulite.ndarray
         assert tricks.as_strided is lazulite.lib.stride_tricks.as_strided
         assert type(sys.modules["numpy"].ones(2)).__module__ == "numpy"
         assert numpy.__version__ == sys.modules["numpy"].__version__
@@ -152,6 +153,8 @@ def test_ndarray_stands_for_both_kinds():
                 return super().__new__(cls, length)
 
         assert isinstance(Tagged(2), np.ndarray) and not isinstance(ours, Tagged)
+        assert type(ours.view(Tagged).view(np.ndarray)) is type(ours.to_numpy())
+        assert type(ours.view(np.ndarray)) is type(ours)
     """)
 
 
@@ -174,7 +177,7 @@ def test_a_program_can_set_variables_before_numpy_loads():
 
 
 def test_the_sitecustomize_of_the_installation_still_runs(monkeypatch):
-    write("custom/sitecustomize.py", "print('customised'); mark = 'marked'")
+    write("custom/sitecustomize.py", "import lazulite; print('customised'); mark = 'marked'")
     add_to_path(monkeypatch, "custom")
     words = run_source(f"import sitecustomize; print(sitecustomize.mark)\n{TELL}")
     assert words[-3:] == ["customised", "marked", "lazulite"]

@@ -17,9 +17,10 @@ def _install_hook() -> None:
     path = os.path.join(os.path.dirname(package.origin), "_import_hook.py")
     spec = importlib.util.spec_from_file_location(name, path)
     if spec and spec.loader and name not in sys.modules and os.path.exists(path):
-        hook = sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(hook)
-        hook.install()
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    if name in sys.modules:
+        sys.modules[name].install()
 
 
 def _step_aside() -> None:
