@@ -23,9 +23,9 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import (
+    _adapters,
     _array_class,
     _core,
-    _einops,
     _libraries,
     _methods,
     _namespaces,
@@ -85,7 +85,7 @@ _methods.install()
 _ufunc_methods.install()
 _routing.install()
 _namespaces.install()
-_einops.install()
+_adapters.install()
 _libraries.announce_nvidia_wheels()
 
 if _TYPE_CHECKING:

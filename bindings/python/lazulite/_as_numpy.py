@@ -12,9 +12,13 @@ import numpy as np
 import lazulite
 
 from . import _core
+from ._adapters import adapt_type_checks, host_value
 
-# A program that was written for NumPy expects a forked worker to have its arrays.
+# A program that was written for NumPy expects a forked worker to have its arrays, and a list of
+# arrays to print as it did.
 os.register_at_fork(before=_core.prepare_fork, after_in_child=_core.resume_after_fork)
+_core.ndarray.__repr__ = lambda self: repr(host_value(self))  # type: ignore[method-assign]
+adapt_type_checks()
 
 
 class _EitherArray(type):
@@ -70,7 +74,31 @@ def seed(seed: Any = None) -> None:
     lazulite.random.seed(seed)
 
 
-_REPLACED: dict[str, Any] = {"numpy.ndarray": ndarray, "numpy.random.seed": seed}
+def _sharing(name: str) -> Callable[..., Any]:
+    """Where NumPy's function gives a NumPy array back uncopied, a write must reach that array."""
+    ours, numpys = getattr(lazulite, name), getattr(np, name)
+
+    @functools.wraps(ours, updated=())
+    def convert(*args: Any, **kwargs: Any) -> Any:
+        if not args or not isinstance(args[0], np.ndarray) or "device" in kwargs:
+            return ours(*args, **kwargs)
+        result = numpys(*args, **kwargs)
+        return result if np.may_share_memory(result, args[0]) else ours(result)
+
+    convert.__module__ = __name__
+    return convert
+
+
+asanyarray, asarray = _sharing("asanyarray"), _sharing("asarray")
+ascontiguousarray, asfortranarray = _sharing("ascontiguousarray"), _sharing("asfortranarray")
+
+_REPLACED: dict[str, Any] = {
+    "numpy.random.seed": seed,
+    **{
+        f"numpy.{each.__name__}": each
+        for each in (ndarray, asanyarray, asarray, ascontiguousarray, asfortranarray)
+    },
+}
 
 
 class _StandIn(types.ModuleType):

@@ -1,6 +1,7 @@
 """NumPy's dispatch protocols: given one of our arrays, its functions call their namesakes here.
 
-One that has none runs on the host, as does a ufunc of another library.
+One that has none runs on the host, as does a ufunc of another library. A library that computes on
+the host gets NumPy's own results.
 """
 
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ._adapters import arguments_for_host_library
 from ._conversion import asarray
 from ._core import broadcast_shapes, find_array, ndarray, operand_kinds
 from ._dtypes import is_device_dtype
@@ -17,6 +19,10 @@ from ._operand_kinds import OBJECTS, OWN_RULES, takes_its_turn
 
 # SciPy's ufuncs that are ours too, for float32 and float64.
 _SPECIAL_FUNCTIONS = ("cbrt", "erf", "erfc", "exp2", "expm1", "log1p")
+
+# These write to an operand, or need none of its values, so they are ours whoever calls them.
+_IN_PLACE = ("copyto", "fill_diagonal", "nan_to_num", "place", "put", "put_along_axis", "putmask")
+_QUERIES = ("iscomplexobj", "may_share_memory", "ndim", "shape", "shares_memory", "size")
 
 
 def _namesake(module: str, name: str) -> Any:
@@ -40,6 +46,8 @@ def array_ufunc(
     self: ndarray, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any
 ) -> Any:
     """`numpy.exp(x)` and `numpy.float32(2) * x` stay on the device."""
+    if method != "at" and (hosts := arguments_for_host_library(inputs, options)):
+        return getattr(ufunc, method)(*hosts[0], **hosts[1])
     operands = (*inputs, *options.get("out", ()))
     has_rules = operand_kinds(*operands) & (OWN_RULES | OBJECTS)
     if has_rules and any(takes_its_turn(x) and hasattr(x, "__array_ufunc__") for x in operands):
@@ -72,6 +80,9 @@ def array_function(
     """`numpy.sum(x)` stays on the device."""
     if not all(issubclass(each, ndarray | np.ndarray) for each in types):
         return NotImplemented
+    is_ours = function.__name__ in _IN_PLACE or function.__name__ in _QUERIES
+    if not is_ours and (hosts := arguments_for_host_library(args, kwargs)):
+        return function(*hosts[0], **hosts[1])
     if function is np.broadcast_arrays:
         return _broadcast_where_they_are(args, **kwargs)
     ours = _namesake(function.__module__ or "", function.__name__)

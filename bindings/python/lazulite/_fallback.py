@@ -39,14 +39,14 @@ UFUNC_ATTRIBUTES = (
 _bytes_moved: collections.Counter[str] = collections.Counter()
 
 
-def _map_nested(convert: Callable[[Any], Any], value: Any) -> Any:
+def map_nested(convert: Callable[[Any], Any], value: Any) -> Any:
     """Converts the leaves of lists, tuples and dicts. What has none to change stays itself."""
     if isinstance(value, dict):
-        items = _map_nested(convert, old := list(value.values()))
+        items = map_nested(convert, old := list(value.values()))
         return value if items is old else dict(zip(value, items, strict=True))
     if not isinstance(value, list | tuple):
         return convert(value)
-    items = [_map_nested(convert, each) for each in value]
+    items = [map_nested(convert, each) for each in value]
     if all(new is old for new, old in zip(items, value, strict=True)):
         return value
     return items if isinstance(value, list) else getattr(value, "_make", tuple)(items)
@@ -126,7 +126,7 @@ class _Transfers:
 
 def to_device_if_fits(result: Any, device: Any) -> Any:
     """What NumPy has read or made, as `on_host` would return it. It is not a fallback."""
-    return _map_nested(_Transfers(None if device is None else Device(device)).upload, result)
+    return map_nested(_Transfers(None if device is None else Device(device)).upload, result)
 
 
 def _warn_once(name: str, moved: int) -> None:
@@ -161,12 +161,12 @@ def on_host(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     transfers = _Transfers(None if device is None else Device(device))
     _core.fallback_begin(name)
     try:
-        args, kwargs = _map_nested(transfers.download, (args, kwargs))
+        args, kwargs = map_nested(transfers.download, (args, kwargs))
         try:
             result = function(*args, **kwargs)
         finally:
             transfers.write_back()
-        result = _map_nested(transfers.upload, result)
+        result = map_nested(transfers.upload, result)
     finally:
         _core.fallback_end(transfers.bytes_moved)
     _warn_once(name, transfers.bytes_moved)

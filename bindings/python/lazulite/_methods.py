@@ -30,6 +30,7 @@ from . import (
     _sorting,
     _ufuncs,
 )
+from ._adapters import caller_keeps_its_copy
 from ._core import ndarray
 from ._dtypes import is_python_number, kind_of
 from ._flat import Flat
@@ -150,7 +151,7 @@ def _array(self: ndarray, dtype: DTypeLike | None = None, copy: bool | None = No
         raise ValueError("the values can reach NumPy only as a copy; numpy.from_dlpack shares them")
     if copy or self._is_element or (dtype is not None and np.dtype(dtype) != self.dtype):
         return np.asarray(_conversion.to_numpy(self), dtype)
-    return host_copy(self, writable=False)
+    return host_copy(self, writable=caller_keeps_its_copy())
 
 
 def _array_namespace(self: ndarray, /, *, api_version: str | None = None) -> types.ModuleType:

@@ -81,4 +81,5 @@ def takes_its_turn(operand: object) -> bool:
         return True
     if hasattr(cls, "__array_ufunc__"):
         return getattr(cls, "__array_ufunc__") is None  # noqa: B009
-    return hasattr(cls, "__array_priority__")
+    # SciPy's sparse matrices ask for it, and then take no array but NumPy's.
+    return hasattr(cls, "__array_priority__") and not cls.__module__.startswith("scipy.sparse")

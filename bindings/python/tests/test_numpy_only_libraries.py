@@ -2,12 +2,13 @@
 
 import importlib
 import io
+import os
 
 import numpy as np
 import pytest
 
 import lazulite as lz
-from support import lines, run_program
+from support import counting, lines, run_program
 
 rng = np.random.default_rng(0)
 DATA = {
@@ -41,6 +42,7 @@ SOLID_PLOTS = """
     axes.plot_surface(*xp.mgrid[:4, :5], X, cmap="jet"), axes.plot_wireframe(*xp.ogrid[:4, :5], X)
     axes.plot_trisurf(a, b, a * b), axes.contour(*xp.mgrid[:4, :5], X, offset=X.min())
     axes.quiver(a, b, i, b, a, j), axes.bar3d(i, j, 0, 1, 1, a), axes.voxels(T > 1)
+    axes.plot(a, b, a), axes.set_box_aspect(xp.ptp(X[:3], axis=1)), axes.view_init(a[0], b[0])
 """
 
 PILLOW = """
@@ -71,6 +73,16 @@ SCIPY = """
     interpolate.interp1d(a, b)(a[::2]), interpolate.CubicSpline(xp.sort(a), b)(1.5)
     ndimage.gaussian_filter(X, a[0]), ndimage.label(X > 0), spatial.KDTree(X).query(X + 1)
     linalg.expm(X[:, :4]), linalg.solve_banded((1, 1), X[:3], a[:5]), linalg.block_diag(X, a)
+    # These hand what NumPy's functions return to compiled code.
+    optimize.least_squares(lambda p: a * p[0] - b, [1.0], jac=lambda p: a[:, None]).x
+    optimize.minimize(lambda p: (p @ p + a @ p, 2 * p + a), b, jac=True, method="L-BFGS-B").x
+    stats.bootstrap((a,), xp.mean, n_resamples=9, method="basic", rng=1).standard_error
+    # These need memory that can be written.
+    fft.fft2(X + 0j, overwrite_x=True), fftpack.dct(a * 1, overwrite_x=True)
+    spatial.transform.Rotation.from_rotvec(a[:3]).apply(X[:, :3])
+    sparse.linalg.gmres(sparse.linalg.LinearOperator((12, 12), lambda v: a * v), b)[0]
+    # These decline an operator with anything but NumPy's array.
+    sparse.csr_array(X) + X, X - sparse.lil_array(X), (a[0] * sparse.eye(2)).toarray()
 """
 
 EINOPS = """
@@ -134,10 +146,43 @@ def test_pillow(line, quick_device):
     check(line, Image=pytest.importorskip("PIL.Image"))
 
 
-@pytest.mark.parametrize("line", lines(SCIPY))
-def test_scipy(line, quick_device):
+def check_scipy(line):
     scipy = pytest.importorskip("scipy")
     check(line, **{name: getattr(scipy, name) for name in scipy.submodules if f"{name}." in line})
+
+
+@pytest.mark.parametrize("line", lines(SCIPY))
+def test_scipy_with_the_array_api_on(line, quick_device):
+    check_scipy(line)
+
+
+def test_scipy_as_it_comes(quick_device):
+    """SciPy reads its switch once, so this takes another process."""
+    pytest.importorskip("scipy")
+    program = f"""
+        import sys
+        sys.path.insert(0, {os.path.dirname(__file__)!r})
+        from {__name__} import *
+        from scipy import ndimage
+
+        for line in lines(SCIPY):
+            print(line)
+            check_scipy(line)
+        with pytest.raises(ValueError, match="read-only"):  # a write is refused, and never lost
+            ndimage.laplace(lz.arange(3.0), output=lz.ones(3))
+    """
+    run_program(program, SCIPY_ARRAY_API="", LAZULITE_DEVICE=quick_device.name)
+
+
+@pytest.mark.parametrize(("module", "kind"), [("scipy.new", np.ndarray), ("scipyish", lz.ndarray)])
+def test_numpys_functions_answer_in_their_callers_kind(module, kind):
+    x = lz.ones((2, 2))
+    scope = {"__name__": module, "np": np, "x": x}
+    with counting() as moved:
+        results = eval("np.exp(x), np.stack([x, x]), np.atleast_2d(x), np.add.reduce(x)", scope)
+        exec("np.fill_diagonal(x, 3); np.add(x, 1, out=x); np.add.at(x, (0, 1), 1)", scope)
+    assert [type(each) for each in results] == [kind] * 4
+    assert (x.tolist(), moved["fallbacks"]) == ([[4, 3], [2, 4]], 0)
 
 
 @pytest.mark.parametrize("line", lines(EINOPS))

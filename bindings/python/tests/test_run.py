@@ -20,6 +20,7 @@ TELL = "import numpy; print(type(numpy.ones(2)).__module__)\n"
 @pytest.fixture(autouse=True)
 def in_own_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SCIPY_ARRAY_API")
     monkeypatch.setenv("LAZULITE_DEVICE", "cpu")
 
 
@@ -156,6 +157,48 @@ def test_ndarray_stands_for_both_kinds():
         assert type(ours.view(Tagged).view(np.ndarray)) is type(ours.to_numpy())
         assert type(ours.view(np.ndarray)) is type(ours)
     """)
+
+
+def test_asarray_gives_a_librarys_array_back():
+    run_source("""
+        import pickle
+        import numpy as np
+
+        host = np.zeros(3).to_numpy()
+        for convert in np.asarray, np.asanyarray, np.ascontiguousarray, np.asfortranarray:
+            convert(host)[0] += 1
+            assert pickle.loads(pickle.dumps(convert)) is convert
+        assert host[0] == 4
+        for copy in np.asarray(host, "float32"), np.ascontiguousarray(host[::2]), np.asarray([1]):
+            assert type(copy).__module__ == "lazulite"
+    """)
+
+
+TYPE_CHECKS = """
+    import sys
+    if sys.argv[1:]:
+        import pandas, scipy.sparse.linalg, sklearn.feature_extraction
+    import numpy as np
+    import pandas as pd
+    from scipy.sparse import csc_array, linalg
+    from sklearn.feature_extraction.image import img_to_graph
+
+    a, square = np.array([1.5, 0.25, 3]), np.diag([4.0, 2, 1])
+    table = pd.DataFrame({"a": a})
+    table["total"] = a.sum()
+    table.loc[a > 2, "a"] = a[1]
+    print([a, a[0]], table[a > 1], table.dtypes, pd.Series([a.min(), a.max()]), pd.unique(a))
+    factors = linalg.splu(csc_array(square))
+    print(factors.solve(a), isinstance(factors, linalg.SuperLU), factors.shape)
+    print(linalg.factorized(csc_array(square))(a), linalg.cg(square, a)[0].round(6))
+    print(img_to_graph(square, mask=square > 0).toarray())
+"""
+
+
+def test_libraries_that_ask_for_numpys_types_take_ours():
+    pytest.importorskip("pandas"), pytest.importorskip("sklearn")
+    program = write("program.py", TYPE_CHECKS)
+    assert output_of(*RUN, program) == output_of(*RUN, program, "first") == output_of(program)
 
 
 def test_a_seed_holds_for_installed_packages_too():
