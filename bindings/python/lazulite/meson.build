@@ -16,6 +16,7 @@ package_files = [
   '_cumulative.py',
   '_diagonals.py',
   '_dispatch.py',
+  '_distributions.py',
   '_dtypes.py',
   '_einsum.py',
   '_elementwise.py',

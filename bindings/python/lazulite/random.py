@@ -5,37 +5,22 @@ What no device draws, NumPy does, with a seed from the same stream.
 """
 
 import functools
-import math
-import operator
 import sys
-from collections.abc import Callable, MutableSequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 from numpy.random import MT19937, PCG64DXSM, SFC64, BitGenerator, Philox, SeedSequence
-from numpy.typing import NDArray
 
-from . import _core, _rejection
 from ._bit_generators import (
     KEY_LENGTH,
     PCG64,
-    WORDS,
-    bit_generator_of,
     key_of,
     stream_in,
-    stream_of,
 )
-from ._conversion import asarray, astype, check_target, deliver, select
-from ._core import Device, ndarray
-from ._creation import full
-from ._dtypes import finfo, iinfo, is_device_dtype, kind_of
-from ._fallback import on_host
-from ._queries import ndim
-from ._queries import shape as shape_of
-from ._sorting import searchsorted
-from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
-from ._ufuncs import ceil, exp, expm1, log, log1p, maximum, sqrt, tan
+from ._core import ndarray
+from ._distributions import Distributions, finite_width
+from ._typing import DeviceLike, DTypeLike, Shape
 
 __all__ = [
     "MT19937",
@@ -102,482 +87,9 @@ __all__ = [
 
 _Class = TypeVar("_Class", bound=type)
 
-# Up to here, a binomial count is cheaper as a sum of trials than by halving, and needs no wait.
-_TRIALS_DRAWN_SINGLY = 256
-
-# Counts are computed in float64, which holds every integer up to here.
-_LARGEST_COUNT = 2.0**53
-
-
-def _real(value: ArrayLike) -> Any:
-    """A parameter in float64: a Python float, or an array that stays on the host or the device."""
-    if type(value) is not ndarray and isinstance(value, int | float):
-        return float(value)
-    array = np.asarray(value) if _core.find_array(value) is None else asarray(value)
-    if kind_of(array.dtype) == "c":
-        raise TypeError(f"the parameters of a distribution are real, not {array.dtype}")
-    return array.astype(np.float64, copy=False)
-
-
-def _unless(is_wrong: Any, value: Any, rule: str, error: type[Exception] = ValueError) -> Any:
-    """The value, if it keeps a rule. What the device finds is raised at a read, with no wait."""
-    if type(is_wrong) is ndarray:
-        return _core.require(value, ~is_wrong, error, rule)
-    if is_wrong if type(is_wrong) is bool else is_wrong.any():
-        raise error(rule)
-    return value
-
-
-def _not_negative(name: str, value: ArrayLike) -> Any:
-    x = _real(value)
-    return _unless(x < 0, x, f"the parameter {name} cannot be negative")
-
-
-def _positive(name: str, value: ArrayLike) -> Any:
-    x = _real(value)
-    return _unless(x <= 0, x, f"the parameter {name} must be above zero")
-
-
-def _up_to(limit: float, name: str, value: ArrayLike) -> Any:
-    x = _real(value)
-    return _unless((x < 0) | (x > limit) | (x != x), x, f"{name} must lie in [0, {limit:.0f}]")
-
-
-def _is_too_large(count: ArrayLike) -> bool:
-    """Whether a count on the host is past what the device's arithmetic holds exactly."""
-    return _core.find_array(count) is None and bool(np.any(_real(count) > _LARGEST_COUNT))
-
-
-def _finite_width(width: Any) -> Any:
-    is_wrong = (abs(width) == math.inf) | (width != width)
-    return _unless(is_wrong, width, "uniform: high - low is not finite", OverflowError)
-
-
-def _population(x: ArrayLike) -> int | None:
-    """The integer that stands for its `arange`, or None for anything else."""
-    is_integer = isinstance(x, int | np.integer) or (
-        isinstance(x, ndarray | np.ndarray) and x.ndim == 0 and x.dtype.kind in "iu"
-    )
-    return max(operator.index(x), 0) if is_integer else None  # type: ignore[arg-type]
-
-
-def _tolerance(p: ArrayLike) -> float:
-    """The widest gap between 1 and a sum of probabilities that their rounding can explain."""
-    is_float = isinstance(p, ndarray | np.ndarray) and kind_of(p.dtype) == "f"
-    return math.sqrt(finfo(p.dtype if is_float else np.float64).eps)  # type: ignore[union-attr]
-
-
-def _factor_covariance(
-    cov: NDArray[Any], mean_shape: tuple[int, ...], tol: float, method: str
-) -> NDArray[Any] | None:
-    """The F with F @ F.T = cov, or None where NumPy may have something to warn of or refuse."""
-    is_square = cov.ndim == 2 and cov.shape == mean_shape * 2 and cov.size > 0
-    if not (is_square and cov.dtype.kind in "biuf" and np.allclose(cov, cov.T, tol, tol)):
-        return None
-    variances, axes = np.linalg.eigh(cov.astype(float))
-    least = -tol * abs(variances).max()
-    floors = {"svd": least, "eigh": least, "cholesky": math.ulp(0)}
-    is_sound = variances.min() >= floors.get(method, math.inf)
-    return axes * np.sqrt(variances.clip(0)) if is_sound else None
-
-
-def _deliver(function: str, result: ndarray, out: Any) -> Any:
-    """As `deliver`, but `out` may be NumPy's."""
-    if type(out) is ndarray or not isinstance(out, np.ndarray):
-        return deliver(function, result, out)
-    if out.shape != result.shape:
-        raise ValueError(f"{function}: the result has shape {result.shape}, and out {out.shape}")
-    on_host(np.copyto, out, result)
-    return out
-
-
-def _take(x: ndarray | NDArray[Any], positions: ndarray, axis: int) -> Any:
-    if type(x) is ndarray:
-        return _core.take(x, positions, axis)[()]
-    return on_host(np.take, x, positions, axis)
-
-
-class _Distributions:
-    """What Generator and RandomState share. NumPy's class of the same name is their other base."""
-
-    _bit_generator: BitGenerator
-
-    def __init__(self, seed: Any = None, *, device: DeviceLike | None = None) -> None:
-        self._use(bit_generator_of(seed))
-        self._device = None if device is None else Device(device)
-
-    def _use(self, bits: BitGenerator) -> None:
-        super().__init__(bits)  # type: ignore[call-arg]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._bit_generator,), vars(self)
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
-        if "_stream" in attributes:  # the first form of the pickle has no bit generator
-            bits = PCG64(attributes["_stream"].state()[0])
-            bits._stream = vars(self).pop("_stream")
-            self._use(bits)
-
-    @property
-    def _stream(self) -> _core.RandomStream:
-        return stream_of(self._bit_generator)
-
-    def _on_host(self, kind: type, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        """A method of one of NumPy's classes. Its seed is drawn here, so it leaves no state."""
-        host = kind(np.random.PCG64(self._keys(2, "cpu").tolist()))
-        # NumPy crashes on a size whose list changes while it is read.
-        args = tuple(tuple(each) if isinstance(each, list) else each for each in args)
-        return on_host(getattr(host, name), *args, **kwargs, device=self._device)
-
-    def _shape(self, size: Shape | None, *parameters: ArrayLike) -> tuple[int, ...]:
-        shapes = [shape_of(each) for each in parameters if not isinstance(each, int | float)]
-        shape = _core.broadcast_shapes(*(shapes if size is None else [size]))
-        if _core.broadcast_shapes(shape, *shapes) != shape:
-            raise ValueError(f"parameters of shapes {shapes} do not fit the size {size}")
-        return shape
-
-    def _as_array(self, x: ArrayLike) -> ndarray | NDArray[Any]:
-        """Numbers on the host go to the generator's device, and all else stays where it is."""
-        if _core.find_array(x) is not None:
-            return x if type(x) is ndarray else asarray(x, None, self._device)
-        host = np.asarray(x)
-        return asarray(host, None, self._device) if is_device_dtype(host.dtype) else host
-
-    def _draw(
-        self, draw: Any, size: Shape | None, dtype: DTypeLike | None, out: ndarray | None
-    ) -> ndarray:
-        if out is None:
-            return cast(ndarray, draw(self._device, dtype, () if size is None else size))
-        device = out.device if type(out) is ndarray else self._device
-        values = draw(device, dtype or out.dtype, out.shape if size is None else size)
-        return cast(ndarray, _deliver("random", values, out))
-
-    def random(
-        self, size: Shape | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
-    ) -> ndarray:
-        """Floats in [0, 1)."""
-        return self._draw(self._stream.uniform, size, dtype, out)
-
-    def standard_normal(
-        self, size: Shape | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
-    ) -> ndarray:
-        """Normal floats with mean 0 and variance 1."""
-        return self._draw(self._stream.normal, size, dtype, out)
-
-    def standard_exponential(
-        self,
-        size: Shape | None = None,
-        dtype: DTypeLike | None = None,
-        method: str = "zig",
-        out: ndarray | None = None,
-    ) -> ndarray:
-        """Exponential floats with mean 1, by inversion whatever the method."""
-        return self._draw(lambda *form: -log1p(-self._stream.uniform(*form)), size, dtype, out)
-
-    def standard_cauchy(self, size: Shape | None = None) -> ndarray:
-        """Cauchy floats with median 0 and scale 1."""
-        return tan(math.pi * (self.random(size) - 0.5))
-
-    def uniform(
-        self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Shape | None = None
-    ) -> ndarray:
-        """Floats in [low, high)."""
-        start = _real(low)
-        width = self._checked_width(_real(high) - start)
-        return cast(ndarray, self.random(self._shape(size, width)) * width + start)
-
-    def _checked_width(self, width: Any) -> Any:
-        return _not_negative("high - low", _finite_width(width))
-
-    def _scaled(
-        self, draw: Callable[[Shape], ndarray], loc: ArrayLike, scale: ArrayLike, size: Shape | None
-    ) -> ndarray:
-        centre, spread = _real(loc), _not_negative("scale", scale)
-        return cast(ndarray, draw(self._shape(size, centre, spread)) * spread + centre)
-
-    def normal(
-        self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
-    ) -> ndarray:
-        """Normal floats with this mean and standard deviation."""
-        return self._scaled(self.standard_normal, loc, scale, size)
-
-    def lognormal(
-        self, mean: ArrayLike = 0.0, sigma: ArrayLike = 1.0, size: Shape | None = None
-    ) -> ndarray:
-        """Floats whose logarithm is normal."""
-        return exp(self.normal(mean, sigma, size))
-
-    def exponential(self, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
-        """Exponential floats with this mean."""
-        return self._scaled(self.standard_exponential, 0.0, scale, size)
-
-    def rayleigh(self, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
-        """Floats from the Rayleigh distribution."""
-        return self._scaled(lambda n: sqrt(2 * self.standard_exponential(n)), 0.0, scale, size)
-
-    def laplace(
-        self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
-    ) -> ndarray:
-        """Floats from the double exponential distribution."""
-        draw = self.standard_exponential
-        return self._scaled(lambda n: draw(n) - draw(n), loc, scale, size)
-
-    def gumbel(
-        self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
-    ) -> ndarray:
-        """Floats from the Gumbel distribution."""
-        return self._scaled(lambda n: -log(self.standard_exponential(n)), loc, scale, size)
-
-    def logistic(
-        self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
-    ) -> ndarray:
-        """Floats from the logistic distribution."""
-        return self._scaled(lambda n: log(expm1(self.standard_exponential(n))), loc, scale, size)
-
-    def _spread(self, size: Shape | None, *parameters: ArrayLike) -> list[ndarray]:
-        shape = self._shape(size, *parameters)
-        on_device = _core.find_array(parameters)
-        device = self._device if on_device is None else on_device.device
-        return [full(shape, each, float, device=device) for each in parameters]
-
-    def weibull(self, a: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Floats from the Weibull distribution of shape a."""
-        (power,) = self._spread(size, _not_negative("a", a))
-        return select(power == 0, 0, self.standard_exponential(power.shape) ** (1 / power))[()]
-
-    def pareto(self, a: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Floats from the Lomax distribution of shape a."""
-        return expm1(self.standard_exponential(self._shape(size, a)) / _positive("a", a))
-
-    def triangular(
-        self, left: ArrayLike, mode: ArrayLike, right: ArrayLike, size: Shape | None = None
-    ) -> ndarray:
-        """Floats whose density rises from `left` to `mode`, and falls to `right`."""
-        low, peak, high = (_real(each) for each in (left, mode, right))
-        is_wrong = (low > peak) | (peak > high) | (low == high)
-        if type(is_wrong) is ndarray:
-            peak = full(is_wrong.shape, peak, float, device=is_wrong.device)
-        peak = _unless(is_wrong, peak, "triangular: the mode lies between two different ends")
-        low, peak, high = self._spread(size, low, peak, high)
-        along = self.random(low.shape) * (high - low)
-        rising, falling = along * (peak - low), (high - low - along) * (high - peak)
-        return select(along <= peak - low, low + sqrt(rising), high - sqrt(falling))[()]
-
-    def geometric(self, p: ArrayLike, size: Shape | None = None) -> ndarray:
-        """The trials up to and including the first success."""
-        (chance,) = self._spread(size, _positive("p", _up_to(1, "p", p)))
-        trials = ceil(self.standard_exponential(chance.shape) / -log1p(-chance))
-        return astype(maximum(trials, 1), np.int64)
-
-    def standard_gamma(
-        self,
-        shape: ArrayLike,
-        size: Shape | None = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-    ) -> ndarray:
-        """Gamma floats with scale 1. It waits, as do the distributions that are built on it."""
-        if out is not None:
-            size, dtype = out.shape if size is None else size, dtype or out.dtype
-        if dtype is not None and kind_of(dtype) != "f":
-            raise TypeError(f"standard_gamma: cannot draw {np.dtype(dtype)}")
-        (order,) = self._spread(size, _not_negative("shape", shape))
-        values = astype(exp(_rejection.log_gamma(self._stream, order)), dtype or float, copy=False)
-        return cast(ndarray, _deliver("standard_gamma", values, out))
-
-    def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
-        """Gamma floats. It waits."""
-        spread = _not_negative("scale", scale)
-        return cast(ndarray, self.standard_gamma(shape, self._shape(size, shape, spread)) * spread)
-
-    def chisquare(self, df: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Sums of `df` squared normal floats. It waits."""
-        return 2 * self.standard_gamma(_positive("df", df) / 2, size)
-
-    def standard_t(self, df: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Floats from Student's distribution. It waits."""
-        normals = self.standard_normal(self._shape(size, df))
-        return normals / sqrt(self.chisquare(df, size) / _real(df))
-
-    def beta(self, a: ArrayLike, b: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Floats from the beta distribution. It waits."""
-        orders = self._spread(size, _positive("a", a), _positive("b", b))
-        return _rejection.beta(self._stream, *orders)
-
-    def dirichlet(self, alpha: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Vectors of shares that sum to 1. It waits."""
-        if ndim(alpha) != 1:
-            raise ValueError(f"dirichlet: alpha is a vector, not of shape {shape_of(alpha)}")
-        shape = (*self._shape(size), *shape_of(alpha))
-        (orders,) = self._spread(shape, _not_negative("alpha", alpha))
-        logs = _rejection.log_gamma(self._stream, orders)
-        shares = exp(logs - logs.max(-1, keepdims=True))
-        return select(orders == 0, 0, shares / shares.sum(-1, keepdims=True))
-
-    def binomial(self, n: ArrayLike, p: ArrayLike, size: Shape | None = None) -> ndarray:
-        """The successes in n trials. Unless n is a small number, it waits."""
-        if _is_too_large(n):
-            return cast(ndarray, self._on_host(np.random.Generator, "binomial", n, p, size))
-        count, chance = _up_to(_LARGEST_COUNT, "n", n), _up_to(1, "p", p)
-        if type(count) is float and count <= _TRIALS_DRAWN_SINGLY:
-            # With no trials, one that cannot succeed still carries the check of p.
-            trials = self.random((max(int(count), 1), *self._shape(size, chance)))
-            return cast(ndarray, trials < (chance if count >= 1 else chance * 0)).sum(0)
-        count, chance = self._spread(size, count // 1, chance)
-        return astype(_rejection.binomial(self._stream, count, chance), np.int64)[()]
-
-    def poisson(self, lam: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
-        """Counts with the mean `lam`. It waits."""
-        if _is_too_large(lam):
-            return cast(ndarray, self._on_host(np.random.Generator, "poisson", lam, size))
-        (time,) = self._spread(size, _up_to(_LARGEST_COUNT, "lam", lam))
-        return astype(_rejection.poisson(self._stream, time), np.int64)[()]
-
-    def multivariate_normal(
-        self,
-        mean: ArrayLike,
-        cov: ArrayLike,
-        size: Shape | None = None,
-        check_valid: str = "warn",
-        tol: float = 1e-8,
-        *,
-        method: str = "svd",
-    ) -> ndarray:
-        """Normal vectors. The covariance is read, and NumPy factors it on the host."""
-        factors = _factor_covariance(np.asarray(cov), shape_of(mean), tol, method)
-        if factors is None or check_valid not in ("warn", "raise", "ignore"):
-            arguments = mean, cov, size, check_valid, tol
-            return cast(
-                ndarray,
-                self._on_host(
-                    np.random.Generator, "multivariate_normal", *arguments, method=method
-                ),
-            )
-        normals = self.standard_normal((*self._shape(size), len(factors)))
-        return asarray(normals @ factors.T + _real(mean))
-
-    def integers(
-        self,
-        low: Any,
-        high: Any = None,
-        size: Shape | None = None,
-        dtype: DTypeLike = np.int64,
-        endpoint: bool = False,
-    ) -> ndarray:
-        """Integers from low up to high; with one bound, from 0 up to it."""
-        bounds = (0, low) if high is None else (low, high)
-        if any(not isinstance(each, int) and ndim(each) for each in bounds):
-            arguments = low, high, size, dtype, endpoint
-            return cast(ndarray, self._on_host(np.random.Generator, "integers", *arguments))
-        first, last = int(bounds[0]), int(bounds[1]) - (not endpoint)
-        shape, is_bool = () if size is None else size, kind_of(dtype) == "b"
-        if kind_of(dtype) not in "biu":
-            raise TypeError(f"integers: cannot draw {np.dtype(dtype)}")
-        least, greatest = (0, 1) if is_bool else ((info := iinfo(dtype)).min, info.max)
-        if not least <= first <= last <= greatest:
-            if 0 not in self._shape(size):
-                raise ValueError(f"integers: {first} to {last} is no range of {np.dtype(dtype)}")
-            first = last = 0
-        if is_bool:
-            return self._stream.integers(self._device, np.uint8, shape, first, last, True) != 0
-        return self._stream.integers(self._device, dtype, shape, first, last, True)
-
-    def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
-        """A copy shuffled along an axis; for a number, a shuffled `arange`."""
-        if (count := _population(x)) is not None:
-            return self._order(count, self._device)
-        x = self._as_array(x)
-        axis = normalize_axis_index(axis, x.ndim)
-        return cast(ndarray, _take(x, self._order(x.shape[axis], self._device_for(x)), axis))
-
-    def _device_for(self, x: ndarray | NDArray[Any]) -> Device | None:
-        return x.device if type(x) is ndarray else self._device
-
-    def _order(self, count: int, device: Device | None) -> ndarray:
-        return _core.argsort(self._keys(count, device), 0, False)
-
-    def _keys(self, shape: Shape, device: DeviceLike | None) -> ndarray:
-        return self._stream.integers(device, np.uint64, shape, WORDS[0], WORDS[-1], True)
-
-    def permuted(
-        self, x: ArrayLike, *, axis: int | None = None, out: ndarray | None = None
-    ) -> ndarray:
-        """A copy with each vector along an axis shuffled on its own; with None, all elements."""
-        x = self._as_array(x)
-        if type(x) is not ndarray:
-            return cast(
-                ndarray, self._on_host(np.random.Generator, "permuted", x, axis=axis, out=out)
-            )
-        if axis is None:
-            result = self.permutation(x.reshape(-1)).reshape(x.shape)
-        else:
-            order = _core.argsort(self._keys(x.shape, x.device), axis, False)
-            result = _core.take_along_axis(x, order, axis)
-        return cast(ndarray, _deliver("permuted", result, out))
-
-    def shuffle(self, x: ndarray | NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
-        """Shuffle an array along an axis, or a list, in place."""
-        if isinstance(x, MutableSequence):
-            if axis != 0:
-                raise NotImplementedError("shuffle: a list has only the axis 0")
-            for place, item in enumerate([x[each] for each in self.permutation(len(x)).tolist()]):
-                x[place] = item
-        elif not isinstance(x, ndarray | np.ndarray):
-            self._on_host(np.random.Generator, "shuffle", x, axis)
-        elif x.ndim == 0:
-            raise TypeError("shuffle: takes an array with an axis, or a list")
-        elif type(x) is not ndarray:
-            order = self.permutation(x.shape[normalize_axis_index(axis, x.ndim)])
-            x[...] = x.take(order.to_numpy(), axis)
-        else:
-            x[...] = self.permutation(check_target("shuffle", x), axis)
-
-    def _weighted(
-        self, p: ndarray, tolerance: float, shape: tuple[int, ...], replace: bool
-    ) -> ndarray:
-        totals = p.cumsum()
-        if (p < 0).any() | ~(abs(p.sum() - 1) <= tolerance):
-            raise ValueError("choice: the probabilities must not be negative, and must sum to 1")
-        if replace:
-            draws = self._stream.uniform(p.device, None, shape)
-            return searchsorted(totals / totals[-1], draws, "right")
-        if _core.count_nonzero(p, None, False) < math.prod(shape):
-            raise ValueError("choice: too few probabilities are above zero")
-        # The first to ring of exponential clocks with these rates is a weighted draw.
-        clocks = -log1p(-self._stream.uniform(p.device, None, p.shape)) / p
-        return _core.argsort(clocks, 0, False)[: math.prod(shape)].reshape(shape)
-
-    def choice(
-        self,
-        a: ArrayLike,
-        size: Shape | None = None,
-        replace: bool = True,
-        p: ArrayLike | None = None,
-        axis: int = 0,
-        shuffle: bool = True,
-    ) -> ndarray:
-        """A sample of an array's slices, or of `arange(a)`. With `p` it waits, to check that."""
-        x, device, shape = None, self._device, self._shape(size)
-        if (count := _population(a)) is None:
-            x = self._as_array(a)
-            count, device = x.shape[normalize_axis_index(axis, x.ndim)], self._device_for(x)
-        if math.prod(shape) > count and not (replace and count):
-            raise ValueError(f"choice: cannot take {math.prod(shape)} of {count} elements")
-        if p is not None:
-            weights = asarray(_real(p), None, Device(device))
-            if weights.shape != (count,):
-                raise ValueError(f"choice: {count} elements, but p has shape {weights.shape}")
-            positions = self._weighted(weights, _tolerance(p), shape, replace)
-        elif replace:
-            positions = self._stream.integers(device, None, shape, 0, max(count, 1), False)
-        else:
-            positions = self._order(count, device)[: math.prod(shape)].reshape(shape)
-        return positions[()] if x is None else cast(ndarray, _take(x, positions, axis))
-
 
 def _host_method(kind: type, name: str) -> Callable[..., Any]:
-    def draw(self: _Distributions, /, *args: Any, **kwargs: Any) -> Any:
+    def draw(self: Distributions, /, *args: Any, **kwargs: Any) -> Any:
         return self._on_host(kind, name, *args, **kwargs)
 
     functools.update_wrapper(draw, getattr(kind, name), ("__name__", "__qualname__"), ())
@@ -600,7 +112,7 @@ _NumpyRandomState: Any = np.random.RandomState
 
 
 @_completed
-class Generator(_Distributions, _NumpyGenerator):  # type: ignore[misc]
+class Generator(Distributions, _NumpyGenerator):  # type: ignore[misc]
     """A source of random arrays. It advances when a draw is recorded; see `default_rng`."""
 
     def __init__(self, bit_generator: Any = None, *, device: DeviceLike | None = None) -> None:
@@ -619,7 +131,7 @@ def default_rng(seed: Any = None, *, device: DeviceLike | None = None) -> Genera
 
 
 @_completed
-class RandomState(_Distributions, _NumpyRandomState):  # type: ignore[misc]
+class RandomState(Distributions, _NumpyRandomState):  # type: ignore[misc]
     """A generator with the method names of NumPy's legacy one."""
 
     def seed(self, seed: Any = None) -> None:
@@ -651,7 +163,7 @@ class RandomState(_Distributions, _NumpyRandomState):  # type: ignore[misc]
         self._use(bits)
 
     def _checked_width(self, width: Any) -> Any:
-        return _finite_width(width)  # the legacy `uniform` takes its bounds in either order
+        return finite_width(width)  # the legacy `uniform` takes its bounds in either order
 
     def rand(self, *shape: int) -> ndarray:
         """Floats in [0, 1)."""
@@ -667,7 +179,7 @@ class RandomState(_Distributions, _NumpyRandomState):  # type: ignore[misc]
         """Integers from low up to but not including high; with one bound, from 0 up to it."""
         return self.integers(low, high, size, dtype)
 
-    random_sample = _Distributions.random
+    random_sample = Distributions.random
 
 
 _rand = RandomState()
