@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from . import (
     _conversion,
-    _cumulative,
     _diagonals,
     _dispatch,
     _elementwise,
@@ -256,8 +255,8 @@ class ndarray:
     astype = _conversion.astype
     def copy(self, order: str | None = "C") -> ndarray: ...
     to_numpy = _conversion.to_numpy
-    cumprod = _cumulative.cumprod
-    cumsum = _cumulative.cumsum
+    cumprod: Callable[..., ndarray]
+    cumsum: Callable[..., ndarray]
     diagonal = _diagonals.diagonal
     clip = _elementwise.clip
     round = _elementwise.round
@@ -271,19 +270,19 @@ class ndarray:
     swapaxes = _manipulation.swapaxes
     dot = _products.dot
     trace = _products.trace
-    all = _reductions.all
-    any = _reductions.any
-    argmax = _reductions.argmax
-    argmin = _reductions.argmin
+    all: Callable[..., ndarray]
+    any: Callable[..., ndarray]
+    argmax: Callable[..., ndarray]
+    argmin: Callable[..., ndarray]
     max = _reductions.max
     mean = _reductions.mean
     min = _reductions.min
     prod = _reductions.prod
-    std = _reductions.std
+    std: Callable[..., ndarray]
     sum = _reductions.sum
-    var = _reductions.var
+    var: Callable[..., ndarray]
     argpartition = _sorting.argpartition
-    argsort = _sorting.argsort
+    argsort: Callable[..., ndarray]
     searchsorted = _sorting.searchsorted
 
 @final

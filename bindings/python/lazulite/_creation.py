@@ -22,6 +22,7 @@ from ._layouts import (
 )
 from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
 from ._ufuncs import floor
+from ._variants import variant
 
 __all__ = [
     "arange",
@@ -75,26 +76,20 @@ def full(
     return _filled(shape, fill_value, dtype, device, layout)
 
 
-def zeros(
+def _constant(
+    name: str,
+    /,
     shape: Shape,
     dtype: DTypeLike | None = None,
     order: str = "C",
     *,
     device: DeviceLike | None = None,
 ) -> ndarray:
-    """An array of zeros, in float64 by default."""
-    return full(shape, 0, float if dtype is None else dtype, order, device=device)
+    return full(shape, int(name == "ones"), float if dtype is None else dtype, order, device=device)
 
 
-def ones(
-    shape: Shape,
-    dtype: DTypeLike | None = None,
-    order: str = "C",
-    *,
-    device: DeviceLike | None = None,
-) -> ndarray:
-    """An array of ones, in float64 by default."""
-    return full(shape, 1, float if dtype is None else dtype, order, device=device)
+zeros = variant(_constant, "zeros", "An array of zeros, in float64 by default.")
+ones = variant(_constant, "ones", "An array of ones, in float64 by default.")
 
 
 def full_like(
@@ -119,7 +114,8 @@ def full_like(
     )
 
 
-def zeros_like(
+def _constant_like(
+    name: str,
     x: ArrayLike,
     /,
     dtype: DTypeLike | None = None,
@@ -128,22 +124,11 @@ def zeros_like(
     shape: Shape | None = None,
     device: DeviceLike | None = None,
 ) -> ndarray:
-    """Zeros with the shape, dtype and device of `x`."""
-    return full_like(x, 0, dtype, order, shape=shape, device=device)
+    return full_like(x, int(name == "ones_like"), dtype, order, shape=shape, device=device)
 
 
-def ones_like(
-    x: ArrayLike,
-    /,
-    dtype: DTypeLike | None = None,
-    order: str = "K",
-    *,
-    shape: Shape | None = None,
-    device: DeviceLike | None = None,
-) -> ndarray:
-    """Ones with the shape, dtype and device of `x`."""
-    return full_like(x, 1, dtype, order, shape=shape, device=device)
-
+zeros_like = variant(_constant_like, "zeros_like", "Zeros with the shape, dtype and device of `x`.")
+ones_like = variant(_constant_like, "ones_like", "Ones with the shape, dtype and device of `x`.")
 
 # Zeros that are overwritten cost nothing, so there is no reason to hand out stale memory.
 empty = zeros

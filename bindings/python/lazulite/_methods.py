@@ -233,7 +233,7 @@ _MEMBERS = {
     "__bytes__": _tobytes,
     "__class_getitem__": classmethod(types.GenericAlias),
     "__complex__": _complex,
-    "__contains__": lambda self, value: bool(_reductions.any(self == value)),
+    "__contains__": lambda self, value: bool(_core.any(self == value, None, False)),
     "__copy__": lambda self: self.copy("K"),
     "__cuda_array_interface__": property(_interop.cuda_array_interface),
     "__deepcopy__": lambda self, _memo: self.copy("K"),

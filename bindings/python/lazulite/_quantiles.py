@@ -17,6 +17,7 @@ from ._fallback import on_host
 from ._layouts import laid_out
 from ._typing import ArrayLike, Axes, DTypeLike
 from ._ufuncs import ceil, floor, isnan, maximum, minimum
+from ._variants import variant
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
@@ -68,18 +69,19 @@ def _interpolate(rows: _SortedRows, places: ndarray, dtype: DTypeLike) -> ndarra
 
 
 def _quantile(
-    function: Callable[..., Any],
+    name: str,
     x: ArrayLike,
-    q: Any,
-    axis: Axes | None,
-    out: ndarray | None,
-    method: str,
-    keepdims: bool,
+    /,
+    q: ArrayLike,
+    axis: Axes | None = None,
+    out: ndarray | None = None,
+    *,
+    method: str = "linear",
+    keepdims: bool = False,
 ) -> Any:
-    """What `function`, one of NumPy's four, would give."""
-    name, x, levels = function.__name__, asarray(x), np.asarray(q)
+    x, levels = asarray(x), np.asarray(q)
     if method not in _METHODS or levels.dtype.kind not in "biuf" or x.size == 0:
-        return on_host(function, x, q, axis, out, method=method, keepdims=keepdims)
+        return on_host(getattr(np, name), x, q, axis, out, method=method, keepdims=keepdims)
     if kind_of(x) == "c":
         raise TypeError(f"{name}: takes real numbers, not {x.dtype}")
     if name.endswith("percentile"):
@@ -106,60 +108,10 @@ def _quantile(
     return deliver(name, rows.result(values, levels.shape), out)
 
 
-def quantile(
-    x: ArrayLike,
-    /,
-    q: ArrayLike,
-    axis: Axes | None = None,
-    out: ndarray | None = None,
-    *,
-    method: str = "linear",
-    keepdims: bool = False,
-) -> Any:
-    """The q-th quantiles. NumPy runs those methods that are not its five classic ones."""
-    return _quantile(np.quantile, x, q, axis, out, method, keepdims)
-
-
-def nanquantile(
-    x: ArrayLike,
-    /,
-    q: ArrayLike,
-    axis: Axes | None = None,
-    out: ndarray | None = None,
-    *,
-    method: str = "linear",
-    keepdims: bool = False,
-) -> Any:
-    """`quantile`, leaving out NaN."""
-    return _quantile(np.nanquantile, x, q, axis, out, method, keepdims)
-
-
-def percentile(
-    x: ArrayLike,
-    /,
-    q: ArrayLike,
-    axis: Axes | None = None,
-    out: ndarray | None = None,
-    *,
-    method: str = "linear",
-    keepdims: bool = False,
-) -> Any:
-    """`quantile`, with q in percent."""
-    return _quantile(np.percentile, x, q, axis, out, method, keepdims)
-
-
-def nanpercentile(
-    x: ArrayLike,
-    /,
-    q: ArrayLike,
-    axis: Axes | None = None,
-    out: ndarray | None = None,
-    *,
-    method: str = "linear",
-    keepdims: bool = False,
-) -> Any:
-    """`percentile`, leaving out NaN."""
-    return _quantile(np.nanpercentile, x, q, axis, out, method, keepdims)
+quantile = variant(_quantile, "quantile", "The q-th quantiles. NumPy runs the rarer methods.")
+nanquantile = variant(_quantile, "nanquantile", "`quantile`, leaving out NaN.")
+percentile = variant(_quantile, "percentile", "`quantile`, with q in percent.")
+nanpercentile = variant(_quantile, "nanpercentile", "`percentile`, leaving out NaN.")
 
 
 def _median(x: ArrayLike, axis: Axes | None, keepdims: bool, skips_nan: bool) -> ndarray:

@@ -1,7 +1,6 @@
 """Reductions. They fuse with what feeds them, and with what follows by rows."""
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,10 @@ from ._arguments import mask_for
 from ._conversion import as_inexact, asarray, astype, check_target, deliver, select
 from ._core import ndarray
 from ._dtypes import check_cast, kind_of, result_type
+from ._missing import unsupported
 from ._typing import ArrayLike, Axes, DTypeLike
-from ._ufuncs import add, logical_and, logical_or, maximum, minimum, multiply, sqrt
+from ._ufuncs import add, maximum, minimum, multiply, sqrt
+from ._variants import variant
 
 __all__ = [
     "all",
@@ -161,12 +162,6 @@ def mean(
     return deliver_total("mean", astype(means, dtype), out)
 
 
-def _correction(ddof: float, correction: float | None) -> float:
-    if ddof and correction is not None:
-        raise ValueError("ddof and correction are two names for one thing: give one")
-    return correction or ddof
-
-
 def _masked_spread(
     function: str,
     x: ndarray,
@@ -187,7 +182,8 @@ def _masked_spread(
     return astype(spread, values.real.dtype if dtype is None else dtype)
 
 
-def var(
+def _spread(
+    name: str,
     x: ArrayLike,
     /,
     axis: Axes | None = None,
@@ -199,66 +195,52 @@ def var(
     where: ArrayLike = True,
     correction: float | None = None,
 ) -> ndarray:
-    """The variance. Its divisor is the number of elements less `ddof`, or `correction`."""
-    ddof, dtype = _correction(ddof, correction), _moment_dtype("var", x, dtype, out)
+    if ddof and correction is not None:
+        raise ValueError("ddof and correction are two names for one thing: give one")
+    ddof, dtype = correction or ddof, _moment_dtype(name, x, dtype, out)
     if where is True:
-        return deliver_total("var", _core.var(x, axis, keepdims, False, dtype, ddof), out)
-    variance = _masked_spread("var", asarray(x), where, axis, keepdims, dtype, ddof)
-    return deliver_total("var", variance, out)
+        reduce = _core.var if name.endswith("var") else _core.std
+        spread = reduce(x, axis, keepdims, name.startswith("nan"), dtype, ddof)
+    elif name.startswith("nan"):
+        raise unsupported(name, "where")
+    else:
+        spread = _masked_spread(name, asarray(x), where, axis, keepdims, dtype, ddof)
+    return (deliver_total if name == "var" else _deliver_inexact)(name, spread, out)
 
 
-def std(
-    x: ArrayLike,
-    /,
-    axis: Axes | None = None,
-    dtype: DTypeLike | None = None,
-    out: ndarray | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: ArrayLike = True,
-    correction: float | None = None,
-) -> ndarray:
-    """The standard deviation: the square root of `var`."""
-    ddof, dtype = _correction(ddof, correction), _moment_dtype("std", x, dtype, out)
-    if where is True:
-        return _deliver_inexact("std", _core.std(x, axis, keepdims, False, dtype, ddof), out)
-    deviation = _masked_spread("std", asarray(x), where, axis, keepdims, dtype, ddof)
-    return _deliver_inexact("std", deviation, out)
+var = variant(_spread, "var", "The variance. Its divisor is the count less `ddof` or `correction`.")
+std = variant(_spread, "std", "The standard deviation: the square root of `var`.")
+nanvar = variant(_spread, "nanvar", "`var`, leaving out NaN.")
+nanstd = variant(_spread, "nanstd", "`std`, leaving out NaN.")
 
 
 def _locate(
-    function: str,
-    search: Callable[[ndarray, int | None, bool, bool], ndarray],
-    x: ndarray,
-    axis: int | None,
-    out: ndarray | None,
-    keepdims: bool,
+    name: str,
+    x: ArrayLike,
+    /,
+    axis: int | None = None,
+    out: ndarray | None = None,
+    *,
+    keepdims: bool = False,
 ) -> ndarray:
-    skips_nan = function.startswith("nan") and kind_of(x) in "fc"
+    x, search = asarray(x), _core.argmax if name.endswith("max") else _core.argmin
+    skips_nan = name.startswith("nan") and kind_of(x) in "fc"
     positions = search(x, None if axis is None else operator.index(axis), keepdims, skips_nan)
     if skips_nan and x.size <= _SEARCHED_AT_THE_CALL:
         positions.to_numpy()
     if out is not None:
-        check_cast(function, check_target(function, out), np.int64, "safe")
-    return deliver_total(function, positions, out)
+        check_cast(name, check_target(name, out), np.int64, "safe")
+    return deliver_total(name, positions, out)
 
 
-def argmax(
-    x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
-) -> ndarray:
-    """The position of the first greatest element, in the flattened array or along an axis."""
-    return _locate("argmax", _core.argmax, asarray(x), axis, out, keepdims)
+argmax = variant(_locate, "argmax", "Where the first greatest element is: flat, or along an axis.")
+argmin = variant(_locate, "argmin", "Where the first least element is: flat, or along an axis.")
+nanargmax = variant(_locate, "nanargmax", "`argmax`, leaving out NaN. All NaN is an error.")
+nanargmin = variant(_locate, "nanargmin", "`argmin`, leaving out NaN. All NaN is an error.")
 
 
-def argmin(
-    x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
-) -> ndarray:
-    """The position of the first least element, in the flattened array or along an axis."""
-    return _locate("argmin", _core.argmin, asarray(x), axis, out, keepdims)
-
-
-def any(
+def _truth(
+    name: str,
     x: ArrayLike,
     /,
     axis: Axes | None = None,
@@ -267,27 +249,14 @@ def any(
     *,
     where: ArrayLike = True,
 ) -> ndarray:
-    """Whether any element is not zero."""
     if where is not True:
         x = asarray(x)
-        x = logical_and(x, mask_for("any", x, where))
-    return deliver("any", _core.any(x, axis, keepdims), out)
+        x = select(mask_for(name, x, where), x, name == "all")
+    return deliver(name, (_core.all if name == "all" else _core.any)(x, axis, keepdims), out)
 
 
-def all(
-    x: ArrayLike,
-    /,
-    axis: Axes | None = None,
-    out: ndarray | None = None,
-    keepdims: bool = False,
-    *,
-    where: ArrayLike = True,
-) -> ndarray:
-    """Whether no element is zero."""
-    if where is not True:
-        x = asarray(x)
-        x = logical_or(x, ~mask_for("all", x, where))
-    return deliver("all", _core.all(x, axis, keepdims), out)
+any = variant(_truth, "any", "Whether any element is not zero.")
+all = variant(_truth, "all", "Whether no element is zero.")
 
 
 def count_nonzero(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> ndarray:
@@ -295,7 +264,8 @@ def count_nonzero(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool =
     return _core.count_nonzero(x, axis, keepdims)
 
 
-def nansum(
+def _total_of_numbers(
+    name: str,
     x: ArrayLike,
     /,
     axis: Axes | None = None,
@@ -303,22 +273,13 @@ def nansum(
     out: ndarray | None = None,
     keepdims: bool = False,
 ) -> ndarray:
-    """`sum`, leaving out NaN."""
-    dtype = total_dtype("nansum", x, dtype, out)
-    return deliver_total("nansum", _core.sum(x, axis, keepdims, True, dtype), out)
+    reduce = _core.sum if name == "nansum" else _core.prod
+    total = reduce(x, axis, keepdims, True, total_dtype(name, x, dtype, out))
+    return deliver_total(name, total, out)
 
 
-def nanprod(
-    x: ArrayLike,
-    /,
-    axis: Axes | None = None,
-    dtype: DTypeLike | None = None,
-    out: ndarray | None = None,
-    keepdims: bool = False,
-) -> ndarray:
-    """`prod`, leaving out NaN."""
-    dtype = total_dtype("nanprod", x, dtype, out)
-    return deliver_total("nanprod", _core.prod(x, axis, keepdims, True, dtype), out)
+nansum = variant(_total_of_numbers, "nansum", "`sum`, leaving out NaN.")
+nanprod = variant(_total_of_numbers, "nanprod", "`prod`, leaving out NaN.")
 
 
 def nanmean(
@@ -351,45 +312,3 @@ def nanmin(
 ) -> ndarray:
     """`min`, leaving out NaN."""
     return deliver_total("nanmin", _core.min(x, axis, keepdims, True), out)
-
-
-def nanvar(
-    x: ArrayLike,
-    /,
-    axis: Axes | None = None,
-    dtype: DTypeLike | None = None,
-    out: ndarray | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-) -> ndarray:
-    """`var`, leaving out NaN."""
-    dtype = _moment_dtype("nanvar", x, dtype, out)
-    return _deliver_inexact("nanvar", _core.var(x, axis, keepdims, True, dtype, ddof), out)
-
-
-def nanstd(
-    x: ArrayLike,
-    /,
-    axis: Axes | None = None,
-    dtype: DTypeLike | None = None,
-    out: ndarray | None = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-) -> ndarray:
-    """`std`, leaving out NaN."""
-    dtype = _moment_dtype("nanstd", x, dtype, out)
-    return _deliver_inexact("nanstd", _core.std(x, axis, keepdims, True, dtype, ddof), out)
-
-
-def nanargmax(
-    x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
-) -> ndarray:
-    """`argmax`, leaving out NaN. Nothing but NaN is a ValueError, at the read if x is large."""
-    return _locate("nanargmax", _core.argmax, asarray(x), axis, out, keepdims)
-
-
-def nanargmin(
-    x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
-) -> ndarray:
-    """`argmin`, leaving out NaN. Nothing but NaN is a ValueError, at the read if x is large."""
-    return _locate("nanargmin", _core.argmin, asarray(x), axis, out, keepdims)

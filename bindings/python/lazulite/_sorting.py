@@ -13,6 +13,7 @@ from ._core import ndarray
 from ._dtypes import is_python_number, kind_of
 from ._manipulation import flat_unless
 from ._typing import ArrayLike, Axes
+from ._variants import variant
 
 __all__ = [
     "argpartition",
@@ -25,37 +26,23 @@ __all__ = [
 ]
 
 
-def _check_kind(kind: str | None) -> None:
+def _sort(
+    name: str,
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = True,
+) -> ndarray:
     if kind not in (None, "quicksort", "mergesort", "heapsort", "stable"):
         raise ValueError(f"{kind!r} is not a kind of sort")
+    return (_core.sort if name == "sort" else _core.argsort)(*flat_unless(axis, x), descending)
 
 
-def sort(
-    x: ArrayLike,
-    /,
-    axis: int | None = -1,
-    kind: str | None = None,
-    *,
-    descending: bool = False,
-    stable: bool | None = True,
-) -> ndarray:
-    """A sorted copy, with NaN after every number. Every kind of sort is stable."""
-    _check_kind(kind)
-    return _core.sort(*flat_unless(axis, x), descending)
-
-
-def argsort(
-    x: ArrayLike,
-    /,
-    axis: int | None = -1,
-    kind: str | None = None,
-    *,
-    descending: bool = False,
-    stable: bool | None = True,
-) -> ndarray:
-    """The positions that would sort the array. Every kind of sort is stable."""
-    _check_kind(kind)
-    return _core.argsort(*flat_unless(axis, x), descending)
+sort = variant(_sort, "sort", "A sorted copy, with NaN after every number. Every kind is stable.")
+argsort = variant(_sort, "argsort", "The positions that sort the array. Every kind is stable.")
 
 
 def _check_kth(x: ndarray, axis: int, kth: Axes) -> tuple[ndarray, int]:

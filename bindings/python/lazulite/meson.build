@@ -65,6 +65,7 @@ package_files = [
   '_typing.py',
   '_ufunc_methods.py',
   '_ufuncs.py',
+  '_variants.py',
   'fft.py',
   'linalg.py',
   'py.typed',
