@@ -19,7 +19,7 @@ def report() -> int:
 def clear_cache() -> int:
     """Remove the compiled kernels from the cache."""
     count = _core.clear_cache()
-    folder = _core.options()["cache_dir"]
+    folder = _core.get_options()["cache_dir"]
     print(f'Removed {count} kernel{"" if count == 1 else "s"} from "{folder}"')
     return 0
 

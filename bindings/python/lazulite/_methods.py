@@ -165,10 +165,6 @@ def iterate(self: ndarray) -> Iterator[ndarray]:
     return map(self.__getitem__, range(len(self)))
 
 
-def _reversed(self: ndarray) -> Iterator[ndarray]:
-    return map(self.__getitem__, reversed(range(len(self))))
-
-
 def _complex(self: ndarray) -> complex:
     if self.size != 1:
         raise TypeError(f"an array of {self.size} elements has no value as a Python number")
@@ -243,7 +239,6 @@ _MEMBERS = {
     "__imatmul__": _imatmul,
     "__reduce__": _files.array_reduce,
     "__repr__": _printing.array_repr,
-    "__reversed__": _reversed,
     "__round__": _round,
     "__sizeof__": lambda self: object.__sizeof__(self) + self.nbytes,
     "__str__": _printing.array_str,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from . import _core
-from ._core import Device, eval, ndarray
+from ._core import Device, devices, eval, get_options, ndarray, reset_peak, stats, sync
 
 __all__ = [
     "default_device",
@@ -24,11 +24,6 @@ __all__ = [
 _EXPLAIN_FORMATS = ("text", "dot")  # in the order of lz_explain_format
 
 
-def sync() -> None:
-    """Run the pending values that nothing has consumed, and wait for every device in use."""
-    _core.sync()
-
-
 def explain(*arrays: ndarray, format: Literal["text", "dot"] = "text") -> str:
     """What `eval` would do with these arrays, without doing it.
 
@@ -40,29 +35,9 @@ def explain(*arrays: ndarray, format: Literal["text", "dot"] = "text") -> str:
     return _core.explain(arrays, _EXPLAIN_FORMATS.index(format))
 
 
-def stats() -> dict[str, int]:
-    """The counters since the process started: launches, gemms, compiles, bytes_in_use and more."""
-    return _core.stats()
-
-
-def reset_peak() -> None:
-    """Start the counter 'peak_bytes' again from 'bytes_in_use'."""
-    _core.reset_peak()
-
-
-def devices() -> tuple[Device, ...]:
-    """The devices of this machine, GPUs first."""
-    return _core.devices()
-
-
 def default_device() -> Device:
     """Where new arrays go: the option 'device', else a CUDA GPU, an OpenCL GPU or 'cpu'."""
     return Device(None)
-
-
-def get_options() -> dict[str, str]:
-    """The value of each option, as its environment variable would spell it."""
-    return _core.options()
 
 
 def _spelled(value: Any) -> str:

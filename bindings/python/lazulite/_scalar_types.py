@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _core
-from ._conversion import array, to_numpy
+from . import _conversion, _core
 from ._dtypes import dtype_named
 
 __all__ = [
@@ -54,7 +53,7 @@ class _ScalarType(type):
     def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
         """A program's own subclass is one of NumPy's type, and nothing more."""
         originals = tuple(base._original if isinstance(base, cls) else base for base in bases)
-        if any(isinstance(base, cls) for base in bases):
+        if builtins.any(isinstance(base, cls) for base in bases):
             return type(name, originals, members)
         return super().__new__(cls, name, bases, members)
 
@@ -64,10 +63,10 @@ class _ScalarType(type):
 
     def __call__(cls, *args: Any) -> Any:
         if len(args) == 1 and (type(args[0]) is _core.ndarray or isinstance(args[0], list | tuple)):
-            converted = array(args[0], cls._original)
-            return converted if converted.ndim else to_numpy(converted)[()]
+            converted = _conversion.array(args[0], cls._original)
+            return converted if converted.ndim else converted.to_numpy()[()]
         made = cls._original(*args)
-        return array(made) if type(made) is np.ndarray else made
+        return _conversion.array(made) if type(made) is np.ndarray else made
 
     def __eq__(cls, other: object) -> builtins.bool:
         return other is cls or other is cls._original or NotImplemented
@@ -93,41 +92,6 @@ def scalar_type(name: str) -> Any:
 
 
 if TYPE_CHECKING:
-    from numpy import (
-        bool,
-        bool_,
-        byte,
-        cdouble,
-        complex64,
-        complex128,
-        csingle,
-        double,
-        float16,
-        float32,
-        float64,
-        half,
-        int8,
-        int16,
-        int32,
-        int64,
-        int_,
-        intc,
-        intp,
-        long,
-        longlong,
-        short,
-        single,
-        ubyte,
-        uint,
-        uint8,
-        uint16,
-        uint32,
-        uint64,
-        uintc,
-        uintp,
-        ulong,
-        ulonglong,
-        ushort,
-    )
+    from numpy import *  # noqa: F403 (of which __all__ picks the types)
 else:
     globals().update({name: scalar_type(name) for name in __all__})

@@ -7,23 +7,20 @@ from typing import Any
 import numpy.testing
 
 from ._core import ndarray
+from ._fallback import map_nested
 
 __all__ = numpy.testing.__all__
 __path__: list[str] = []  # NumPy's is a package
 
 
 def _on_host(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_on_host(each) for each in value]
-    if isinstance(value, dict):
-        return {key: _on_host(each) for key, each in value.items()}
     return value.to_numpy() if type(value) is ndarray else value
 
 
 def _reading(assertion: Callable[..., Any]) -> Callable[..., Any]:
     def check(*args: Any, **options: Any) -> Any:
         __tracebackhide__ = True  # pytest shows the caller's line
-        return assertion(*_on_host(args), **_on_host(options))
+        return assertion(*map_nested(_on_host, args), **map_nested(_on_host, options))
 
     check.__doc__ = f"numpy.testing.{assertion.__name__}, for arrays on any device."
     return check

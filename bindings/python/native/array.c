@@ -331,13 +331,12 @@ static PyObject *first_byte(lz_array *x)
     }
 PROPERTIES(DEFINE_GETTER)
 
-#define PROPERTY_ENTRY(name, value, text) {#name, get_##name, NULL, text, NULL},
 static PyGetSetDef properties[] = {
     {"shape", get_shape, set_shape, "The length of each axis.", NULL},
     {"T", get_transpose, NULL, "A view with the axes reversed.", NULL},
     {"__class__", get_class, NULL, NULL, NULL},
     {"_is_element", get_is_element, NULL, NULL, NULL},
-    PROPERTIES(PROPERTY_ENTRY){NULL},
+    PROPERTIES(LZ_PY_PROPERTY_ENTRY){NULL},
 };
 
 static PyMemberDef members[] = {
@@ -345,31 +344,12 @@ static PyMemberDef members[] = {
     {NULL},
 };
 
-/* With these it is a sequence, as NumPy's is. pandas takes a number that is none for a scalar. */
-static Py_ssize_t sequence_length(PyObject *self)
-{
-    return PyMapping_Size(self);
-}
-
-static PyObject *sequence_item(PyObject *self, Py_ssize_t position)
-{
-    /* A negative position has been wrapped once already. */
-    if (position < 0)
-        return PyErr_Format(PyExc_IndexError, "an index is out of range");
-    PyObject *key = PyLong_FromSsize_t(position);
-    PyObject *item = key ? PyObject_GetItem(self, key) : NULL;
-    Py_XDECREF(key);
-    return item;
-}
-
 static const PyType_Slot own_slots[] = {
     {Py_tp_doc, "An array on a device. Operations on it are recorded, and run fused when a value "
                 "is read.\n\nMake one with array, asarray, zeros or another creation function."},
     {Py_tp_new, array_new},
     {Py_tp_iter, array_iterate},
     {Py_tp_dealloc, array_dealloc},
-    {Py_sq_length, sequence_length},
-    {Py_sq_item, sequence_item},
     {Py_tp_getset, properties},
     {Py_tp_members, members},
     {0},

@@ -301,11 +301,15 @@ extern PyMethodDef lz_py_sorting_functions[];
 extern PyMethodDef lz_py_subscript_functions[];
 extern PyMethodDef lz_py_transfer_functions[];
 
-/* The functions of the module are private to the package, which documents them. */
-#define LZ_PY_FUNCTION(name) static PyObject *py_##name(PyObject *Py_UNUSED(module), PyObject *args)
+/* A function of the module is private to the package, unless it is entered with its summary. */
+#define LZ_PY_FUNCTION(name)                                                                       \
+    static PyObject *py_##name(PyObject *Py_UNUSED(module), PyObject *args __attribute__((unused)))
 /* clang-format off */
 #define LZ_PY_ENTRY(name) {#name, py_##name, METH_VARARGS, NULL}
+#define LZ_PY_PUBLIC_ENTRY(name, text) {#name, py_##name, METH_NOARGS, #name "($module, /)\n--\n\n" text}
 /* clang-format on */
+
+#define LZ_PY_PROPERTY_ENTRY(name, value, text) {#name, get_##name, NULL, text, NULL},
 
 /* For lists of core functions whose arguments one `caller` converts. */
 #define LZ_PY_FORWARD(name, caller)                                                                \

@@ -53,39 +53,36 @@ static PyObject *device_repr(PyObject *self)
     return PyUnicode_FromFormat("Device('%s')", lz_device_name(lz_py_device_handle(self)));
 }
 
-static PyObject *get_name(PyObject *self, void *Py_UNUSED(closure))
+static PyObject *description_of(lz_device *device)
 {
-    return device_str(self);
-}
-
-static PyObject *get_backend(PyObject *self, void *Py_UNUSED(closure))
-{
-    return PyUnicode_FromString(lz_device_backend(lz_py_device_handle(self)));
-}
-
-static PyObject *get_number(PyObject *self, void *Py_UNUSED(closure))
-{
-    return PyLong_FromLong(lz_device_number(lz_py_device_handle(self)));
-}
-
-static PyObject *get_description(PyObject *self, void *Py_UNUSED(closure))
-{
-    const char *text = lz_device_description(lz_py_device_handle(self));
+    const char *text = lz_device_description(device);
     return text ? lz_py_decode(text) : lz_py_raise();
 }
 
-static PyObject *get_is_gpu(PyObject *self, void *Py_UNUSED(closure))
+static PyObject *stream_of(lz_device *device)
 {
-    return PyBool_FromLong(lz_device_is_gpu(lz_py_device_handle(self)));
-}
-
-static PyObject *get_stream(PyObject *self, void *Py_UNUSED(closure))
-{
-    void *stream = lz_device_stream(lz_py_device_handle(self));
+    void *stream = lz_device_stream(device);
     if (lz_error_code() != LZ_OK)
         return lz_py_raise();
     return stream == LZ_NO_STREAM ? Py_NewRef(Py_None) : PyLong_FromVoidPtr(stream);
 }
+
+/* name, its value for the device `x`, and its docstring */
+#define PROPERTIES(X)                                                                              \
+    X(name, PyUnicode_FromString(lz_device_name(x)), "As in 'cuda:0', 'opencl:0' or 'cpu'.")       \
+    X(backend, PyUnicode_FromString(lz_device_backend(x)), "'cuda', 'opencl' or 'cpu'.")           \
+    X(number, PyLong_FromLong(lz_device_number(x)), "Its position among its backend's devices.")   \
+    X(description, description_of(x), "The maker's name for the hardware.")                        \
+    X(is_gpu, PyBool_FromLong(lz_device_is_gpu(x)), "Whether it is a GPU.")                        \
+    X(stream, stream_of(x), "The address of its CUstream or cl_command_queue; None on 'cpu'.")
+
+#define DEFINE_GETTER(name, value, text)                                                           \
+    static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure))                          \
+    {                                                                                              \
+        lz_device *x = lz_py_device_handle(self);                                                  \
+        return value;                                                                              \
+    }
+PROPERTIES(DEFINE_GETTER)
 
 static PyObject *device_supports(PyObject *self, PyObject *object)
 {
@@ -114,15 +111,7 @@ static PyObject *device_reduce(PyObject *self, PyObject *Py_UNUSED(unused))
     return Py_BuildValue("O(N)", Py_TYPE(self), device_str(self));
 }
 
-static PyGetSetDef properties[] = {
-    {"name", get_name, NULL, "As in 'cuda:0', 'opencl:0' or 'cpu'."},
-    {"backend", get_backend, NULL, "'cuda', 'opencl' or 'cpu'."},
-    {"number", get_number, NULL, "Its position among the devices of its backend."},
-    {"description", get_description, NULL, "The maker's name for the hardware."},
-    {"is_gpu", get_is_gpu, NULL, "Whether it is a GPU."},
-    {"stream", get_stream, NULL, "The address of its CUstream or cl_command_queue; None on 'cpu'."},
-    {NULL},
-};
+static PyGetSetDef properties[] = {PROPERTIES(LZ_PY_PROPERTY_ENTRY){NULL}};
 
 static PyMethodDef methods[] = {
     {"supports", device_supports, METH_O,
@@ -157,8 +146,6 @@ PyTypeObject *lz_py_make_device_type(void)
 
 LZ_PY_FUNCTION(devices)
 {
-    if (!PyArg_ParseTuple(args, ":devices"))
-        return NULL;
     int count = lz_device_count();
     PyObject *devices = count < 0 ? lz_py_raise() : PyTuple_New(count);
     for (int i = 0; devices && i < count; i++) {
@@ -171,4 +158,5 @@ LZ_PY_FUNCTION(devices)
     return devices;
 }
 
-PyMethodDef lz_py_device_functions[] = {LZ_PY_ENTRY(devices), {NULL}};
+PyMethodDef lz_py_device_functions[] = {
+    LZ_PY_PUBLIC_ENTRY(devices, "The devices of this machine, GPUs first."), {NULL}};

@@ -13,18 +13,8 @@ static PyObject *pick(PyObject *args, __typeof__(lz_take) *function)
     return lz_py_wrap_result(function(x, indices, axis));
 }
 
-static PyObject *locate(PyObject *args, __typeof__(lz_nonzero) *function)
-{
-    LZ_PY_OWNED lz_array *x = NULL;
-    return PyArg_ParseTuple(args, "O&", lz_py_to_array, &x) ? lz_py_wrap(function(x)) : NULL;
-}
-
-#define PLAIN_FUNCTIONS(X)                                                                         \
-    X(take, pick)                                                                                  \
-    X(take_along_axis, pick)                                                                       \
-    X(nonzero, locate)                                                                             \
-    X(flatnonzero, locate)
-PLAIN_FUNCTIONS(LZ_PY_FORWARD)
+LZ_PY_FORWARD(take, pick)
+LZ_PY_FORWARD(take_along_axis, pick)
 
 LZ_PY_FUNCTION(put_along_axis)
 {
@@ -40,6 +30,8 @@ LZ_PY_FUNCTION(put_along_axis)
 }
 
 PyMethodDef lz_py_indexing_functions[] = {
-    PLAIN_FUNCTIONS(LZ_PY_FORWARD_ENTRY) LZ_PY_ENTRY(put_along_axis),
+    LZ_PY_ENTRY(take),
+    LZ_PY_ENTRY(take_along_axis),
+    LZ_PY_ENTRY(put_along_axis),
     {NULL},
 };

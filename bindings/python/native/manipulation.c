@@ -1,6 +1,12 @@
 /* Views, and arrays put together from others. */
 #include "binding.h"
 
+static PyObject *alone(PyObject *args, lz_array *(*function)(lz_array *))
+{
+    LZ_PY_OWNED lz_array *x = NULL;
+    return PyArg_ParseTuple(args, "O&", lz_py_to_array, &x) ? lz_py_wrap(function(x)) : NULL;
+}
+
 static PyObject *with_axes(PyObject *args, lz_array *(*function)(lz_array *, int, const int *))
 {
     LZ_PY_OWNED lz_array *x = NULL;
@@ -36,7 +42,10 @@ static PyObject *with_list(PyObject *args, lz_array *(*function)(int, lz_array *
     return lz_py_wrap(function(arrays.count, arrays.handles, axis));
 }
 
-#define PLAIN_FUNCTIONS(X)                                                                         \
+#define FORWARDED(X)                                                                               \
+    X(copy, alone)                                                                                 \
+    X(nonzero, alone)                                                                              \
+    X(flatnonzero, alone)                                                                          \
     X(permute_dims, with_axes)                                                                     \
     X(expand_dims, with_axes)                                                                      \
     X(squeeze, with_axes)                                                                          \
@@ -48,7 +57,7 @@ static PyObject *with_list(PyObject *args, lz_array *(*function)(int, lz_array *
     X(triu, with_diagonal)                                                                         \
     X(concat, with_list)                                                                           \
     X(stack, with_list)
-PLAIN_FUNCTIONS(LZ_PY_FORWARD)
+FORWARDED(LZ_PY_FORWARD)
 
 LZ_PY_FUNCTION(swapaxes)
 {
@@ -144,7 +153,7 @@ LZ_PY_FUNCTION(same_storage)
 
 /* clang-format off */
 PyMethodDef lz_py_manipulation_functions[] = {
-    PLAIN_FUNCTIONS(LZ_PY_FORWARD_ENTRY)
+    FORWARDED(LZ_PY_FORWARD_ENTRY)
     LZ_PY_ENTRY(swapaxes),
     LZ_PY_ENTRY(moveaxis),
     LZ_PY_ENTRY(diagonal),

@@ -15,8 +15,6 @@ static int to_profile(PyObject *capsule, void *profile)
 
 LZ_PY_FUNCTION(profile_start)
 {
-    if (!PyArg_ParseTuple(args, ":profile"))
-        return NULL;
     lz_profile *profile = lz_profile_start();
     if (!profile)
         return lz_py_raise();
@@ -67,7 +65,7 @@ LZ_PY_FUNCTION(region_begin)
 
 LZ_PY_FUNCTION(region_end)
 {
-    return PyArg_ParseTuple(args, ":region") ? lz_py_none_or_raise(lz_region_end()) : NULL;
+    return lz_py_none_or_raise(lz_region_end());
 }
 
 PyMethodDef lz_py_profile_functions[] = {

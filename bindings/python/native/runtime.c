@@ -47,13 +47,11 @@ LZ_PY_FUNCTION(explain)
 
 LZ_PY_FUNCTION(sync)
 {
-    return PyArg_ParseTuple(args, ":sync") ? lz_py_none_or_raise(lz_sync()) : NULL;
+    return lz_py_none_or_raise(lz_sync());
 }
 
 LZ_PY_FUNCTION(reset_peak)
 {
-    if (!PyArg_ParseTuple(args, ":reset_peak"))
-        return NULL;
     lz_reset_peak();
     Py_RETURN_NONE;
 }
@@ -99,14 +97,14 @@ LZ_PY_FUNCTION(option)
     return PyArg_ParseTuple(args, "s:option", &name) ? option_value(name) : NULL;
 }
 
-LZ_PY_FUNCTION(options)
+LZ_PY_FUNCTION(get_options)
 {
-    return PyArg_ParseTuple(args, ":options") ? dictionary_of(lz_option_name, option_value) : NULL;
+    return dictionary_of(lz_option_name, option_value);
 }
 
 LZ_PY_FUNCTION(stats)
 {
-    return PyArg_ParseTuple(args, ":stats") ? dictionary_of(lz_stat_name, stat_value) : NULL;
+    return dictionary_of(lz_stat_name, stat_value);
 }
 
 LZ_PY_FUNCTION(fallback_begin)
@@ -141,8 +139,6 @@ LZ_PY_FUNCTION(resume_after_fork)
 LZ_PY_FUNCTION(setup_report)
 {
     bool is_ready;
-    if (!PyArg_ParseTuple(args, ":setup_report"))
-        return NULL;
     PyObject *text = lz_py_take_text(lz_setup_report(&is_ready));
     return text ? Py_BuildValue("NN", text, PyBool_FromLong(is_ready)) : NULL;
 }
@@ -150,8 +146,6 @@ LZ_PY_FUNCTION(setup_report)
 LZ_PY_FUNCTION(clear_cache)
 {
     int64_t kernels;
-    if (!PyArg_ParseTuple(args, ":clear_cache"))
-        return NULL;
     if (lz_cache_usage(&kernels, NULL) != LZ_OK || lz_cache_clear() != LZ_OK)
         return lz_py_raise();
     return PyLong_FromLongLong(kernels);
@@ -162,12 +156,13 @@ PyMethodDef lz_py_runtime_functions[] = {
      "eval($module, /, *arrays)\n--\n\n"
      "Launch the work that these arrays need, together, and return without waiting."},
     LZ_PY_ENTRY(explain),
-    LZ_PY_ENTRY(sync),
-    LZ_PY_ENTRY(reset_peak),
+    LZ_PY_PUBLIC_ENTRY(sync,
+                       "Run the pending values that nothing has consumed, and wait for them."),
+    LZ_PY_PUBLIC_ENTRY(reset_peak, "Start the counter 'peak_bytes' again from 'bytes_in_use'."),
     LZ_PY_ENTRY(set_option),
     LZ_PY_ENTRY(option),
-    LZ_PY_ENTRY(options),
-    LZ_PY_ENTRY(stats),
+    LZ_PY_PUBLIC_ENTRY(get_options, "Each option's value, as its environment variable spells it."),
+    LZ_PY_PUBLIC_ENTRY(stats, "The counters since the process started, such as launches."),
     LZ_PY_ENTRY(prepare_fork),
     LZ_PY_ENTRY(resume_after_fork),
     LZ_PY_ENTRY(fallback_begin),

@@ -218,11 +218,22 @@ static Py_ssize_t array_length(PyObject *self)
     return -1;
 }
 
+/* With this it is a sequence, as NumPy's is. pandas takes a number that is none for a scalar. */
+static PyObject *sequence_item(PyObject *self, Py_ssize_t position)
+{
+    /* A negative position has been wrapped once already. */
+    if (position < 0)
+        return PyErr_Format(PyExc_IndexError, "an index is out of range");
+    PyObject *key = PyLong_FromSsize_t(position);
+    PyObject *item = key ? PyObject_GetItem(self, key) : NULL;
+    Py_XDECREF(key);
+    return item;
+}
+
 const PyType_Slot lz_py_subscript_slots[] = {
-    {Py_mp_subscript, array_subscript},
-    {Py_mp_ass_subscript, array_assign_subscript},
-    {Py_mp_length, array_length},
-    {0},
+    {Py_mp_subscript, array_subscript}, {Py_mp_ass_subscript, array_assign_subscript},
+    {Py_mp_length, array_length},       {Py_sq_length, array_length},
+    {Py_sq_item, sequence_item},        {0},
 };
 
 LZ_PY_FUNCTION(index_update)

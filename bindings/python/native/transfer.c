@@ -41,12 +41,6 @@ LZ_PY_FUNCTION(read)
     return none;
 }
 
-LZ_PY_FUNCTION(copy)
-{
-    LZ_PY_OWNED lz_array *x = NULL;
-    return PyArg_ParseTuple(args, "O&:copy", lz_py_to_array, &x) ? lz_py_wrap(lz_copy(x)) : NULL;
-}
-
 LZ_PY_FUNCTION(to_device)
 {
     LZ_PY_OWNED lz_array *x = NULL;
@@ -57,5 +51,8 @@ LZ_PY_FUNCTION(to_device)
 }
 
 PyMethodDef lz_py_transfer_functions[] = {
-    LZ_PY_ENTRY(from_host), LZ_PY_ENTRY(read), LZ_PY_ENTRY(copy), LZ_PY_ENTRY(to_device), {NULL},
+    LZ_PY_ENTRY(from_host),
+    LZ_PY_ENTRY(read),
+    LZ_PY_ENTRY(to_device),
+    {NULL},
 };

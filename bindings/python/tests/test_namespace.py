@@ -43,14 +43,14 @@ def test_the_package_is_typed():
 
 def test_the_stub_names_what_the_extension_has():
     def names(body):
-        named = (node.targets[0] if isinstance(node, ast.Assign) else node for node in body)
-        return {getattr(node, "name", None) or getattr(node, "id", "_") for node in named}
+        named = (getattr(node, "targets", [getattr(node, "target", node)]) for node in body)
+        return {getattr(x, "name", None) or getattr(x, "id", "_") for each in named for x in each}
 
     stub = ast.parse(pathlib.Path(lz.__file__).with_name("_core.pyi").read_text())
     owners = {node.name: node for node in stub.body if isinstance(node, ast.ClassDef)}
     for node, owner in (stub, lz._core), (owners["ndarray"], lz.ndarray):
         stubbed = {name for name in names(node.body) if not name.startswith("_")}
-        assert stubbed == {name for name in public(owner) if not name.isupper() or name == "T"}
+        assert stubbed == set(public(owner))
 
 
 def test_the_extension_keeps_the_core_to_itself():
