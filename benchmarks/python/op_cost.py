@@ -14,12 +14,8 @@ import sys
 import timeit
 
 STATEMENTS = (
-    *("x + y", "x * 0.5", "x < y", "z += y", "x @ y", "xp.tanh(x)", "xp.where(m, x, y)"),
-    *("x.astype(float)", "x.sum()", "x.mean()", "x.argmax()", "x.cumsum()", "xp.outer(x, y)"),
-    *("x.reshape(2, 4)", "xp.concatenate([x, y])"),
-    *("x[1]", "A[1, 2]", "A[1]", "x[i]", "A[i, i]", "x[[3, 1, 2]]", "x[1] = 0.5", "x[1:] = 0.5"),
-    *("x[1:]", "A[1:, 1:]", "x[1:] = y[1:]", "c[1]", "c[1] = 0.5", "x[m]", "x[i] = 0.5"),
-    *("s + s", "xp.zeros(8)"),
+    *("x + y", "x * 0.5", "z += y", "x @ y", "xp.tanh(x)"),
+    *("x.sum()", "x[1]", "x[1] = 0.5", "x.reshape(2, 4)"),
 )
 MODULES = ("lazulite", "numpy")
 CALLS, RUNS = 2000, 200
@@ -31,9 +27,7 @@ UNROLLED = 10
 def timer(module: str, statement: str) -> timeit.Timer:
     xp = importlib.import_module(module)
     x, y = xp.asarray([0.5] * 8, dtype="float32"), xp.asarray([2.0] * 8, dtype="float32")
-    scope = {"xp": xp, "x": x, "y": y, "z": y + y, "c": y * y, "s": x[1]}
-    scope["A"] = xp.asarray([[0.5] * 4] * 4, dtype="float32")
-    scope["m"], scope["i"] = xp.asarray([True, False] * 4), xp.asarray([3, 1, 2])
+    scope = {"xp": xp, "x": x, "y": y, "z": y + y}
     return timeit.Timer("; ".join([statement] * UNROLLED), "global z", globals=scope)
 
 
