@@ -19,5 +19,6 @@ def variant(
 
     vars(call)["__signature__"] = inspect.signature(functools.partial(body, name))
     call.__name__ = call.__qualname__ = name
-    call.__doc__ = summary
+    call.__code__ = call.__code__.replace(co_name=name, co_qualname=name)  # which a profile shows
+    call.__module__, call.__doc__ = body.__module__, summary
     return call
