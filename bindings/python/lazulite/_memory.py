@@ -1,5 +1,6 @@
 """The members of ndarray that are about its memory, not its values."""
 
+import copy
 import inspect
 from typing import Any
 
@@ -81,7 +82,7 @@ def resize(self: ndarray, *new_shape: Any, refcheck: bool = True) -> None:
 
     def resize(host: Any) -> Any:
         host = np.array(host)
-        host.resize(*new_shape, refcheck=False)
+        host.resize(*map(copy.copy, new_shape), refcheck=False)  # a list must not shrink meanwhile
         return host
 
     resized = on_host(resize, self)

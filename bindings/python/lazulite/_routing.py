@@ -155,6 +155,10 @@ def _counterpart(module: str, name: str) -> Any:
 
 
 def _function_on_host(module: str, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    # Some of NumPy's functions crash on a list that shrinks while it is read. Only a callback could
+    # mean to change one.
+    if not any(callable(each) and not isinstance(each, type) for each in (*args, *kwargs.values())):
+        args = tuple(each.copy() if type(each) is list else each for each in args)
     return on_host(_counterpart(module, name), *args, **kwargs)
 
 
