@@ -19,7 +19,7 @@ _HOST_LIBRARIES = (
 
 # These need a copy that can be written, and promise a caller nothing by writing to it: it becomes
 # their own, or their scratch space, or their compiled code asks for it and only reads.
-_KEEPERS = ("mpl_toolkits.", "scipy.fft", "scipy.sparse.linalg.", "scipy.spatial.")
+_KEEPERS = ("mpl_toolkits.", "scipy.fft", "scipy.sparse.", "scipy.spatial.")
 
 _GO_BETWEENS = ("numpy.", "lazulite._adapters.", "lazulite._dispatch.")
 
@@ -170,3 +170,7 @@ def adapt_type_checks() -> None:
 def install() -> None:
     sys.meta_path.insert(0, _watcher)
     _when_defined("einops._backends", "NumpyBackend", _add_einops_backend)
+    # Otherwise pandas takes a mask for the positions 0 and 1, and raises no error.
+    _when_defined(
+        "pandas.core.common", "is_bool_indexer", functools.partial(_replace, _with_host_value)
+    )

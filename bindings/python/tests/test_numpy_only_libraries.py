@@ -81,8 +81,17 @@ SCIPY = """
     fft.fft2(X + 0j, overwrite_x=True), fftpack.dct(a * 1, overwrite_x=True)
     spatial.transform.Rotation.from_rotvec(a[:3]).apply(X[:, :3])
     sparse.linalg.gmres(sparse.linalg.LinearOperator((12, 12), lambda v: a * v), b)[0]
+    sparse.spdiags(X, xp.arange(4), 5, 5).__itruediv__(2).toarray()
+    sparse.linalg.spsolve(sparse.csr_array((a[:3], xp.array([1, 0, 1]), [0, 2, 3])), b[:2])
     # These decline an operator with anything but NumPy's array.
     sparse.csr_array(X) + X, X - sparse.lil_array(X), (a[0] * sparse.eye(2)).toarray()
+"""
+
+PANDAS = """
+    table.index[X[:, 0] > 0], table.columns[X[0] > 0], table[X[:, 0] > 0], table[0][X[:, 0] > 0]
+    table.loc[X[:, 0] > 0, X[0] > 0], table.iloc[X[:, 0] > 0], table.iloc[i], table.loc[i]
+    pandas.Series(a).rolling(2).mean(), pandas.DataFrame({"a": a, "i": i}).groupby("i").sum()
+    table * a[:5], table.sub(a[:4], axis=0), table.dot(b[:5]), table.where(X > 0, a[0])
 """
 
 EINOPS = """
@@ -183,6 +192,12 @@ def test_numpys_functions_answer_in_their_callers_kind(module, kind):
         exec("np.fill_diagonal(x, 3); np.add(x, 1, out=x); np.add.at(x, (0, 1), 1)", scope)
     assert [type(each) for each in results] == [kind] * 4
     assert (x.tolist(), moved["fallbacks"]) == ([[4, 3], [2, 4]], 0)
+
+
+@pytest.mark.parametrize("line", lines(PANDAS))
+def test_pandas(line, quick_device):
+    pandas = pytest.importorskip("pandas")
+    check(line, pandas=pandas, table=pandas.DataFrame(DATA["X"]))
 
 
 @pytest.mark.parametrize("line", lines(EINOPS))
