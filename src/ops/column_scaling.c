@@ -9,19 +9,23 @@
 #include <math.h>
 #include <string.h>
 
-/* A column beyond 2 to this power, either way, is moved by twice that. Its squares then fit. */
+/* The squares of values up to 2 to this power, either way, fit. */
 enum { DOUBLE_BOUND = 350, SINGLE_BOUND = 42 };
 
-/* A real LU only lifts columns: it squares nothing, and lowering one could flush a part of U. */
-static lz_array *scales_for(lz_array *largest, bool lowers)
+/* A value moves towards 1 and never past it, so a solution stays in range if its right side is. */
+lz_array *lz_moderating_scales(lz_array *largest, bool lowers)
 {
+    if (!largest)
+        return NULL;
     lz_dtype dtype = lz_dtype_of(largest);
-    double bound = ldexp(1, dtype == LZ_FLOAT64 ? DOUBLE_BOUND : SINGLE_BOUND);
-    lz_array *scales = lz_where(lz_less(largest, lz_float(1 / bound)), lz_float(bound * bound),
-                                lz_constant(dtype, 1));
-    return lowers ? lz_where(lz_greater(largest, lz_float(bound)), lz_float(1 / (bound * bound)),
-                             scales)
-                  : scales;
+    lz_array *scales = lz_constant(dtype, 1);
+    for (int steps = 1; steps <= 2; steps++) {
+        double bound = ldexp(1, steps * (dtype == LZ_FLOAT64 ? DOUBLE_BOUND : SINGLE_BOUND));
+        scales = lz_where(lz_less(largest, lz_float(1 / bound)), lz_float(bound), scales);
+        if (lowers)
+            scales = lz_where(lz_greater(largest, lz_float(bound)), lz_float(1 / bound), scales);
+    }
+    return scales;
 }
 
 /* U or R. What lies below it is the same at any scale. */
@@ -40,13 +44,19 @@ static lz_status call_scaled(const lz_call_kind *kind, int option, int count,
     lz_array *largest = lz_max(lz_abs(inputs[0]), 1, (int[]){2}, LZ_KEEPDIMS);
     if (!largest)
         return lz_failure();
+    /* A real LU only lifts columns: it squares nothing, and lowering one could flush a part of U.
+     */
+    bool is_qr = kind == &lz_qr_kind;
     lz_array *scales =
-        scales_for(largest, kind == &lz_qr_kind || lz_is_complex(lz_dtype_of(inputs[0])));
+        lz_moderating_scales(largest, is_qr || lz_is_complex(lz_dtype_of(inputs[0])));
     lz_array *scaled[] = {lz_multiply(inputs[0], scales), inputs[count - 1]};
     lz_status status = lz_call_library(kind, option, count, scaled, results);
     if (status != LZ_OK)
         return status;
-    lz_array *has_nan = lz_any(lz_isnan(largest), 1, (int[]){1}, LZ_KEEPDIMS);
+    /* The columns of R before a NaN keep their values, which least squares relies on. */
+    lz_array *has_nan = lz_isnan(largest);
+    if (!is_qr)
+        has_nan = lz_any(has_nan, 1, (int[]){1}, LZ_KEEPDIMS);
     bool solves = kind == &lz_solve_kind;
     results[0] = lz_where(has_nan, lz_float(NAN),
                           solves ? lz_multiply(results[0], lz_matrix_transpose(scales))

@@ -1,6 +1,8 @@
 /* Least squares, by singular values. */
 #include "ops/matrices.h"
 
+#include <math.h>
+
 enum { SOLUTION, RESIDUALS, RANK, SINGULAR_VALUES, RESULTS };
 
 /* A tall problem becomes a square one with the same solution: the triangle of the QR of `a` and `b`
@@ -12,6 +14,12 @@ static void reduce(lz_array **a, lz_array **b, int64_t n)
     r = lz_slice(r, 0, 0, n, 1);
     *a = lz_slice(r, 1, 0, n, 1);
     *b = lz_slice(r, 1, n, LZ_NONE, 1);
+}
+
+/* As in LAPACK, extreme values are scaled, since sums of them overflow where the solution fits. */
+static lz_array *scales_over(lz_array *x, int count, const int *axes)
+{
+    return lz_moderating_scales(lz_vector_norm(x, INFINITY, count, axes, 0), true);
 }
 
 static bool check_problem(lz_matrices *stack, lz_array *a, lz_array *b)
@@ -36,7 +44,9 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
     bool is_vector = lz_ndim(b) == 1;
     a = lz_as(a, stack.working);
     b = lz_as(is_vector ? lz_expand_dims(b, 1, (int[]){1}) : b, stack.working);
-    lz_array *small_a = a, *small_b = b, *u, *s, *vh;
+    lz_array *a_scale = scales_over(a, LZ_ALL_AXES, NULL);
+    lz_array *b_scales = scales_over(b, 1, (int[]){0});
+    lz_array *small_a = lz_multiply(a, a_scale), *small_b = lz_multiply(b, b_scales), *u, *s, *vh;
     if (stack.m >= 2 * stack.n && lz_shape(b)[1] <= stack.n)
         reduce(&small_a, &small_b, stack.n);
     if (lz_svd(small_a, 0, &u, &s, &vh) != LZ_OK)
@@ -46,12 +56,12 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
     lz_array *divisors = lz_expand_dims(lz_where(counts, s, lz_int(1)), 1, (int[]){1});
     lz_array *parts = lz_where(lz_expand_dims(counts, 1, (int[]){1}),
                                lz_divide(lz_matmul(lz_adjoint(u), small_b), divisors), lz_int(0));
-    lz_array *x = lz_matmul(lz_adjoint(vh), parts);
+    lz_array *x = lz_multiply(lz_matmul(lz_adjoint(vh), parts), lz_divide(a_scale, b_scales));
     lz_array *squares = lz_square(lz_abs(lz_subtract(lz_matmul(a, x), b)));
     made[SOLUTION] = lz_round_result(&stack, is_vector ? lz_squeeze(x, 1, (int[]){1}) : x);
     made[RESIDUALS] = lz_round_result(&stack, lz_sum(squares, 1, (int[]){0}, LZ_AUTO, 0));
     made[RANK] = lz_count_nonzero(counts, LZ_ALL_AXES, NULL, 0);
-    made[SINGULAR_VALUES] = lz_round_result(&stack, s);
+    made[SINGULAR_VALUES] = lz_round_result(&stack, lz_divide(s, a_scale));
     return LZ_OK;
 }
 

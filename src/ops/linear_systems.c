@@ -33,10 +33,14 @@ static lz_array *solve_by(const lz_call_kind *kind, int option, lz_array *a, lz_
     lz_array *sides = right_sides(&stack, a, b);
     if (!sides)
         return NULL;
+    /* No library is called on an empty array, and a matrix with no right sides may be singular. */
+    int64_t columns = lz_shape(sides)[lz_ndim(sides) - 1];
+    if (columns == 0)
+        sides = lz_zeros(stack.device, stack.working, 2, (int64_t[]){stack.n, 1});
     lz_array *inputs[] = {lz_pack_matrices(&stack, a), lz_pack_matrices(&stack, sides)};
     if (lz_factorise(kind, option, 2, inputs, results) != LZ_OK)
         return NULL;
-    lz_array *x = lz_unpack_result(&stack, results[0]);
+    lz_array *x = lz_unpack_result(&stack, lz_slice(results[0], 1, 0, columns, 1));
     return lz_round_result(&stack, lz_ndim(b) == 1 ? lz_squeeze(x, 1, (int[]){-1}) : x);
 }
 

@@ -48,6 +48,10 @@ lz_status lz_call_results(lz_status status, int count, lz_array *const *results,
 lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array *const *inputs,
                        lz_array **results);
 
+/* From column_scaling.c: powers of two that lift tiny magnitudes, and may lower huge ones, until
+ * their squares fit. Those of the others are 1. */
+lz_array *lz_moderating_scales(lz_array *largest, bool lowers);
+
 /* From linear_systems.c: lz_inv with no wait, which gives NaN for a singular matrix. */
 lz_array *lz_inverse_or_nan(lz_array *x);
 

@@ -292,6 +292,43 @@ DEVICE_TEST(least_squares_takes_singular_values_whose_reciprocals_overflow)
     assert_values(lz_round(lz_multiply(x, lz_int(1000))), VALUES(1000, 1000));
 }
 
+DEVICE_TEST(a_singular_matrix_is_refused_with_no_right_sides_too)
+{
+    lz_array *none = lz_zeros(device, LZ_FLOAT32, SHAPE(2, 0));
+    assert_refused(lz_solve(array_of(LZ_FLOAT32, SHAPE(2, 2), VALUES(1, 2, 2, 4)), none),
+                   LZ_ERROR_LINALG, "Singular");
+}
+
+DEVICE_TEST(a_solution_that_fits_is_found_however_the_sides_are_scaled)
+{
+    lz_array *small = array_of(LZ_FLOAT64, SHAPE(2, 2), VALUES(0x1p-400, 0, 0, 0x1p-401));
+    assert_values(lz_solve(small, vector_of(LZ_FLOAT64, VALUES(0x1p-1000, 0x1p-1000))),
+                  VALUES(0x1p-600, 0x1p-599));
+    lz_array *large = array_of(LZ_COMPLEX128, SHAPE(1, 1), VALUES(0x1p400, 0));
+    assert_values(lz_solve(large, vector_of(LZ_COMPLEX128, VALUES(0x1p1000, 0))),
+                  VALUES(0x1p600, 0));
+}
+
+DEVICE_TEST(least_squares_takes_values_whose_sums_overflow)
+{
+    lz_array *ones = lz_ones(device, LZ_FLOAT64, SHAPE(64, 1)), *x, *rank;
+    lz_array *huge = lz_multiply(ones, lz_float(0x1p1022));
+    assert_ok(lz_lstsq(ones, huge, 1e-15, &x, NULL, NULL, NULL));
+    assert_close(lz_divide(x, lz_float(0x1p1022)), 1e-12, VALUES(1));
+    assert_ok(lz_lstsq(huge, huge, 1e-15, &x, NULL, &rank, NULL));
+    assert_close(x, 1e-12, VALUES(1));
+    assert_values(rank, VALUES(1));
+}
+
+DEVICE_TEST(nan_in_a_right_side_spoils_only_its_own_least_squares)
+{
+    lz_array *x, *a = array_of(LZ_FLOAT64, SHAPE(4, 2), VALUES(1, 0, 0, 1, 1, 1, 1, -1));
+    lz_array *b = array_of(LZ_FLOAT64, SHAPE(4, 2), VALUES(1, 2, NAN, 3, 1, 5, 1, -1));
+    assert_ok(lz_lstsq(a, b, 1e-15, &x, NULL, NULL, NULL));
+    assert_values(lz_isnan(x), VALUES(1, 0, 1, 0));
+    assert_close(lz_slice(x, 1, 1, 2, 1), 1e-12, VALUES(2, 3));
+}
+
 /* ---- What the device lacks ---- */
 
 /* The limit rises until the call fits, so it is met by each buffer in turn. */

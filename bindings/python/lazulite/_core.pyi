@@ -238,7 +238,7 @@ class ndarray:
     diagonal = _diagonals.diagonal
     clip = _elementwise.clip
     round = _elementwise.round
-    choose = _indexing.choose
+    def choose(self, *choices: Any, out: ndarray | None = None, mode: str = "raise") -> ndarray: ...
     nonzero = _indexing.nonzero
     put = _indexing.put
     take = _indexing.take

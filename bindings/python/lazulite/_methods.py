@@ -46,7 +46,7 @@ _FUNCTIONS = {
     _cumulative: "cumprod cumsum",
     _diagonals: "diagonal",
     _elementwise: "clip round",
-    _indexing: "choose nonzero put take",
+    _indexing: "nonzero put take",
     _manipulation: "ravel repeat squeeze swapaxes",
     _products: "dot trace",
     _reductions: "all any argmax argmin max mean min prod std sum var",
@@ -108,6 +108,13 @@ def _sort(
 def _partition(self: ndarray, kth: Any, axis: int = -1) -> None:
     """Partition in place."""
     self[...] = _sorting.partition(self, kth, operator.index(axis))
+
+
+def _choose(
+    self: ndarray, *choices: Any, out: ndarray | None = None, mode: str = "raise"
+) -> ndarray:
+    """For each element, that of the choice which it numbers. They may be given one by one."""
+    return _indexing.choose(self, _spread(choices), out, mode)
 
 
 def _compress(self: ndarray, condition: ArrayLike, axis: int | None = None) -> ndarray:
@@ -193,6 +200,7 @@ def _of_scalar(name: str) -> property:
 
 
 _MEMBERS = {
+    "choose": _choose,
     "compress": _compress,
     "conj": _conj,
     "conjugate": _conj,

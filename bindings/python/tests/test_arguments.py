@@ -17,6 +17,7 @@ NUMBERS = """
     xp.select([u > 1, u < 0], [u, 1e10], np.float16(1))
     xp.choose(b[0], [f[0], 2.5]), xp.choose(i, [5, 6, 7], mode="wrap")
     o = xp.zeros(7); xp.choose(i, [5, 6, 7, v], o); o
+    o = v + 1; (i % 2).choose(v, o), o, (i % 2).choose([v, 3]), i.choose(4, 5, mode="clip")
     xp.piecewise(v, [v > 0], [lambda x: x - x.mean(), 0])
     xp.concatenate([xp.array([2**53 + 1]), xp.array([1], "uint64")], dtype="int64")
     xp.concatenate([f, 2.5], axis=None), xp.append(f, 2.5)
