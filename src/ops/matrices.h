@@ -44,11 +44,11 @@ lz_status lz_check_info(lz_array *info, const char *complaint);
 lz_status lz_call_results(lz_status status, int count, lz_array *const *results,
                           lz_array **const *places);
 
-/* From column_scaling.c: lz_call_library, made safe for extreme values and NaN. */
+/* From matrix_scaling.c: lz_call_library, made safe for extreme values and NaN. */
 lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array *const *inputs,
                        lz_array **results);
 
-/* From column_scaling.c: powers of two that lift tiny magnitudes, and may lower huge ones, until
+/* From matrix_scaling.c: powers of two that lift tiny magnitudes, and may lower huge ones, until
  * their squares fit. Those of the others are 1. */
 lz_array *lz_moderating_scales(lz_array *largest, bool lowers);
 

@@ -1,7 +1,6 @@
 core_sources += files(
   'along_axis.c',
   'apply.c',
-  'column_scaling.c',
   'compose.c',
   'creation.c',
   'cumulative.c',
@@ -17,6 +16,7 @@ core_sources += files(
   'linalg_contractions.c',
   'linear_systems.c',
   'matrices.c',
+  'matrix_scaling.c',
   'nonzero.c',
   'norms.c',
   'promotion.c',

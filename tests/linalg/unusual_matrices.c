@@ -2,6 +2,7 @@
 #include "linalg/stacks.h"
 
 #include "base/rounding.h"
+#include "ir/dtype.h"
 
 #include <float.h>
 #include <math.h>
@@ -265,6 +266,33 @@ DEVICE_TEST(very_large_and_very_small_matrices_factorise_as_ordinary_ones)
 {
     for_a_few_cases(check_scaled);
     run_case((matrix_case){LZ_COMPLEX128, false, 3, 5, 5}, check_scaled);
+}
+
+static void check_scaled_spectra(void)
+{
+    lz_dtype dtype = the_case.dtype, real = lz_real_dtype(dtype);
+    int64_t n = the_case.n;
+    double far = real == LZ_FLOAT32 ? 0x1p90 : 0x1p700;
+    stack a = random_hermitian_stack();
+    for (int way = 0; way < 2; way++) {
+        double scale = way ? far : 1 / far;
+        lz_array *x = to_array(times(a, scale)), *left, *values, *right;
+        assert_ok(lz_svd(x, 0, &left, &values, &right));
+        stack weights = times(read_vectors(values, real, n), 1 / scale);
+        stack basis = read_matrices(left, dtype, n, n);
+        assert_roughly(product(scale_columns(basis, weights), read_matrices(right, dtype, n, n)), a,
+                       2);
+
+        assert_ok(lz_eigh(x, 0, &values, &left));
+        basis = read_matrices(left, dtype, n, n);
+        weights = times(read_vectors(values, real, n), 1 / scale);
+        assert_roughly(product(scale_columns(basis, weights), adjoint(basis)), a, 2);
+    }
+}
+
+DEVICE_TEST(very_large_and_very_small_matrices_have_their_spectra_scaled)
+{
+    for_a_few_cases(check_scaled_spectra);
 }
 
 DEVICE_TEST(nan_in_a_matrix_reaches_its_inverse_and_its_determinant)

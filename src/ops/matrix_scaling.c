@@ -1,9 +1,10 @@
-/* Keeps LU and QR on a GPU as sturdy as LAPACK's.
+/* Keeps the factorisations on a GPU as sturdy as LAPACK's.
  *
  * cuBLAS's batched calls square the elements to find a column's norm or its complex pivot, which
  * overflows or vanishes far inside the dtype's range, and cuSOLVER's LU drops a NaN. A column times
  * a power of two has the same pivots and reflectors, so extreme columns are scaled, and the result
- * scaled back. Other columns are multiplied by 1. */
+ * scaled back. Other columns are multiplied by 1. For singular values and eigenvalues, where a
+ * library judges convergence by a sum of squares, the whole matrix is scaled. */
 #include "ops/matrices.h"
 
 #include <math.h>
@@ -38,15 +39,14 @@ static lz_array *restore_triangle(lz_array *factors, lz_array *scales)
                     factors);
 }
 
-static lz_status call_scaled(const lz_call_kind *kind, int option, int count,
-                             lz_array *const *inputs, lz_array **results)
+static lz_status scale_columns(const lz_call_kind *kind, int option, int count,
+                               lz_array *const *inputs, lz_array **results)
 {
     lz_array *largest = lz_max(lz_abs(inputs[0]), 1, (int[]){2}, LZ_KEEPDIMS);
     if (!largest)
         return lz_failure();
-    /* A real LU only lifts columns: it squares nothing, and lowering one could flush a part of U.
-     */
     bool is_qr = kind == &lz_qr_kind;
+    /* A real LU squares nothing, and to lower a column could flush a part of U. */
     lz_array *scales =
         lz_moderating_scales(largest, is_qr || lz_is_complex(lz_dtype_of(inputs[0])));
     lz_array *scaled[] = {lz_multiply(inputs[0], scales), inputs[count - 1]};
@@ -66,12 +66,27 @@ static lz_status call_scaled(const lz_call_kind *kind, int option, int count,
     return lz_call_has_failed() ? lz_failure() : LZ_OK;
 }
 
+/* The first result has the values, and the vectors are the same at any scale. */
+static lz_status scale_whole(const lz_call_kind *kind, int option, lz_array *a, lz_array **results)
+{
+    lz_array *scales = lz_moderating_scales(lz_max(lz_abs(a), 2, (int[]){1, 2}, LZ_KEEPDIMS), true);
+    lz_status status =
+        lz_call_library(kind, option, 1, (lz_array *[]){lz_multiply(a, scales)}, results);
+    if (status != LZ_OK)
+        return status;
+    results[0] = lz_multiply(results[0], lz_reciprocal(lz_squeeze(scales, 1, (int[]){2})));
+    return results[0] ? LZ_OK : lz_failure();
+}
+
 lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array *const *inputs,
                        lz_array **results)
 {
     /* OpenCL has no need of it, but takes it too, so that it is tested where there is no GPU. */
-    bool scales = (kind == &lz_lu_kind || kind == &lz_solve_kind || kind == &lz_qr_kind) &&
-                  inputs[0] && lz_size(inputs[0]) > 0 &&
+    bool scales = inputs[0] && lz_size(inputs[0]) > 0 &&
                   strcmp(lz_device_backend(lz_device_of(inputs[0])), "cpu") != 0;
-    return (scales ? call_scaled : lz_call_library)(kind, option, count, inputs, results);
+    if (!scales || kind == &lz_cholesky_kind || kind == &lz_triangular_solve_kind)
+        return lz_call_library(kind, option, count, inputs, results);
+    if (kind == &lz_lu_kind || kind == &lz_solve_kind || kind == &lz_qr_kind)
+        return scale_columns(kind, option, count, inputs, results);
+    return scale_whole(kind, option, inputs[0], results);
 }
