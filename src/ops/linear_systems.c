@@ -175,7 +175,7 @@ lz_array *lz_det(lz_array *x)
 {
     lz_call_begin(__func__);
     lz_matrices stack;
-    lz_array *sign, *log_abs;
+    lz_array *sign = NULL, *log_abs = NULL;
     bool found = log_determinant(&stack, x, &sign, &log_abs) == LZ_OK;
     return lz_call_result(found ? lz_round_result(&stack, lz_multiply(sign, lz_exp(log_abs)))
                                 : NULL);

@@ -94,7 +94,7 @@ def following(name: str, first: Any, result: Any, given: dict[str, Any]) -> Any:
 def in_order(result: ndarray, operands: tuple[Any, ...], order: str | None) -> ndarray:
     """A ufunc's result, in the order that was asked for."""
     order = check_order(order)
-    if order == "K":
+    if order == "K" or result.ndim == 0:
         return result
     is_f = order == "F" or (order == "A" and all(x.T._is_contiguous for x in asarrays(*operands)))
     return laid_out(result, reversed_axes(result.ndim) if is_f else None)

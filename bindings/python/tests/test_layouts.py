@@ -22,7 +22,7 @@ WITH_ORDER = """
     x.ravel(order), x.flatten(order), x.tobytes(order)
     x.reshape(-1, order=order), xp.reshape(x, (-1, len(x)), order, copy=True)
     xp.reshape(x, -1, order, copy=False)
-    xp.add(x, 1, order=order), xp.add(x, x.copy(), order=order)
+    xp.add(x, 1, order=order), xp.add(x, x.copy(), order=order), xp.add(2, 3, order=order)
 """
 
 FOLLOWING = """
