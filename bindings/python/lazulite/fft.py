@@ -104,6 +104,8 @@ def _transform(
         return deliver(kind, x, out)
     if _core.can_fft(x, lengths):
         return deliver(kind, _compute(kind, x, lengths, axes, norm), out)
+    # An operand that can be written is searched for writes, which costs as much as the transform.
+    x = _core.broadcast_to(x, x.shape)
     return deliver(kind, on_host(getattr(numpy_fft, f"{kind}n"), x, lengths, axes, norm), out)
 
 
