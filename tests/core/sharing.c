@@ -110,8 +110,10 @@ DEVICE_TEST(storage_is_private_again_after_its_last_export)
     void *address = export_of(x).address;
     export_of(x);
     lz_unexport(x);
+    ck_assert(lz_is_shared(x));
     ck_assert_int_eq(launches_of_a_chain(x), 2);
     lz_unexport(x);
+    ck_assert(!lz_is_shared(x) && !lz_is_shared(lz_int(1)) && !lz_is_shared(NULL));
     ck_assert_int_eq(launches_of_a_chain(x), 1);
     ck_assert_ptr_eq(export_of(x).address, address);
     ck_assert_int_eq(launches_of_a_chain(x), 2);
@@ -126,6 +128,7 @@ DEVICE_TEST(an_import_stays_shared_unless_it_is_immutable)
     ck_assert_int_eq(launches_of_a_chain(shared), 2);
 
     lz_array *fixed = import_like(x, export_of(x), LZ_IMMUTABLE), *copy = lz_copy(fixed);
+    ck_assert(lz_is_shared(shared) && lz_is_shared(fixed));
     ck_assert_int_eq(launches_of_a_chain(fixed), 1);
     assert_failed(lz_assign(fixed, lz_int(0)), LZ_ERROR_VALUE, "read-only");
     assert_ok(lz_assign(lz_slice(copy, 0, 0, 2, 1), lz_int(0)));

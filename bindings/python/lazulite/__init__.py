@@ -53,6 +53,7 @@ from ._errstate import *
 from ._files import *
 from ._grids import *
 from ._histograms import *
+from ._host_classes import *
 from ._indexing import *
 from ._inspection import *
 from ._interop import *

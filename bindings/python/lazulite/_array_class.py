@@ -4,7 +4,6 @@ A program's subclass is one of NumPy's class, and its arrays are on the host. `i
 those too, so the package asks `type(x) is ndarray`.
 """
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from ._core import ndarray
 from ._typing import DeviceLike, DTypeLike, Shape
 
 # A subclass may call these on its parent by name, as in `ndarray.__getitem__(self, key)`. NumPy
-# looks its two protocols up at each operation, so they are left as they are.
+# calls its two protocols that way at each operation, so they are left as they are.
 _SPECIAL_METHODS = {
     name for name, member in vars(np.ndarray).items() if name.startswith("__") and callable(member)
 } - {"__array_function__", "__array_ufunc__", "__class_getitem__"}
@@ -65,7 +64,6 @@ def _is_instance(_: type, value: object) -> bool:
     return _is_subclass(ndarray, type(value))
 
 
-@functools.cache
 def _for_either_kind(name: str) -> Callable[..., Any]:
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         if self is ndarray:  # `__new__`
@@ -77,17 +75,9 @@ def _for_either_kind(name: str) -> Callable[..., Any]:
     return method
 
 
-def _attribute(cls: type, name: str) -> Any:
-    return _for_either_kind(name) if name in _SPECIAL_METHODS else type.__getattribute__(cls, name)
-
-
 def install() -> None:
     """Fill the metaclass."""
-    members = {
-        "__new__": staticmethod(_subclass),
-        "__instancecheck__": _is_instance,
-        "__subclasscheck__": _is_subclass,
-        "__getattribute__": _attribute,
-    }
-    for name, member in members.items():
-        setattr(type(ndarray), name, member)
+    metaclass: Any = type(ndarray)
+    metaclass.__new__ = staticmethod(_subclass)
+    metaclass.__instancecheck__, metaclass.__subclasscheck__ = _is_instance, _is_subclass
+    metaclass._through_class.update({name: _for_either_kind(name) for name in _SPECIAL_METHODS})

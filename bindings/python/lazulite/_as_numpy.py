@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import json
 import os
 import types
 from collections.abc import Callable
@@ -72,6 +73,14 @@ def seed(seed: Any = None) -> None:
     """Seed our global generator, and NumPy's, from which installed packages draw."""
     np.random.seed(seed)
     lazulite.random.seed(seed)
+
+
+def _encode_element(self: json.JSONEncoder, o: Any, others: Any = json.JSONEncoder.default) -> Any:
+    """json takes NumPy's float64, which is a float."""
+    return float(o) if type(o) is _core.ndarray and isinstance(o, float) else others(self, o)
+
+
+json.JSONEncoder.default = _encode_element  # type: ignore[method-assign]
 
 
 def _sharing(name: str) -> Callable[..., Any]:

@@ -50,7 +50,7 @@ __all__ = [
 def _filled(
     shape: Shape, value: Any, dtype: DTypeLike | None, device: DeviceLike | None, layout: Layout
 ) -> ndarray:
-    if not issubclass(type(value), int | float | complex | np.generic):
+    if not issubclass(type(value), (int, float, complex, np.generic)):
         value = asarray(value, dtype, device)
         device = value.device
     result = _core.full(device, dtype, shape, value)

@@ -4,12 +4,14 @@ One that has none runs on the host, as does a ufunc of another library. A librar
 the host gets NumPy's own results.
 """
 
+import inspect
 import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
+from . import _ufuncs
 from ._adapters import arguments_for_host_library
 from ._conversion import asarray
 from ._core import broadcast_shapes, find_array, ndarray, operand_kinds
@@ -23,6 +25,13 @@ _SPECIAL_FUNCTIONS = ("cbrt", "erf", "erfc", "exp2", "expm1", "log1p")
 # These write to an operand, or need none of its values, so they are ours whoever calls them.
 _IN_PLACE = ("copyto", "fill_diagonal", "nan_to_num", "place", "put", "put_along_axis", "putmask")
 _QUERIES = ("iscomplexobj", "may_share_memory", "ndim", "shape", "shares_memory", "size")
+
+# What `numpy.sqrt(2.0) * x` needs, with no search.
+_PLAIN = {
+    vars(np)[name]: each
+    for name, each in vars(_ufuncs).items()
+    if isinstance(vars(np).get(name), np.ufunc)
+}
 
 
 def _namesake(module: str, name: str) -> Any:
@@ -48,6 +57,9 @@ def array_ufunc(
     """`numpy.exp(x)` and `numpy.float32(2) * x` stay on the device."""
     if method != "at" and (hosts := arguments_for_host_library(inputs, options)):
         return getattr(ufunc, method)(*hosts[0], **hosts[1])
+    function = None if options or method != "__call__" else _PLAIN.get(ufunc)
+    if function and not operand_kinds(*inputs) & (OWN_RULES | OBJECTS):
+        return function(*inputs)
     operands = (*inputs, *options.get("out", ()))
     has_rules = operand_kinds(*operands) & (OWN_RULES | OBJECTS)
     if has_rules and any(takes_its_turn(x) and hasattr(x, "__array_ufunc__") for x in operands):
@@ -85,6 +97,9 @@ def array_function(
         return function(*hosts[0], **hosts[1])
     if function is np.broadcast_arrays:
         return _broadcast_where_they_are(args, **kwargs)
+    if operand_kinds(args) & OWN_RULES and find_array([args, list(kwargs.values())]) is None:
+        # Ours are in an array of objects. `on_host` leaves them there, so NumPy would ask again.
+        return on_host(inspect.unwrap(function), *args, **kwargs)
     ours = _namesake(function.__module__ or "", function.__name__)
     return ours(*args, **kwargs) if ours else on_host(function, *args, **kwargs)
 

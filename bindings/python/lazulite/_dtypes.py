@@ -178,6 +178,9 @@ class FloatInfo:
     nexp: int
     minexp: int
     maxexp: int
+    iexp: int
+    machep: int
+    negep: int
 
 
 def finfo(type: DTypeLike | ndarray, /) -> FloatInfo:

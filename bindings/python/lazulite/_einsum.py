@@ -2,18 +2,17 @@
 
 import itertools
 import math
+import operator
 import re
+import string
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from . import _core
 from ._arguments import widen
 from ._conversion import asarray, asarrays, check_target, deliver
 from ._core import ndarray
 from ._dtypes import check_cast, result_type
-from ._fallback import on_host
 from ._layouts import Layout, laid_out
 from ._typing import ArrayLike, DTypeLike
 
@@ -21,6 +20,8 @@ __all__ = ["einsum"]
 
 # The labels of the axes under an ellipsis, which line up from the right. No subscript can be one.
 _ELLIPSIS_LABELS = "".join(map(chr, range(1, _core.MAX_RANK + 1)))
+
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 
 class _Term(NamedTuple):
@@ -145,8 +146,22 @@ def _layout(terms: list[_Term], wanted: str) -> Layout:
     return [axis for axis in order if axis < len(wanted)]
 
 
+def _from_lists(*given: Any) -> tuple[str, tuple[Any, ...]]:
+    """The form in which a list of axes follows each operand, and the result's may come last."""
+
+    def letters(axes: Any) -> str:
+        if not all(0 <= operator.index(each) < len(_LETTERS) for each in axes):
+            raise ValueError(f"einsum: an axis is a number below {len(_LETTERS)}, unlike in {axes}")
+        return "".join(_LETTERS[each] for each in axes)
+
+    if len(given) < 2:
+        raise ValueError("einsum: needs subscripts, or an operand and its axes")
+    output = f"->{letters(given[-1])}" if len(given) % 2 else ""
+    return ",".join(map(letters, given[1::2])) + output, given[:-1:2]
+
+
 def einsum(
-    subscripts: str,
+    subscripts: Any,
     /,
     *operands: ArrayLike,
     out: ndarray | None = None,
@@ -159,8 +174,7 @@ def einsum(
     One operand with nothing to sum gives a view of it, whatever the dtype.
     """
     if not isinstance(subscripts, str):
-        options = {"dtype": dtype, "casting": casting, "optimize": optimize}
-        return on_host(np.einsum, subscripts, *operands, out=out, **options)
+        subscripts, operands = _from_lists(subscripts, *operands)
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     arrays, named = asarrays(*operands), inputs.split(",")
     if len(named) != len(arrays):

@@ -1,37 +1,56 @@
-"""NumPy's settings for floating-point errors."""
+"""NumPy's settings for floating-point errors.
+
+Kernels report none. So while a thread asks for more than a warning, NumPy does its arithmetic.
+"""
 
 import contextlib
+import inspect
+import threading
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy import geterr, geterrcall, seterrcall
 
-from ._missing import unsupported
+from . import _core
 
-__all__ = ["errstate", "geterr", "seterr"]
+__all__ = ["errstate", "geterr", "geterrcall", "seterr", "seterrcall"]
 
-
-def _check(function: str, actions: dict[str, Any]) -> None:
-    for name, action in actions.items():
-        if action not in (None, "ignore", "warn"):
-            raise unsupported(function, f"{name}={action!r}")
+_strict_threads: set[int] = set()
 
 
-def seterr(all: str | None = None, **actions: str | None) -> dict[str, Any]:
-    """Set what NumPy does on a floating-point error. Kernels report none, so none can raise."""
-    settings: dict[str, Any] = {"all": all, **actions}
-    _check("seterr", settings)
-    return dict(np.seterr(**settings))
+def _note_settings() -> None:
+    is_strict = not set(geterr().values()) <= {"ignore", "warn"}
+    (_strict_threads.add if is_strict else _strict_threads.discard)(threading.get_ident())
+    _core.watch_float_errors(bool(_strict_threads))
 
 
-def geterr() -> dict[str, Any]:
-    """NumPy's settings, which hold for what runs on the host."""
-    return dict(np.geterr())
+def reports_float_errors() -> bool:
+    """Whether the operation that is being called must. Our own code makes and hides NaN freely."""
+    if threading.get_ident() not in _strict_threads:
+        return False
+    frame, passes_calls_on = (
+        inspect.currentframe(),
+        (__name__, "lazulite._dispatch", "lazulite._routing"),
+    )
+    while frame and frame.f_globals.get("__name__") in passes_calls_on:
+        frame = frame.f_back
+    return not (frame and frame.f_globals.get("__name__", "").startswith("lazulite."))
+
+
+def seterr(*args: Any, **actions: Any) -> dict[str, Any]:
+    """Set what happens on a floating-point error. With 'raise', arithmetic runs on the host."""
+    earlier = np.seterr(*args, **actions)
+    _note_settings()
+    return dict(earlier)
 
 
 @contextlib.contextmanager
 def errstate(**actions: Any) -> Iterator[None]:
     """`seterr` for the length of a block."""
-    _check("errstate", actions)
-    with np.errstate(**actions):
-        yield
+    try:
+        with np.errstate(**actions):
+            _note_settings()
+            yield
+    finally:
+        _note_settings()

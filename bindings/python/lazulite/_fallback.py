@@ -17,7 +17,7 @@ from . import _core
 from ._conversion import asarray, to_numpy
 from ._core import Device, ndarray
 from ._dtypes import is_device_dtype
-from ._host_copies import host_copy, protect, source_of
+from ._host_copies import address_of, host_copy, protect, source_of
 
 _Result = TypeVar("_Result")
 
@@ -40,19 +40,19 @@ _bytes_moved: collections.Counter[str] = collections.Counter()
 
 
 def map_nested(convert: Callable[[Any], Any], value: Any) -> Any:
-    """Converts the leaves of lists, tuples and dicts. What has none to change stays itself."""
+    """Converts the leaves of nested containers. One that has none to change stays itself."""
     if isinstance(value, dict):
         items = map_nested(convert, old := list(value.values()))
         return value if items is old else dict(zip(value, items, strict=True))
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, list | tuple | collections.deque):
         return convert(value)
     items = [map_nested(convert, each) for each in value]
     if all(new is old for new, old in zip(items, value, strict=True)):
         return value
-    return items if isinstance(value, list) else getattr(value, "_make", tuple)(items)
+    return getattr(value, "_make", tuple)(items) if isinstance(value, tuple) else items
 
 
-class _Transfers:
+class Transfers:
     """The arrays of one call, on their way to the host and back."""
 
     def __init__(self, device: Device | None) -> None:
@@ -61,10 +61,12 @@ class _Transfers:
         self._copies: dict[int, tuple[ndarray, NDArray[Any]]] = {}  # by the id of the array
         self._before: dict[int, bytes] = {}  # of those that can be written
         self._has_met_ours = False
+        self._leaves = 0
         self._callers: list[NDArray[Any]] = []  # what the caller had on the host already
 
     def download(self, value: Any) -> Any:
         """The argument as NumPy is to get it."""
+        self._leaves += 1
         if isinstance(value, np.ndarray):
             self._callers.append(value)
         if type(value) is not ndarray:
@@ -84,7 +86,8 @@ class _Transfers:
         """Gives each array what was written to its copy."""
         for key, before in self._before.items():
             x, host = self._copies[key]
-            if host.tobytes() != before:
+            if (now := host.tobytes()) != before:
+                self._before[key] = now
                 x[...] = asarray(host, None, x.device)
                 self.bytes_moved += x.nbytes
 
@@ -97,13 +100,31 @@ class _Transfers:
         if isinstance(value, np.ndarray):
             if any(value is each or np.may_share_memory(value, each) for each in self._callers):
                 return value
-            if (source := source_of(value)) and id(source[0]) in self._copies:
-                return self._view_on_device(value, *source)
+            if self._source(value):
+                return self.as_view(value)
+            if value.dtype == object and value.size <= self._leaves:
+                self._put_back(value)
         if not self._fits(value):
             return value
         self.bytes_moved += value.nbytes
         x = asarray(value, None, self.device)
         return x[()] if isinstance(value, np.generic) else x
+
+    def _put_back(self, objects: NDArray[Any]) -> None:
+        """An array of the arguments, as a ragged one is, holds ours and not their copies."""
+        originals = {id(host): x for x, host in self._copies.values()}
+        for place, item in np.ndenumerate(objects):
+            if id(item) in originals:
+                objects[place] = originals[id(item)]
+
+    def _source(self, value: Any) -> tuple[ndarray, int] | None:
+        if not isinstance(value, np.ndarray):
+            return None
+        if isinstance(value.base, np.nditer):  # which does not say whose memory that is
+            owners = (each for each in self._copies.values() if np.may_share_memory(value, each[1]))
+            return next(((x, address_of(value) - address_of(host)) for x, host in owners), None)
+        source = source_of(value)
+        return source if source and id(source[0]) in self._copies else None
 
     def _fits(self, value: NDArray[Any] | np.generic) -> bool:
         return (
@@ -113,7 +134,11 @@ class _Transfers:
             and Device(self.device).supports(value.dtype)
         )
 
-    def _view_on_device(self, view: NDArray[Any], x: ndarray, start: int) -> Any:
+    def as_view(self, view: Any) -> Any:
+        """A view of a copy as the same view of the array. Anything else stays as it is."""
+        if not (source := self._source(view)):
+            return view
+        x, start = source
         if view is self._copies[id(x)][1]:
             return x
         distances = (start, *view.strides)
@@ -126,7 +151,7 @@ class _Transfers:
 
 def to_device_if_fits(result: Any, device: Any) -> Any:
     """What NumPy has read or made, as `on_host` would return it. It is not a fallback."""
-    return map_nested(_Transfers(None if device is None else Device(device)).upload, result)
+    return map_nested(Transfers(None if device is None else Device(device)).upload, result)
 
 
 def _warn_once(name: str, moved: int) -> None:
@@ -158,7 +183,7 @@ def on_host(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
         name = f"{owner.__name__}.{name}"
     device = kwargs.pop("device", None)
-    transfers = _Transfers(None if device is None else Device(device))
+    transfers = Transfers(None if device is None else Device(device))
     _core.fallback_begin(name)
     try:
         args, kwargs = map_nested(transfers.download, (args, kwargs))

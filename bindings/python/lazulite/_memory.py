@@ -1,7 +1,7 @@
 """The members of ndarray that are about its memory, not its values."""
 
 import copy
-import inspect
+import sys
 from typing import Any
 
 import numpy as np
@@ -115,9 +115,8 @@ def array_interface(self: ndarray) -> dict[str, Any]:
 
     NumPy would take it before `__array__`, which alone learns whether a copy is allowed.
     """
-    frame = inspect.currentframe()
-    code = frame.f_back.f_code if frame and frame.f_back else None
-    if code is None or "__array_interface__" not in code.co_names + code.co_consts:
+    code = sys._getframe(1).f_code
+    if "__array_interface__" not in code.co_names and "__array_interface__" not in code.co_consts:
         raise AttributeError("__array_interface__ is given to Python code that names it")
     if self.dtype.name == "bfloat16":
         raise AttributeError("__array_interface__ cannot name bfloat16")

@@ -16,6 +16,11 @@ from typing import Any
 import numpy as np
 
 from ._fallback import from_numpy
+from ._host_classes import MadeOnHost
+
+# What these return writes to their operands later, when nothing would be copied back. Given our
+# arrays themselves, they refuse to write.
+_KEEP_MEMORY = ("as_ctypes", "nested_iters")
 
 
 def _in_numpy(module: str) -> str:
@@ -35,6 +40,10 @@ def _stand_in(module: str, name: str, value: Any) -> Any:
         return importlib.import_module(f"lazulite.{rest}".rstrip(".")) if is_public else value
     if module != "lazulite" and vars(np).get(name, module) is value:  # under a second name
         return getattr(sys.modules["lazulite"], name)
+    if name == "masked_array":
+        return MadeOnHost(name, (value,), {"__module__": module, "__doc__": value.__doc__})
+    if name in _KEEP_MEMORY:
+        return value
     is_function = inspect.isroutine(value) or isinstance(value, np.ufunc)
     return from_numpy(value, module, name) if is_function else value
 

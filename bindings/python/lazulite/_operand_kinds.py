@@ -19,6 +19,7 @@ OBJECTS = 64  # what NumPy makes an array of text or of objects from
 NONE = 128
 NUMBERS_ALONE = 256  # of a call: it has no array and no sequence
 OTHER_FORM = 512  # of a call: it has an argument for which our function has no parameter
+FLOAT_ERRORS = 1024  # of a call: some thread has asked for errors that kernels do not report
 
 _PROTOCOLS = ("__array_ufunc__", "__array_function__", "__array_priority__", "__array_wrap__")
 

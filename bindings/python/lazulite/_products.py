@@ -9,6 +9,7 @@ from . import _core
 from ._arguments import in_loop_dtypes
 from ._conversion import asarrays, deliver
 from ._core import ndarray
+from ._fallback import on_host
 from ._manipulation import ravel
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import multiply
@@ -116,10 +117,10 @@ def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
 
 
 def cross(a: ArrayLike, b: ArrayLike, /, *, axis: int = -1) -> ndarray:
-    """The cross product of vectors of three elements."""
+    """The cross product. Vectors of two elements, which NumPy is dropping, are left to it."""
     u, v = (_core.moveaxis(x, axis, 0) for x in asarrays(a, b))
     if (len(u), len(v)) != (3, 3):
-        raise ValueError(f"cross: takes vectors of 3 elements, not of {len(u)} and {len(v)}")
+        return on_host(np.cross, a, b, axis=axis)  # type: ignore[no-any-return]
     return _core.stack([u[i] * v[j] - u[j] * v[i] for i, j in ((1, 2), (2, 0), (0, 1))], axis)
 
 

@@ -17,6 +17,7 @@ from ._typing import ArrayLike, Axes
 
 __all__ = [
     "iscomplexobj",
+    "isfortran",
     "isrealobj",
     "isscalar",
     "iterable",
@@ -81,6 +82,11 @@ def shares_memory(a: object, b: object, /, max_work: int = -1) -> bool:
 def iscomplexobj(x: Any) -> bool:
     """Whether the dtype is complex."""
     return np.iscomplexobj(x) if _core.find_array(x) is None else kind_of(asarray(x)) == "c"
+
+
+def isfortran(a: Any) -> bool:
+    """Whether the array is F-ordered, and not C-ordered too."""
+    return bool(a.flags.fnc)
 
 
 def isrealobj(x: ArrayLike) -> bool:

@@ -17,9 +17,11 @@ import numpy as np
 
 from . import _core, _signatures, _ufunc_methods
 from ._core import ndarray, ufunc
+from ._errstate import reports_float_errors
 from ._fallback import method_from_numpy, on_host, with_ufunc_members
 from ._grids import r_
 from ._operand_kinds import (
+    FLOAT_ERRORS,
     HOST_ARRAY,
     HOST_DTYPE,
     NONE,
@@ -47,12 +49,15 @@ _UPLOADS = ("array", "asarray", "ascontiguousarray", "asfortranarray")
 
 # These read no values, and take any array.
 _UNGATED = """
-    from_dlpack iscomplexobj isrealobj isscalar iterable may_share_memory ndim shape shares_memory
-    size
+    from_dlpack iscomplexobj isfortran isrealobj isscalar iterable may_share_memory ndim shape
+    shares_memory size
 """
 
 # The files whose functions make a number of numbers, which NumPy does with no array.
 _ARITHMETIC = ("_comparison", "_elementwise", "_parts", "_products", "_quantiles", "_reductions")
+
+# These too can meet a floating-point error.
+_MORE_ARITHMETIC = ("_cumulative", "_numerics", "_routing", "_statistics", "_ufunc_methods")
 
 _VIEWS = """
     array_split as_strided atleast_1d atleast_2d atleast_3d broadcast_arrays broadcast_to diagonal
@@ -119,8 +124,11 @@ def _watched(name: str, function: _Function) -> tuple[Any, ...]:
     """The kinds that a gate watches for: in each parameter, and then in the call as a whole."""
     takes_host_arrays = name in _UPLOADS or name == "asanyarray"
     everywhere = HOST_DTYPE | OWN_RULES | (0 if takes_host_arrays else HOST_ARRAY)
-    is_arithmetic = function.__module__.rpartition(".")[2] in _ARITHMETIC and name != "where"
-    whole_call = watched_layouts(name) | (NUMBERS_ALONE if is_arithmetic else 0)
+    file, whole_call = function.__module__.rpartition(".")[2], watched_layouts(name)
+    if file in _ARITHMETIC and name != "where":
+        whole_call |= NUMBERS_ALONE | FLOAT_ERRORS
+    elif file in _MORE_ARITHMETIC:
+        whole_call |= FLOAT_ERRORS
     return *_signatures.watched_kinds(function, everywhere), whole_call
 
 
@@ -128,6 +136,8 @@ def _gate(name: str, function: _Function, original: Any, hand_over: _Function) -
     def detour(kinds: int, /, *args: Any, **kwargs: Any) -> Any:
         if kinds & NUMBERS_ALONE:
             return original(*args, **kwargs)
+        if kinds & FLOAT_ERRORS and reports_float_errors():
+            return hand_over(name, *args, **kwargs)
         if kinds & OTHER_FORM:
             call = _signatures.in_our_form(function, original, args, kwargs)
             if call is None:
@@ -218,6 +228,7 @@ def operate(op: str, a: Any, b: Any, in_place: bool) -> Any:
     name, other = _OPERATORS.get(op, op), b if type(a) is ndarray else a
     is_list = isinstance(other, list | tuple)
     has_rules = _core.operand_kinds(other) & (OWN_RULES | (OBJECTS if is_list else 0))
+    has_rules = has_rules or reports_float_errors()
     if in_place and (has_rules or not takes_its_turn(other)):
         # To decline would bind the name to a new array, and leave this one unwritten.
         return on_host(getattr(operator, f"__i{name}__"), a, b)

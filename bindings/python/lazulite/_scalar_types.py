@@ -47,8 +47,8 @@ __all__ = [
 ]
 
 
-class _ScalarType(type):
-    """Makes a subclass of a NumPy scalar type equal to it, and have its instances."""
+class StandIn(type):
+    """Makes a subclass of one of NumPy's classes equal to it, and have its instances."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
         """A program's own subclass is one of NumPy's type, and nothing more."""
@@ -61,13 +61,6 @@ class _ScalarType(type):
     def _original(cls) -> Any:
         return cls.__base__
 
-    def __call__(cls, *args: Any) -> Any:
-        if len(args) == 1 and (type(args[0]) is _core.ndarray or isinstance(args[0], list | tuple)):
-            converted = _conversion.array(args[0], cls._original)
-            return converted if converted.ndim else converted.to_numpy()[()]
-        made = cls._original(*args)
-        return _conversion.array(made) if type(made) is np.ndarray else made
-
     def __eq__(cls, other: object) -> builtins.bool:
         return other is cls or other is cls._original or NotImplemented
 
@@ -79,6 +72,15 @@ class _ScalarType(type):
 
     def __subclasscheck__(cls, subclass: type) -> builtins.bool:
         return issubclass(subclass, cls._original)
+
+
+class _ScalarType(StandIn):
+    def __call__(cls, *args: Any) -> Any:
+        if len(args) == 1 and (type(args[0]) is _core.ndarray or isinstance(args[0], list | tuple)):
+            converted = _conversion.array(args[0], cls._original)
+            return converted if converted.ndim else converted.to_numpy()[()]
+        made = cls._original(*args)
+        return _conversion.array(made) if type(made) is np.ndarray else made
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from ._fallback import on_host
 from ._manipulation import ravel
 from ._sorting import lexsort, searchsorted, sort, unrounded
 from ._typing import ArrayLike
-from ._ufuncs import equal, minimum
+from ._ufuncs import equal, isnan, minimum
 
 __all__ = [
     "intersect1d",
@@ -80,6 +80,8 @@ def unique(
     """The distinct elements or slices, ascending, and whichever of the rest is asked. It waits."""
     x, wanted = asarray(x), (return_index, return_inverse, return_counts)
     axis = None if axis is None else normalize_axis_index(axis, x.ndim)
+    if equal_nan and x.dtype.kind == "c" and isnan(x).any():  # NumPy keeps the least of those
+        return on_host(np.unique, x, *wanted, axis)
     if axis is None or x.ndim == 1:
         results = _core.unique(x, equal_nan, *wanted)
     else:

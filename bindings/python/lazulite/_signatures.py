@@ -109,7 +109,7 @@ def in_our_form(
         if name not in their_names and name not in surplus and not their_others:
             return args, kwargs
         value = given.pop(name)
-        is_moot = name in _MOOT_OPTIONS and (is_plain or value is False)
+        is_moot = name in _MOOT_OPTIONS and is_plain
         if not is_moot and not _is_default(value, _parameters(numpys).get(name)):
             return None
     return tuple(kept), given

@@ -32,7 +32,8 @@ from ._factorisations import (
 )
 from ._manipulation import matrix_transpose
 from ._norms import cond, matrix_norm, norm, vector_norm
-from ._products import cross, matmul, tensordot, vecdot
+from ._products import matmul, tensordot, vecdot
+from ._queries import size
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -81,6 +82,14 @@ def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> ndarray:
     """The sum along a diagonal of each matrix."""
     return _products.trace(x, offset, -2, -1, dtype)
+
+
+def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
+    """The cross product of vectors of three elements."""
+    a, b = asarrays(x1, x2)
+    if (lengths := (size(a, axis), size(b, axis))) != (3, 3):
+        raise ValueError(f"cross: takes vectors of 3 elements, not of {lengths}")
+    return _products.cross(a, b, axis=axis)
 
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:

@@ -273,6 +273,26 @@ LZ_PY_FUNCTION(views_of)
 PyMethodDef lz_py_array_functions[] = {
     LZ_PY_ENTRY(become), LZ_PY_ENTRY(earlier_writable_view), LZ_PY_ENTRY(views_of), {NULL}};
 
+static int set_dtype(PyObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    lz_dtype dtype;
+    if (!value || lz_py_is_element(self)) {
+        PyErr_SetString(PyExc_AttributeError, "a dtype cannot be deleted, nor a number's changed");
+        return -1;
+    }
+    if (!lz_py_to_dtype(value, &dtype))
+        return -1;
+    LZ_PY_OWNED lz_array *view = lz_view_as(lz_py_handle(self), dtype);
+    if (!view)
+        lz_py_raise();
+    return view ? replace_handle((lz_py_array *)self, view) : -1;
+}
+
+static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
+{
+    return lz_py_from_dtype(lz_dtype_of(((lz_py_array *)self)->handle));
+}
+
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 {
     return lz_py_tuple_of(lz_ndim(lz_py_handle(self)), lz_shape(lz_py_handle(self)), 1);
@@ -288,15 +308,31 @@ static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
     return PyBool_FromLong(lz_py_is_element(self));
 }
 
+/* json hands what passes for a float to float.__repr__, and so would never try its `default`. */
+static bool is_asked_by_json(void)
+{
+    static PyObject *key;
+    if (!key && !(key = PyUnicode_InternFromString("__name__")))
+        PyErr_Clear();
+    PyObject *globals = key ? PyEval_GetGlobals() : NULL;
+    PyObject *module = globals ? PyDict_GetItem(globals, key) : NULL;
+    return module && PyUnicode_Check(module) &&
+           PyUnicode_CompareWithASCIIString(module, "json.encoder") == 0;
+}
+
 /* isinstance asks this after the type, so an element passes for NumPy's scalar. */
 static PyObject *get_class(PyObject *self, void *Py_UNUSED(closure))
 {
-    if (!lz_py_is_element(self))
+    static PyObject *scalar_types[LZ_COMPLEX128 + 1];
+    if (!lz_py_is_element(self) || is_asked_by_json())
         return Py_NewRef(lz_py_array_type);
-    PyObject *dtype = lz_py_from_dtype(lz_dtype_of(((lz_py_array *)self)->handle));
-    if (dtype)
-        Py_SETREF(dtype, PyObject_GetAttrString(dtype, "type"));
-    return dtype;
+    lz_dtype dtype = lz_dtype_of(((lz_py_array *)self)->handle);
+    if (!scalar_types[dtype]) {
+        PyObject *described = lz_py_from_dtype(dtype);
+        scalar_types[dtype] = described ? PyObject_GetAttrString(described, "type") : NULL;
+        Py_XDECREF(described);
+    }
+    return Py_XNewRef(scalar_types[dtype]);
 }
 
 /* A view in another dtype may start inside one of the storage's elements. */
@@ -315,7 +351,6 @@ static PyObject *first_byte(lz_array *x)
     X(ndim, PyLong_FromLong(lz_ndim(x)), "The number of axes.")                                    \
     X(size, PyLong_FromLongLong(lz_size(x)), "The number of elements.")                            \
     X(itemsize, PyLong_FromLongLong(item_size(x)), "The bytes in one element.")                    \
-    X(dtype, lz_py_from_dtype(lz_dtype_of(x)), "The type of the elements, as a NumPy dtype.")      \
     X(device, lz_py_from_device(lz_device_of(x)), "The device that holds the elements.")           \
     X(mT, lz_py_wrap(lz_matrix_transpose(x)), "A view with the last two axes swapped.")            \
     X(_offset, first_byte(x), NULL)                                                                \
@@ -333,6 +368,7 @@ PROPERTIES(DEFINE_GETTER)
 
 static PyGetSetDef properties[] = {
     {"shape", get_shape, set_shape, "The length of each axis.", NULL},
+    {"dtype", get_dtype, set_dtype, "The type of the elements, as a NumPy dtype.", NULL},
     {"T", get_transpose, NULL, "A view with the axes reversed.", NULL},
     {"__class__", get_class, NULL, NULL, NULL},
     {"_is_element", get_is_element, NULL, NULL, NULL},
@@ -381,16 +417,26 @@ static bool hide_from_elements(PyTypeObject *type)
     return true;
 }
 
+/* What the class gives under these names, in place of what its instances use. */
+static PyObject *through_class;
+
+static PyObject *class_attribute(PyObject *type, PyObject *name)
+{
+    PyObject *member = PyDict_GetItem(through_class, name);
+    return member ? Py_NewRef(member) : PyType_Type.tp_getattro(type, name);
+}
+
 /* _array_class.py fills it. Before Python 3.12, a spec cannot name a metaclass. */
 static bool give_metaclass(PyTypeObject *type)
 {
-    PyType_Slot slots[] = {{Py_tp_base, &PyType_Type}, {0}};
+    PyType_Slot slots[] = {{Py_tp_base, &PyType_Type}, {Py_tp_getattro, class_attribute}, {0}};
     PyType_Spec spec = {"lazulite._core.array_class", 0, 0,
                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
-    PyObject *metaclass = PyType_FromSpec(&spec);
-    if (metaclass)
-        Py_SET_TYPE(type, (PyTypeObject *)metaclass);
-    return metaclass;
+    PyObject *metaclass = (through_class = PyDict_New()) ? PyType_FromSpec(&spec) : NULL;
+    if (!metaclass || PyObject_SetAttrString(metaclass, "_through_class", through_class) < 0)
+        return false;
+    Py_SET_TYPE(type, (PyTypeObject *)metaclass);
+    return true;
 }
 
 PyTypeObject *lz_py_make_array_type(void)

@@ -103,6 +103,15 @@ PyObject *lz_py_decode(const char *text);
 /* A string of the core's text, which is then freed; raises the core's error for NULL. */
 PyObject *lz_py_take_text(char *text);
 
+extern bool lz_py_watches_float_errors;
+int lz_py_ask_about_float_errors(void);
+
+/* Whether NumPy is to do this call's arithmetic, for the sake of errstate. -1 on failure. */
+static inline int lz_py_reports_float_errors(void)
+{
+    return lz_py_watches_float_errors ? lz_py_ask_about_float_errors() : 0;
+}
+
 /* ---- helpers.c: objects that are defined in Python ---- */
 
 typedef enum lz_py_helper_name {
@@ -113,6 +122,7 @@ typedef enum lz_py_helper_name {
     LZ_PY_DTYPE_NAMED,
     LZ_PY_CALL_UFUNC,
     LZ_PY_OPERATE,
+    LZ_PY_REPORTS_FLOAT_ERRORS,
     LZ_PY_OPERAND_KIND,
     LZ_PY_DTYPE_KIND,
     LZ_PY_NUMPY_SCALAR,
@@ -164,6 +174,7 @@ typedef enum lz_py_operand_kind {
     LZ_PY_NONE = 128,
     LZ_PY_NUMBERS_ALONE = 256,
     LZ_PY_OTHER_FORM = 512,
+    LZ_PY_FLOAT_ERRORS = 1024,
 } lz_py_operand_kind;
 
 static inline bool lz_py_is_ordinary(PyObject *object)

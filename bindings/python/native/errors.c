@@ -60,7 +60,28 @@ LZ_PY_FUNCTION(require)
     return is_element ? lz_py_wrap_result(checked) : lz_py_wrap(checked);
 }
 
-PyMethodDef lz_py_error_functions[] = {LZ_PY_ENTRY(require), {NULL}};
+bool lz_py_watches_float_errors;
+
+LZ_PY_FUNCTION(watch_float_errors)
+{
+    int watches;
+    if (!PyArg_ParseTuple(args, "p", &watches))
+        return NULL;
+    lz_py_watches_float_errors = watches;
+    Py_RETURN_NONE;
+}
+
+int lz_py_ask_about_float_errors(void)
+{
+    PyObject *ask = lz_py_helper(LZ_PY_REPORTS_FLOAT_ERRORS);
+    PyObject *answer = ask ? PyObject_CallNoArgs(ask) : NULL;
+    int reports = answer ? answer == Py_True : -1;
+    Py_XDECREF(answer);
+    return reports;
+}
+
+PyMethodDef lz_py_error_functions[] = {
+    LZ_PY_ENTRY(require), LZ_PY_ENTRY(watch_float_errors), {NULL}};
 
 PyObject *lz_py_decode(const char *text)
 {

@@ -96,6 +96,8 @@ static PyObject *gate_call(PyObject *object, PyObject *const *args, size_t flagg
         kinds |= layout_kinds(args, count) & self->whole_call;
     if (self->whole_call & LZ_PY_NUMBERS_ALONE && kinds >= 0 && lz_py_are_numbers(args, count))
         kinds |= LZ_PY_NUMBERS_ALONE;
+    if (self->whole_call & LZ_PY_FLOAT_ERRORS && lz_py_watches_float_errors)
+        kinds |= LZ_PY_FLOAT_ERRORS;
     if (kinds)
         return take_detour(self, kinds, args, flagged_count, names);
     return PyObject_Vectorcall(self->function, args, flagged_count, names);

@@ -12,6 +12,7 @@ static const struct {
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},
     [LZ_PY_CALL_UFUNC] = {"lazulite._routing", "call_ufunc"},
     [LZ_PY_OPERATE] = {"lazulite._routing", "operate"},
+    [LZ_PY_REPORTS_FLOAT_ERRORS] = {"lazulite._errstate", "reports_float_errors"},
     [LZ_PY_OPERAND_KIND] = {"lazulite._operand_kinds", "operand_kind"},
     [LZ_PY_DTYPE_KIND] = {"lazulite._operand_kinds", "dtype_kind"},
     [LZ_PY_NUMPY_SCALAR] = {"numpy", "generic"},

@@ -113,7 +113,7 @@ lz_array *lz_py_value(PyObject *object, const lz_array *peer, lz_dtype dtype)
     int kinds = lz_py_is_list_or_tuple(object) ? 0 : lz_py_kinds_of(&object, 1);
     if (kinds < 0)
         return NULL;
-    if (kinds & LZ_PY_OWN_RULES || lz_py_is_list_or_tuple(object))
+    if (kinds & (LZ_PY_OWN_RULES | LZ_PY_OBJECTS | LZ_PY_NONE) || lz_py_is_list_or_tuple(object))
         return upload(object, peer, dtype);
     lz_array *handle = lz_py_operand(object, peer);
     if (handle || !PyLong_Check(object) || lz_dtype_kind(dtype) < LZ_KIND_FLOAT)

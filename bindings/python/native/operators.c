@@ -28,6 +28,8 @@ static PyObject *binary(lz_op op, PyObject *a, PyObject *b, PyObject *out)
         if (are_operands(a, b) <= 0)
             return operate_elsewhere(lz_op_name(op), a, b, out != NULL);
     }
+    if (lz_py_reports_float_errors())
+        return operate_elsewhere(lz_op_name(op), a, b, out != NULL);
     return lz_py_apply_binary(op, a, b, out);
 }
 
@@ -98,7 +100,7 @@ static PyObject *power(PyObject *base, PyObject *exponent, PyObject *modulus, Py
 {
     if (modulus != Py_None)
         Py_RETURN_NOTIMPLEMENTED;
-    lz_op simple = simple_power(base, exponent);
+    lz_op simple = lz_py_watches_float_errors ? 0 : simple_power(base, exponent);
     return simple ? lz_py_apply(simple, &base, 1, out) : binary(LZ_OP_POW, base, exponent, out);
 }
 
@@ -122,7 +124,7 @@ static PyObject *array_divmod(PyObject *a, PyObject *b)
 
 static PyObject *array_matmul(PyObject *first, PyObject *second)
 {
-    if (are_operands(first, second) <= 0)
+    if (are_operands(first, second) <= 0 || lz_py_reports_float_errors())
         return operate_elsewhere("matmul", first, second, false);
     /* An array's handle is borrowed, which spares two atomic operations. */
     bool is_first = lz_py_is_array(first);

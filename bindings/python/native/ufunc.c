@@ -41,8 +41,11 @@ static PyObject *ufunc_call(PyObject *object, PyObject *const *args, size_t flag
     if (self->on_numbers && !names && lz_py_are_numbers(args, count))
         return PyObject_Vectorcall(self->on_numbers, args, flagged_count, NULL);
     int kinds = lz_py_kinds_of(args, Py_MIN(count, self->arity));
-    if (kinds < 0 || kinds & (LZ_PY_OWN_RULES | LZ_PY_OBJECTS | LZ_PY_NONE))
-        return kinds < 0 ? NULL : call_with_options(object, args, flagged_count, names);
+    int is_numpys = kinds < 0 ? -1 : kinds & (LZ_PY_OWN_RULES | LZ_PY_OBJECTS | LZ_PY_NONE);
+    if (!is_numpys && self->on_numbers)
+        is_numpys = lz_py_reports_float_errors();
+    if (is_numpys)
+        return is_numpys < 0 ? NULL : call_with_options(object, args, flagged_count, names);
     if (count == self->arity && !names)
         return lz_py_apply(self->op, args, self->arity, NULL);
     PyObject *out = ends_with_out(self->arity, count, names) ? args[self->arity] : NULL;

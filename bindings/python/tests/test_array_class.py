@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import fractions
+import json
 import numbers
 import pickle
 
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 import lazulite as lz
-from support import counting, lines, run_line
+from support import counting, lines, run_line, run_python
 
 
 class Tagged(lz.ndarray):
@@ -71,6 +72,7 @@ AS_NUMPY = """
     y = v[1:]; v.flags.writeable = False; y[0] = 9; v.flags["W"], v[2:].flags.writeable, v.tolist()
     v.setflags(write=False); v.setflags(write=True); v[0] = 1; v.tolist()
     m.setflags(write=0); m.shape = 12; m.shape = 3, 4; m.flags.writeable
+    x = k[1:]; x.dtype = "u2"; x[0, 0] = 9; x.dtype = "i4"; x.tolist(), k.tolist()
     bytes(k.data), k.data.shape
     s = v.sum(); isinstance(s, float), isinstance(s, xp.floating), isinstance(s, xp.float64)
     [isinstance(x, (float, int, xp.integer)) for x in (f[0, 0], i[0], b[0, 0], v, xp.array(1.0))]
@@ -85,6 +87,7 @@ AS_NUMPY = """
 """
 
 
+@pytest.mark.filterwarnings("ignore:Setting the dtype:DeprecationWarning")
 @pytest.mark.parametrize("line", lines(AS_NUMPY))
 def test_as_numpy(line, quick_device):
     assert run_line(line, lz) == run_line(line, np)
@@ -114,6 +117,17 @@ def test_an_element_is_a_number_without_being_read(every_device):
     assert moved["downloads"] == 0
     assert {each.device for each in results} == {every_device}
     assert fractions.Fraction(total) == 6
+
+
+@pytest.mark.parametrize("indent", [None, 0])
+def test_json_gives_an_element_to_its_default(indent):
+    assert json.dumps(lz.ones(2).sum(), indent=indent, default=float) == "2.0"
+
+
+def test_json_takes_an_element_with_no_import_changed(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import json, numpy; print(json.dumps([numpy.ones(2).sum()], indent=0))")
+    assert run_python("-m", "lazulite", "run", script).split() == ["[", "2.0", "]"]
 
 
 def test_numbers_alone_need_no_device():

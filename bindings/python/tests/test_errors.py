@@ -82,7 +82,6 @@ MISSING = """
     ValueError | 16 axes | xp.zeros((1,) * 17)
     ValueError | read-only | v.imag[0] = 1; v
     ValueError | read-only | xp.broadcast_to(f, f.shape).view("i4")[0] = 1; f
-    NotImplementedError | 'raise' | xp.errstate(divide="raise").__enter__()
 """
 
 

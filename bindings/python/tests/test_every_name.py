@@ -1,10 +1,12 @@
 """All of NumPy's names, options and dtypes work: on the device, or else in NumPy itself."""
 
+import concurrent.futures
 import importlib
 import inspect
 import io
 import pickle
 import pkgutil
+import warnings
 
 import numpy as np
 import pytest
@@ -88,7 +90,7 @@ ON_THE_HOST = """
     xp.polyfit(u, u**2, 2), np.polyfit(u, u**2, 1), xp.roots(u), xp.kaiser(M=4, beta=u[1])
     xp.packbits(b, axis=1), xp.bitwise_count(k), np.bitwise_count(k, out=k) is k, k
     xp.emath.sqrt(v), xp.polynomial.legendre.legval(u, [1, 2]), xp.ma.masked_less(v, 0).mean()
-    xp.histogram(v, "auto"), xp.histogram_bin_edges(v, "sqrt"), xp.einsum(k, [0, 1], [1])
+    xp.histogram(v, "auto"), xp.histogram_bin_edges(v, "sqrt"), xp.einsum(k, [..., 1], [...])
     xp.r_["0,2", u, u], xp.c_["0", u, u], xp.r_[["a"], ["b"]]
     xp.interp(v, u, u, period=3), xp.interp(v, u, u, None, None, 3)
     xp.intersect1d(i, k, return_indices=True), xp.unravel_index(i, (2, 2), order="F")
@@ -104,6 +106,12 @@ ON_THE_HOST = """
     xp.matmul(k, k, axes=[(0, 1), (1, 0), (0, 1)])
     np.frompyfunc(max, 2, 1)(i, 2), xp.frompyfunc(abs, 1, 1)(u)
     i.byteswap(), k.byteswap(True) is k, k, z.getfield("f8", 8), pickle.loads(u.dumps())
+    xp.vectorize(lambda a, b: a if a > b else -a)(v, b=i), xp.vectorize(str)(i)
+    xp.unique(xp.array([xp.nan, 1, complex(0, xp.nan)]), return_index=True)
+    x = xp.ma.masked_array(u * 2, mask=u > 1); x += 1; x[0] = xp.ma.masked; x
+    xp.ones_like(np.ma.ones(2), subok=False), xp.array(np.ma.ones(2), subok=False)
+    x = xp.array([u, v], object); x[0] += 1; u, xp.concatenate(x), np.concatenate(x)
+    import collections; x = collections.deque([u, u]); np.concatenate(x, dtype=object)
     z.setfield(2, "f8", 8); z
     x = i.copy(); x.resize(3, 3); y = k.T.copy("F"); y.resize((2, 2)); x, y
     xp.array(["a", "bc"])[i[1]], xp.array([[None]]), xp.array("f"), xp.array(None), xp.array({})
@@ -140,7 +148,9 @@ ON_THE_DEVICE = """
     k.put(indices=[0], values=9); k, xp.sort(i).searchsorted(v=2), xp.broadcast_to(array=u, shape=3)
     xp.interp(v, i[1:3], u[:2], period=None), xp.add(k, 1, subok=True), np.ones(2, like=u)
     xp.array(["1.5"], float), xp.array([None], "f"), xp.asarray(np.array([1], object), int)
+    xp.einsum(k, [0, 1], k, [2, 1]), xp.einsum(k, [27, 1], [1]), xp.isfortran(k.T)
     xp.pad(i, 1, "edge"), xp.einsum("ij->j", k), xp.zeros(2, "f"), xp.clip(k, None, 2)
+    u[:] = np.array(["1", "2", "3"]); u[0] = "5"; u[1] = None; u
     k.view(xp.ndarray), xp.ndarray((0, 2), "i", order="F"), xp.add.at(k, (slice(2), i), 1), k
 """
 
@@ -219,3 +229,74 @@ def test_a_file_is_written_and_read(tmp_path):
     lz.arange(3.0).tofile(tmp_path / "values")
     assert lz.fromfile(tmp_path / "values").tolist() == [0, 1, 2]
     assert lz.fromregex(io.StringIO("a1 b2"), r"(\d)", [("n", int)])["n"].tolist() == [1, 2]
+
+
+def test_a_vector_of_two_has_a_cross_product_if_numpys_does():
+    with warnings.catch_warnings(action="ignore"):
+        if np.lib.NumpyVersion(np.__version__) < "2.5.0":
+            assert check("xp.cross(k[:, :2], k[:, 2:]), xp.cross(u, u[:2])") == 2
+    with pytest.raises(ValueError, match="3 elements"):
+        lz.linalg.cross([1, 2], [3, 4])
+
+
+def iterate(xp):
+    x, seen = xp.arange(6.0).reshape(2, 3), []
+    it = xp.nditer(x.T, flags=["multi_index"], op_flags=["readwrite"])
+    while not it.finished:
+        x.T[it.multi_index] += 10
+        it[0] = it[0] * 2
+        seen.append((it.multi_index, float(x.sum())))
+        it.iternext()
+    with xp.nditer(
+        [x, None],
+        ["external_loop", "buffered"],
+        [["readwrite"], ["writeonly", "allocate"]],
+        order="F",
+    ) as it:
+        for column, square in it:
+            square[...] = column * column
+            column[...] = -column
+        squares = it.operands[1]
+    for each in xp.nditer(x, ["buffered"], ["readwrite"]):
+        each[...] = 0
+        break
+    return x.tolist(), squares.tolist(), seen, [float(a * b) for a, b in xp.nditer([x, x[0]])]
+
+
+def test_nditer_reads_and_writes_the_array(quick_device):
+    assert iterate(lz) == iterate(np)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1 / v",
+        "v /= 0; v",
+        "xp.log(v)",
+        "np.log(v)",
+        "v**0.5",
+        "v[0] / v[2]",
+        "np.float64(1) / v",
+        "n.sum(0)",
+    ],
+)
+def test_errstate_can_raise(line, quick_device):
+    for xp in np, lz:
+        with xp.errstate(all="raise"), pytest.raises(FloatingPointError):
+            run_line(line, xp)
+    with counting() as moved:
+        run_line(line, lz)
+    assert moved["fallbacks"] == 0
+
+
+def test_seterr_holds_for_its_thread_and_not_for_our_own_code():
+    earlier = lz.seterr(all="raise")
+    try:
+        assert lz.random.default_rng(0).gamma(1e-3, size=99).min() >= 0
+        with concurrent.futures.ThreadPoolExecutor(1) as pool:
+            assert pool.submit(lambda: 1 / lz.zeros(1, device="cpu")).result() == np.inf
+        with pytest.raises(FloatingPointError):
+            1 / lz.zeros(1)
+    finally:
+        lz.seterr(**earlier)
+    assert 1 / lz.zeros(1) == np.inf

@@ -187,7 +187,7 @@ def test_every_function_that_reads_values_has_a_gate(ours, numpys):
         if getattr(each, "__wrapped__", None) is not getattr(numpys, name)  # always on the host
     }
     assert open_ones <= {
-        *("from_dlpack", "iscomplexobj", "isrealobj", "isscalar", "iterable"),
+        *("from_dlpack", "iscomplexobj", "isfortran", "isrealobj", "isscalar", "iterable"),
         *("may_share_memory", "ndim", "shape", "shares_memory", "size"),
     }
 
