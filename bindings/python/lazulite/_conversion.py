@@ -92,6 +92,13 @@ def _item(item: Any, dtype: DTypeLike | None, device: DeviceLike) -> ndarray:
     return asarray(item, dtype, device)
 
 
+def _is_wrapper(obj: Any) -> bool:
+    """A program's own class may give one of our arrays from `__array__`, which NumPy refuses."""
+    if not hasattr(obj, "__array__") or isinstance(obj, np.generic) or _core.operand_kinds(obj):
+        return False
+    return not (hasattr(obj, "__dlpack__") or hasattr(obj, "__cuda_array_interface__"))
+
+
 def asarray(
     obj: Any,
     /,
@@ -107,6 +114,8 @@ def asarray(
     if type(obj) is ndarray and dtype is None and device is None and not copy and order is None:
         return obj
     order = check_order(order)
+    if type(obj) is not ndarray and copy is not False and _is_wrapper(obj):
+        obj = obj.__array__()
     if type(obj) is not ndarray:
         if isinstance(obj, (list, tuple)) and (inner := _core.find_array(obj)) is not None:
             obj = _core.stack([_item(each, dtype, device or inner.device) for each in obj], 0)

@@ -52,6 +52,13 @@ def map_nested(convert: Callable[[Any], Any], value: Any) -> Any:
     return getattr(value, "_make", tuple)(items) if isinstance(value, tuple) else items
 
 
+def _writes_to_a_buffer(value: Any) -> bool:
+    """Whether it views another object's memory, as what `ctypeslib.as_array` gives does."""
+    while getattr(value, "base", None) is not None:
+        value = value.base
+    return isinstance(value, bytearray) or (isinstance(value, memoryview) and not value.readonly)
+
+
 class Transfers:
     """The arrays of one call, on their way to the host and back."""
 
@@ -104,7 +111,7 @@ class Transfers:
                 return self.as_view(value)
             if value.dtype == object and value.size <= self._leaves:
                 self._put_back(value)
-        if not self._fits(value):
+        if not self._fits(value) or _writes_to_a_buffer(value):
             return value
         self.bytes_moved += value.nbytes
         x = asarray(value, None, self.device)

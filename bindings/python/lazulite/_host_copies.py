@@ -64,7 +64,7 @@ def address_of(host: NDArray[Any]) -> int:
 def _memory_of(host: NDArray[Any]) -> _Memory | None:
     memory: Any = host
     while memory is not None and not isinstance(memory, _Memory):
-        memory = getattr(memory, "base", None)
+        memory = getattr(memory, "obj" if isinstance(memory, memoryview) else "base", None)
     return memory
 
 

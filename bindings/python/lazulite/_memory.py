@@ -110,13 +110,27 @@ def ctypes(self: ndarray) -> Any:
     return np.from_dlpack(self).ctypes
 
 
-def array_interface(self: ndarray) -> dict[str, Any]:
-    """A read-only copy of the values, for code that asks for this by name, as Pillow does.
+def _is_asked_for(name: str) -> bool:
+    """Whether the code that called our caller has this name in it.
 
-    NumPy would take it before `__array__`, which alone learns whether a copy is allowed.
+    NumPy tries the protocols below before `__array__`, which alone learns whether a copy is
+    allowed. So they answer only code that asks for them itself.
     """
-    code = sys._getframe(1).f_code
-    if "__array_interface__" not in code.co_names and "__array_interface__" not in code.co_consts:
+    caller = sys._getframe(1).f_back
+    code = caller.f_code if caller else None
+    return code is not None and (name in code.co_names or name in code.co_consts)
+
+
+def buffer(self: ndarray, takes_bare_bytes: bool) -> Any:
+    """What the buffer protocol exports: a read-only copy, as for `file.write(x)`."""
+    if not (takes_bare_bytes or _is_asked_for("memoryview") or _is_asked_for("bytearray")):
+        raise TypeError("a Lazulite array is not host memory; convert it with numpy.asarray")
+    return host_copy(self, writable=False)
+
+
+def array_interface(self: ndarray) -> dict[str, Any]:
+    """A read-only copy of the values, as Pillow takes it."""
+    if not _is_asked_for("__array_interface__"):
         raise AttributeError("__array_interface__ is given to Python code that names it")
     if self.dtype.name == "bfloat16":
         raise AttributeError("__array_interface__ cannot name bfloat16")

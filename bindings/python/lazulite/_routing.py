@@ -226,14 +226,13 @@ _OPERATORS = {
 def operate(op: str, a: Any, b: Any, in_place: bool) -> Any:
     """An operator between one of our arrays and what the device does not take."""
     name, other = _OPERATORS.get(op, op), b if type(a) is ndarray else a
-    is_list = isinstance(other, list | tuple)
-    has_rules = _core.operand_kinds(other) & (OWN_RULES | (OBJECTS if is_list else 0))
-    has_rules = has_rules or reports_float_errors()
+    has_rules = _core.operand_kinds(other) & OWN_RULES
     if in_place and (has_rules or not takes_its_turn(other)):
         # To decline would bind the name to a new array, and leave this one unwritten.
         return on_host(getattr(operator, f"__i{name}__"), a, b)
-    # To decline an equality would compare identities.
-    if takes_its_turn(other) or not (has_rules or name in ("eq", "ne")):
+    # Text repeats itself by an element. To decline an equality would compare identities.
+    is_text = type(other) in (str, bytes) and name not in ("eq", "ne")
+    if is_text or takes_its_turn(other):
         return NotImplemented
     return on_host(getattr(operator, f"__{name}__"), a, b)
 

@@ -145,6 +145,17 @@ static PyObject *array_iterate(PyObject *self)
     return iterate ? PyObject_CallOneArg(iterate, self) : NULL;
 }
 
+/* The view belongs to the copy on the host, so the array has nothing to release. */
+static int array_buffer(PyObject *self, Py_buffer *view, int flags)
+{
+    PyObject *copy = lz_py_helper(LZ_PY_BUFFER);
+    PyObject *host = copy ? PyObject_CallFunction(copy, "Oi", self, !(flags & PyBUF_FORMAT)) : NULL;
+    view->obj = NULL;
+    int status = host ? PyObject_GetBuffer(host, view, flags) : -1;
+    Py_XDECREF(host);
+    return status;
+}
+
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale)
 {
     PyObject *tuple = PyTuple_New(count);
@@ -384,6 +395,7 @@ static const PyType_Slot own_slots[] = {
     {Py_tp_doc, "An array on a device. Operations on it are recorded, and run fused when a value "
                 "is read.\n\nMake one with array, asarray, zeros or another creation function."},
     {Py_tp_new, array_new},
+    {Py_bf_getbuffer, array_buffer},
     {Py_tp_iter, array_iterate},
     {Py_tp_dealloc, array_dealloc},
     {Py_tp_getset, properties},

@@ -118,6 +118,7 @@ typedef enum lz_py_helper_name {
     LZ_PY_ASARRAY,
     LZ_PY_NEW_ARRAY,
     LZ_PY_ITERATE,
+    LZ_PY_BUFFER,
     LZ_PY_DTYPE_NAME,
     LZ_PY_DTYPE_NAMED,
     LZ_PY_CALL_UFUNC,

@@ -7,6 +7,7 @@ static const struct {
 } places[LZ_PY_HELPER_COUNT] = {
     [LZ_PY_ASARRAY] = {"lazulite._conversion", "asarray"},
     [LZ_PY_NEW_ARRAY] = {"lazulite._array_class", "new_array"},
+    [LZ_PY_BUFFER] = {"lazulite._memory", "buffer"},
     [LZ_PY_ITERATE] = {"lazulite._methods", "iterate"},
     [LZ_PY_DTYPE_NAME] = {"lazulite._dtypes", "dtype_name"},
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},

@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import fractions
+import io
 import json
 import numbers
 import pickle
@@ -73,6 +74,9 @@ AS_NUMPY = """
     v.setflags(write=False); v.setflags(write=True); v[0] = 1; v.tolist()
     m.setflags(write=0); m.shape = 12; m.shape = 3, 4; m.flags.writeable
     x = k[1:]; x.dtype = "u2"; x[0, 0] = 9; x.dtype = "i4"; x.tolist(), k.tolist()
+    import hashlib, io; w = io.BytesIO(); w.write(k); w.getvalue(), hashlib.md5(v).digest()
+    memoryview(k.T).tolist(), bytearray(i), xp.frombuffer(k, "i2").tolist(), bytes(i[0].data)
+    (u + u.flat).tolist(), "a" * i[0]
     bytes(k.data), k.data.shape
     s = v.sum(); isinstance(s, float), isinstance(s, xp.floating), isinstance(s, xp.float64)
     [isinstance(x, (float, int, xp.integer)) for x in (f[0, 0], i[0], b[0, 0], v, xp.array(1.0))]
@@ -134,6 +138,33 @@ def test_numbers_alone_need_no_device():
     with counting() as moved, lz.options(fallback="error"):
         assert type(lz.sqrt(lz.exp(2.0))) is type(lz.round(2.5)) is np.float64
     assert not any(moved.values())
+
+
+def test_a_buffer_cannot_be_written():
+    with pytest.raises(TypeError, match="read-write"):
+        io.BytesIO(b"ab").readinto(lz.zeros(2, "u1"))
+
+
+def test_an_array_over_ctypes_memory_writes_to_it():
+    memory = (ctypes.c_double * 2)()
+    lz.ctypeslib.as_array(memory)[:] = lz.ones(2)
+    assert list(memory) == [1, 1]
+
+
+def test_a_plain_object_meets_each_element():
+    class Unit:
+        def __rmul__(self, number):
+            return f"{number} m"
+
+    assert (lz.arange(2) * Unit()).tolist() == (np.arange(2) * Unit()).tolist() == ["0 m", "1 m"]
+
+
+def test_a_programs_class_may_give_our_array_as_its_values(every_device):
+    class Wrapper:
+        def __array__(self, dtype=None, copy=None):
+            return lz.arange(3)
+
+    assert lz.sum(Wrapper()) == 3
 
 
 def test_c_code_writes_through_ctypes():
