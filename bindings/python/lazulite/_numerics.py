@@ -1,6 +1,7 @@
 """Differences, integrals, interpolation and polynomials."""
 
 import operator
+import warnings
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,16 @@ from ._core import ndarray
 from ._creation import along, zeros_like
 from ._dtypes import check_cast, is_python_number, kind_of, result_type
 from ._elementwise import clip, make_complex
+from ._factorisations import lstsq
 from ._layouts import laid_out, layout_like
 from ._manipulation import slice_along
+from ._norms import vector_norm
 from ._queries import ndim
 from ._sorting import searchsorted
 from ._typing import ArrayLike, Axes
 from ._ufuncs import isnan, not_equal, subtract
 
-__all__ = ["diff", "gradient", "interp", "polyval", "trapezoid"]
+__all__ = ["diff", "gradient", "interp", "polyfit", "polyval", "trapezoid"]
 
 
 def _neighbours(x: ndarray, axis: int) -> tuple[ndarray, ndarray]:
@@ -168,6 +171,30 @@ def interp(
         result = select(isnan(x), x, result)
     result = select(x < knots[0], _end_value(left, values[0]), result)
     return select(x > knots[-1], _end_value(right, values[-1]), result)[()]
+
+
+def polyfit(x: ArrayLike, y: ArrayLike, deg: int, rcond: float | None = None) -> ndarray:
+    """The coefficients, the highest power first, that fit each column of y by least squares."""
+    x, y = map(as_inexact, asarrays(x, y))
+    count = int(deg) + 1
+    if deg < 0:
+        raise ValueError(f"polyfit: the degree must not be negative, and is {deg}")
+    if x.ndim != 1 or x.size == 0 or y.ndim not in (1, 2) or len(y) != len(x):
+        raise TypeError(
+            f"polyfit: takes a vector x and a row of y for each, not {x.shape} and {y.shape}"
+        )
+    # Powers of float32 soon overflow, so NumPy takes them in float64.
+    powers = [zeros_like(x, result_type(x, np.float64)) + 1]
+    while len(powers) < count:
+        powers.append(powers[-1] * x)
+    basis = _core.stack(powers[::-1], 1)
+    # Columns of one length keep the problem as well conditioned as it can be.
+    lengths = vector_norm(basis, axis=0)
+    cutoff = len(x) * float(np.finfo(x.dtype).eps) if rcond is None else rcond
+    scaled, _, rank, _ = lstsq(basis / lengths, y, cutoff)
+    if rank < count:
+        warnings.warn("polyfit: the fit may be poorly conditioned", np.exceptions.RankWarning, 2)
+    return (scaled.T / lengths).T
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:

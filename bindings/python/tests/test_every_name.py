@@ -66,7 +66,7 @@ def test_a_name_that_numpy_has_dropped_says_what_to_use():
 
 
 def test_a_function_of_numpys_is_pickled_by_name():
-    for each in lz.polyfit, lz.ma.masked_where, lz.char.upper, lz.bitwise_count:
+    for each in lz.polyder, lz.ma.masked_where, lz.char.upper, lz.bitwise_count:
         assert pickle.loads(pickle.dumps(each)) is each
 
 
@@ -87,7 +87,7 @@ def check(line):
 
 
 ON_THE_HOST = """
-    xp.polyfit(u, u**2, 2), np.polyfit(u, u**2, 1), xp.roots(u), xp.kaiser(M=4, beta=u[1])
+    xp.polyfit(u, u**2, 1, w=u), np.polyder(u), xp.roots(u), xp.kaiser(M=4, beta=u[1])
     xp.packbits(b, axis=1), xp.bitwise_count(k), np.bitwise_count(k, out=k) is k, k
     xp.emath.sqrt(v), xp.polynomial.legendre.legval(u, [1, 2]), xp.ma.masked_less(v, 0).mean()
     xp.histogram(v, "auto"), xp.histogram_bin_edges(v, "sqrt"), xp.einsum(k, [..., 1], [...])
