@@ -110,20 +110,22 @@ def ctypes(self: ndarray) -> Any:
     return np.from_dlpack(self).ctypes
 
 
-def _is_asked_for(name: str) -> bool:
-    """Whether the code that called our caller has this name in it.
+def _is_asked_for(*names: str) -> bool:
+    """Whether the code that called our caller has one of these names in it.
 
     NumPy tries the protocols below before `__array__`, which alone learns whether a copy is
     allowed. So they answer only code that asks for them itself.
     """
     caller = sys._getframe(1).f_back
-    code = caller.f_code if caller else None
-    return code is not None and (name in code.co_names or name in code.co_consts)
+    for name in names:
+        if caller and (name in caller.f_code.co_names or name in caller.f_code.co_consts):
+            return True
+    return False
 
 
 def buffer(self: ndarray, takes_bare_bytes: bool) -> Any:
     """What the buffer protocol exports: a read-only copy, as for `file.write(x)`."""
-    if not (takes_bare_bytes or _is_asked_for("memoryview") or _is_asked_for("bytearray")):
+    if not (takes_bare_bytes or _is_asked_for("memoryview", "bytearray", "frombuffer")):
         raise TypeError("a Lazulite array is not host memory; convert it with numpy.asarray")
     return host_copy(self, writable=False)
 

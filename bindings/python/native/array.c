@@ -145,15 +145,26 @@ static PyObject *array_iterate(PyObject *self)
     return iterate ? PyObject_CallOneArg(iterate, self) : NULL;
 }
 
-/* The view belongs to the copy on the host, so the array has nothing to release. */
+/* The view belongs to a copy on the host, which goes when the view is released. Other requests
+ * than these two are refused, since NumPy's ndarray(buffer=x) makes one and keeps the address. */
 static int array_buffer(PyObject *self, Py_buffer *view, int flags)
 {
-    PyObject *copy = lz_py_helper(LZ_PY_BUFFER);
-    PyObject *host = copy ? PyObject_CallFunction(copy, "Oi", self, !(flags & PyBUF_FORMAT)) : NULL;
     view->obj = NULL;
+    bool takes_bare_bytes = flags == PyBUF_SIMPLE || flags == PyBUF_CONTIG_RO;
+    if (!takes_bare_bytes && flags != PyBUF_FULL_RO) {
+        PyErr_SetString(PyExc_TypeError, "an array's buffer is a read-only copy; use to_numpy()");
+        return -1;
+    }
+    PyObject *copy = lz_py_helper(LZ_PY_BUFFER);
+    PyObject *host = copy ? PyObject_CallFunction(copy, "Oi", self, takes_bare_bytes) : NULL;
     int status = host ? PyObject_GetBuffer(host, view, flags) : -1;
     Py_XDECREF(host);
     return status;
+}
+
+/* That the slot is filled tells Python and NumPy to keep the view, and not just the array. */
+static void array_release_buffer(PyObject *Py_UNUSED(self), Py_buffer *Py_UNUSED(view))
+{
 }
 
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale)
@@ -396,6 +407,7 @@ static const PyType_Slot own_slots[] = {
                 "is read.\n\nMake one with array, asarray, zeros or another creation function."},
     {Py_tp_new, array_new},
     {Py_bf_getbuffer, array_buffer},
+    {Py_bf_releasebuffer, array_release_buffer},
     {Py_tp_iter, array_iterate},
     {Py_tp_dealloc, array_dealloc},
     {Py_tp_getset, properties},

@@ -145,6 +145,15 @@ def test_a_buffer_cannot_be_written():
         io.BytesIO(b"ab").readinto(lz.zeros(2, "u1"))
 
 
+def test_no_address_outlives_the_copy_behind_a_buffer():
+    x = lz.arange(1000.0)
+    kept = np.frombuffer(x), lz.frombuffer(x)
+    memoryview(-x).tobytes()  # which would reuse memory that had been freed
+    assert [each.tolist() for each in kept] == [x.tolist()] * 2
+    with pytest.raises(TypeError):
+        np.ndarray(3, buffer=x)
+
+
 def test_an_array_over_ctypes_memory_writes_to_it():
     memory = (ctypes.c_double * 2)()
     lz.ctypeslib.as_array(memory)[:] = lz.ones(2)
