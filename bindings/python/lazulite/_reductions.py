@@ -11,7 +11,7 @@ from ._arguments import mask_for
 from ._conversion import as_inexact, asarray, astype, check_target, deliver, select
 from ._core import ndarray
 from ._dtypes import check_cast, kind_of, result_type
-from ._missing import unsupported
+from ._fallback import on_host
 from ._typing import ArrayLike, Axes, DTypeLike
 from ._ufuncs import add, maximum, minimum, multiply, sqrt
 from ._variants import variant
@@ -202,7 +202,8 @@ def _spread(
         reduce = _core.var if name.endswith("var") else _core.std
         spread = reduce(x, axis, keepdims, name.startswith("nan"), dtype, ddof)
     elif name.startswith("nan"):
-        raise unsupported(name, "where")
+        rest = axis, dtype, out, ddof, keepdims
+        return on_host(getattr(np, name), x, *rest, where=where)  # type: ignore[no-any-return]
     else:
         spread = _masked_spread(name, asarray(x), where, axis, keepdims, dtype, ddof)
     return (deliver_total if name == "var" else _deliver_inexact)(name, spread, out)

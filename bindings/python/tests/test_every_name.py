@@ -112,6 +112,7 @@ ON_THE_HOST = """
     xp.ones_like(np.ma.ones(2), subok=False), xp.array(np.ma.ones(2), subok=False)
     x = xp.array([u, v], object); x[0] += 1; u, xp.concatenate(x), np.concatenate(x)
     import collections; x = collections.deque([u, u]); np.concatenate(x, dtype=object)
+    xp.nanvar(h, 1, where=h != 3), xp.nanstd(h, ddof=1, where=h != 3, out=v[:1].reshape(()))
     z.setfield(2, "f8", 8); z
     x = i.copy(); x.resize(3, 3); y = k.T.copy("F"); y.resize((2, 2)); x, y
     xp.array(["a", "bc"])[i[1]], xp.array([[None]]), xp.array("f"), xp.array(None), xp.array({})
