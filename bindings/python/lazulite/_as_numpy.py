@@ -83,6 +83,24 @@ def _encode_element(self: json.JSONEncoder, o: Any, others: Any = json.JSONEncod
 json.JSONEncoder.default = _encode_element  # type: ignore[method-assign]
 
 
+def _drawn(draw: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """NumPy gives a single draw as a Python number, which `time.sleep` takes, for one."""
+    result = draw(*args, **kwargs)
+    return result.item() if type(result) is _core.ndarray and result._is_element else result
+
+
+def _with_plain_numbers(name: str) -> Callable[..., Any]:
+    draw = getattr(lazulite.random, name)
+    return functools.update_wrapper(functools.partial(_drawn, draw), draw, updated=())
+
+
+_DRAWS = """
+    beta binomial chisquare exponential gamma geometric gumbel laplace logistic lognormal normal
+    pareto poisson power rand randint randn random random_sample rayleigh standard_cauchy
+    standard_exponential standard_gamma standard_normal standard_t triangular uniform weibull
+"""
+
+
 def _sharing(name: str) -> Callable[..., Any]:
     """Where NumPy's function gives a NumPy array back uncopied, a write must reach that array."""
     ours, numpys = getattr(lazulite, name), getattr(np, name)
@@ -103,6 +121,7 @@ ascontiguousarray, asfortranarray = _sharing("ascontiguousarray"), _sharing("asf
 
 _REPLACED: dict[str, Any] = {
     "numpy.random.seed": seed,
+    **{f"numpy.random.{name}": _with_plain_numbers(name) for name in _DRAWS.split()},
     **{
         f"numpy.{each.__name__}": each
         for each in (ndarray, asanyarray, asarray, ascontiguousarray, asfortranarray)

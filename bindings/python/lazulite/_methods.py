@@ -172,6 +172,11 @@ def iterate(self: ndarray) -> Iterator[ndarray]:
     return map(self.__getitem__, range(len(self)))
 
 
+def _conform(self: ndarray, protocol: object) -> float | None:
+    """For sqlite3, which stores NumPy's float64 as a number, and would store our bytes."""
+    return float(self) if self._is_element and self.dtype == np.float64 else None
+
+
 def _complex(self: ndarray) -> complex:
     if self.size != 1:
         raise TypeError(f"an array of {self.size} elements has no value as a Python number")
@@ -237,6 +242,7 @@ _MEMBERS = {
     "__bytes__": _tobytes,
     "__class_getitem__": classmethod(types.GenericAlias),
     "__complex__": _complex,
+    "__conform__": _conform,
     "__contains__": lambda self, value: bool(_core.any(self == value, None, False)),
     "__copy__": lambda self: self.copy("K"),
     "__cuda_array_interface__": property(_interop.cuda_array_interface),

@@ -1,5 +1,6 @@
 """Libraries that were written for NumPy alone take Lazulite's arrays, and give the same answers."""
 
+import contextlib
 import importlib
 import io
 import os
@@ -198,6 +199,16 @@ def test_numpys_functions_answer_in_their_callers_kind(module, kind):
 def test_pandas(line, quick_device):
     pandas = pytest.importorskip("pandas")
     check(line, pandas=pandas, table=pandas.DataFrame(DATA["X"]))
+
+
+def test_sqlite_stores_an_element_as_it_does_numpys_scalar():
+    with contextlib.closing(pytest.importorskip("sqlite3").connect(":memory:")) as database:
+        got, want = (
+            database.execute("select ?, ?, ?", (x[0], x.argmax(), x)).fetchone()
+            for x in (lz.array([1.5, 2]), np.array([1.5, 2]))
+        )
+    assert got == want
+    assert got[0] == 1.5
 
 
 @pytest.mark.parametrize("line", lines(EINOPS))

@@ -201,6 +201,18 @@ def test_libraries_that_ask_for_numpys_types_take_ours():
     assert output_of(*RUN, program) == output_of(*RUN, program, "first") == output_of(program)
 
 
+def test_a_single_draw_is_a_python_number():
+    run_source("""
+        import pickle
+        import numpy as np
+
+        draws = np.random.rand(), np.random.normal(1, 2), np.random.randint(3), np.random.poisson()
+        assert list(map(type, draws)) == [float, float, int, int]
+        assert (np.ones(2, "float32") * np.random.uniform()).dtype == "float32"
+        assert pickle.loads(pickle.dumps(np.random.randn))(2).shape == (2,)
+    """)
+
+
 def test_a_seed_holds_for_installed_packages_too():
     pytest.importorskip("scipy")
     run_source("""
