@@ -151,11 +151,14 @@ def adapt_type_checks() -> None:
     That changes those libraries for the whole process, so only `lazulite run` does it. A function
     that a version lacks is left out.
     """
+    delattr(ndarray, "__pandas_priority__")  # which `frame += x` cannot bear
     for module, name, wrap in (
+        ("pandas._libs.lib", "item_from_zerodim", _with_host_value),  # each operator's operand
         ("pandas._libs.lib", "maybe_convert_objects", _with_scalars),
         ("pandas.core.algorithms", "_ensure_arraylike", _with_host_value),
         ("pandas.core.common", "apply_if_callable", _with_host_value),  # every key passes here
         ("pandas.core.dtypes.cast", "infer_dtype_from_scalar", _with_host_value),
+        ("pandas.core.ops.array_ops", "maybe_prepare_scalar_for_op", _with_host_value),
         ("scipy.sparse.linalg._dsolve._superlu", "gstrf", _SparseFactors),
         ("scipy.sparse.linalg._interface", "aslinearoperator", _with_host_value),
         (

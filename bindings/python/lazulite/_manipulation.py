@@ -125,6 +125,8 @@ def expand_dims(x: ArrayLike, /, axis: Axes = 0) -> ndarray:
 
 def squeeze(x: ArrayLike, /, axis: Axes | None = None) -> ndarray:
     """A view without these axes of length 1, or without all of them."""
+    if axis in (0, -1) and asarray(x).ndim == 0:  # a lone number passes for a vector of one
+        axis = None
     return keeping_element(x, _core.squeeze(x, axis))
 
 

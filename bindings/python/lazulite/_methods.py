@@ -195,6 +195,13 @@ def _set_flat(self: ndarray, value: ArrayLike) -> None:
     self.flat[:] = value
 
 
+def _pandas_priority(self: ndarray) -> int:
+    """pandas would take a matrix for a list of rows, so its operators are to leave it to ours."""
+    if self.ndim < 2:  # which it does take, in place too
+        raise AttributeError("only a matrix has a __pandas_priority__")
+    return 5000  # a DataFrame has 4000
+
+
 def _of_scalar(name: str) -> property:
     def get(self: ndarray) -> Any:
         if not (self._is_element and hasattr(self.dtype.type, name)):
@@ -251,6 +258,7 @@ _MEMBERS = {
     "__dlpack_device__": _interop.dlpack_device,
     "__format__": _printing.array_format,
     "__imatmul__": _imatmul,
+    "__pandas_priority__": property(_pandas_priority),
     "__reduce__": _files.array_reduce,
     "__repr__": _printing.array_repr,
     "__round__": _round,

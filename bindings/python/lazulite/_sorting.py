@@ -38,6 +38,8 @@ def _sort(
 ) -> ndarray:
     if kind not in (None, "quicksort", "mergesort", "heapsort", "stable"):
         raise ValueError(f"{kind!r} is not a kind of sort")
+    if name == "argsort" and (x := asarray(x)).ndim == 0:
+        x = _core.reshape(x, 1)
     return (_core.sort if name == "sort" else _core.argsort)(*flat_unless(axis, x), descending)
 
 

@@ -146,8 +146,9 @@ static const char *public_name(PyFrameObject *frame, const char *module)
     PyCodeObject *code = PyFrame_GetCode(frame);
     const char *name = PyUnicode_AsUTF8(code->co_name);
     const char *path = PyUnicode_AsUTF8(code->co_qualname);
+    bool is_open = !strstr(module, "._") || strcmp(module, "lazulite._distributions") == 0;
     bool is_public = name && path && name[0] != '_' && !strchr(path, '<') &&
-                     (!strstr(module, "._") || is_exported(code->co_name));
+                     (is_open || is_exported(code->co_name));
     Py_DECREF(code);
     return is_public ? name : NULL;
 }

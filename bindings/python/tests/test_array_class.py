@@ -134,6 +134,18 @@ def test_json_takes_an_element_with_no_import_changed(tmp_path):
     assert run_python("-m", "lazulite", "run", script).split() == ["[", "2.0", "]"]
 
 
+def test_pandas_takes_a_matrix_in_place_with_no_import_changed():
+    pytest.importorskip("pandas")
+    program = """
+import numpy, pandas
+frame = pandas.DataFrame([[1.0, 2.0]])
+frame += numpy.ones((1, 2))
+assert (frame > numpy.ones((1, 2))).all(axis=None)
+print(frame.mul(numpy.full((1, 2), 2)).values.tolist())
+"""
+    assert run_python("-m", "lazulite", "run", "-c", program).strip() == "[[4.0, 6.0]]"
+
+
 def test_numbers_alone_need_no_device():
     with counting() as moved, lz.options(fallback="error"):
         assert type(lz.sqrt(lz.exp(2.0))) is type(lz.round(2.5)) is np.float64

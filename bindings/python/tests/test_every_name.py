@@ -152,6 +152,7 @@ ON_THE_DEVICE = """
     xp.einsum(k, [0, 1], k, [2, 1]), xp.einsum(k, [27, 1], [1]), xp.isfortran(k.T)
     xp.pad(i, 1, "edge"), xp.einsum("ij->j", k), xp.zeros(2, "f"), xp.clip(k, None, 2)
     u[:] = np.array(["1", "2", "3"]); u[0] = "5"; u[1] = None; u
+    xp.argsort(xp.array(1.5)), v[0].argsort(), xp.squeeze(xp.array(1.5), -1), v[0].squeeze(0)
     k.view(xp.ndarray), xp.ndarray((0, 2), "i", order="F"), xp.add.at(k, (slice(2), i), 1), k
 """
 

@@ -72,6 +72,8 @@ OWN_RULES = """
     i * Fraction(1, 3), Fraction(1, 3) + i, i + [Fraction(1, 2)], i[0] + Decimal("0.1")
     xp.sum([Fraction(1, 3)] * 3), xp.abs(Decimal(-2)), xp.full(2, Fraction(1, 2))
     u[0] = Fraction(1, 4); u[1:] = masked[1:]; u
+    frame + m[:2, :2], frame > m[:2, :2], np.subtract(frame, m[:2, :2]), frame * m[:2, :1]
+    series += u; frame += u[:2]; series, frame
     series == u[0] * 2, series < u, series[series > u.min()], frame > u[:2]
     pd.isna(h), bool(pd.isna(h[0, 1])), bool(pd.isna(u[0]))
     u == object(), u != {}, i[:2] == bytearray([3, 1])
