@@ -49,14 +49,17 @@ static lz_status scale_columns(const lz_call_kind *kind, int option, int count,
     /* A real LU squares nothing, and to lower a column could flush a part of U. */
     lz_array *scales =
         lz_moderating_scales(largest, is_qr || lz_is_complex(lz_dtype_of(inputs[0])));
-    lz_array *scaled[] = {lz_multiply(inputs[0], scales), inputs[count - 1]};
-    lz_status status = lz_call_library(kind, option, count, scaled, results);
-    if (status != LZ_OK)
-        return status;
     /* The columns of R before a NaN keep their values, which least squares relies on. */
     lz_array *has_nan = lz_isnan(largest);
     if (!is_qr)
         has_nan = lz_any(has_nan, 1, (int[]){1}, LZ_KEEPDIMS);
+    /* Each is read in two evaluations, and would be computed in both. */
+    lz_status status = lz_eval(3, (lz_array *[]){inputs[0], scales, has_nan});
+    lz_array *scaled[] = {lz_multiply(inputs[0], scales), inputs[count - 1]};
+    if (status == LZ_OK)
+        status = lz_call_library(kind, option, count, scaled, results);
+    if (status != LZ_OK)
+        return status;
     bool solves = kind == &lz_solve_kind;
     results[0] = lz_where(has_nan, lz_float(NAN),
                           solves ? lz_multiply(results[0], lz_matrix_transpose(scales))
@@ -70,8 +73,9 @@ static lz_status scale_columns(const lz_call_kind *kind, int option, int count,
 static lz_status scale_whole(const lz_call_kind *kind, int option, lz_array *a, lz_array **results)
 {
     lz_array *scales = lz_moderating_scales(lz_max(lz_abs(a), 2, (int[]){1, 2}, LZ_KEEPDIMS), true);
-    lz_status status =
-        lz_call_library(kind, option, 1, (lz_array *[]){lz_multiply(a, scales)}, results);
+    lz_status status = lz_eval(2, (lz_array *[]){a, scales});
+    if (status == LZ_OK)
+        status = lz_call_library(kind, option, 1, (lz_array *[]){lz_multiply(a, scales)}, results);
     if (status != LZ_OK)
         return status;
     results[0] = lz_multiply(results[0], lz_reciprocal(lz_squeeze(scales, 1, (int[]){2})));
