@@ -8,6 +8,7 @@
 /* In the order of running. */
 typedef enum lz_exit_duty {
     LZ_EXIT_REGIONS,
+    LZ_EXIT_FALLBACKS,
     LZ_EXIT_SCOPES,
     LZ_EXIT_OPTION_TEXT,
     LZ_EXIT_ERROR,

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import subprocess
 import sys
 
 import numpy as np
@@ -66,3 +67,10 @@ def test_an_object_may_change_the_dtype_that_it_names():
     assert x.astype(wanted).dtype == "int8"
     wanted.dtype = np.dtype("float32")
     assert x.astype(wanted).dtype == "float32"
+
+
+def test_its_thread_local_state_fits_in_what_the_loader_keeps_spare():
+    """Past 512 bytes, each operator pays for a lookup."""
+    segments = subprocess.check_output(["readelf", "-lW", lz._core.__file__], text=True)
+    (size,) = [line.split()[5] for line in segments.splitlines() if line.split()[:1] == ["TLS"]]
+    assert int(size, 16) <= 512

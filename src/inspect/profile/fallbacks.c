@@ -3,8 +3,10 @@
  * A fallback first reads its operands, and so runs whatever was pending for them. That work would
  * have been done in any case, so the row has it only as time that it blocked. */
 #include "base/rounding.h"
+#include "base/thread_exit.h"
 #include "inspect/profile/profiler.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* They nest when the library calls the user back. Deeper ones count with the one around them. */
@@ -16,7 +18,21 @@ typedef struct fallback {
     int64_t start, own, working;
 } fallback;
 
-static _Thread_local fallback open_fallbacks[MOST_OPEN];
+static _Thread_local fallback *open_fallbacks;
+
+static void free_fallbacks(void)
+{
+    free(open_fallbacks);
+    open_fallbacks = NULL;
+}
+
+/* With no memory, the thread's fallbacks get no rows. */
+static bool has_room(void)
+{
+    if (!open_fallbacks && (open_fallbacks = malloc(MOST_OPEN * sizeof *open_fallbacks)))
+        lz_at_thread_exit(LZ_EXIT_FALLBACKS, free_fallbacks);
+    return open_fallbacks != NULL;
+}
 
 /* Running totals of the thread's time that such a fallback counts: as its own, and as blocked. */
 static int64_t own_time(const lz_host_thread *thread, const fallback *f)
@@ -35,7 +51,7 @@ void lz_profile_fallback_begin(const char *name, lz_site site)
 {
     lz_profiler_lock();
     lz_host_thread *thread = lz_host_self();
-    if (thread->epoch && thread->fallbacks++ < MOST_OPEN) {
+    if (thread->epoch && has_room() && thread->fallbacks++ < MOST_OPEN) {
         fallback *f = &open_fallbacks[thread->fallbacks - 1];
         f->is_the_cores = thread->calls > 0;
         site = f->is_the_cores ? site : lz_site_with_call(site, name);
