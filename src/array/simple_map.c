@@ -54,8 +54,9 @@ static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, const l
     lz_device_lock(device);
     bool can_wait = lz_option_number(LZ_OPTION_FUSION) && !lz_cut_is_due(device);
     for (int i = 0; i < count; i++)
-        can_wait &=
-            !operands[i]->device || !(operands[i]->cell->shared | operands[i]->reinterprets);
+        if (operands[i]->device &&
+            LZ_RARELY(operands[i]->cell->shared || operands[i]->reinterprets))
+            can_wait = false;
     lz_array *result = NULL;
     if (can_wait)
         result = target ? replace(target, &spec, count, operands)
@@ -66,15 +67,21 @@ static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, const l
 
 static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *args, int count)
 {
+    bool is_where = count == 3 && op == LZ_OP_WHERE;
     const lz_array *largest = NULL;
     lz_dtype dtype = LZ_AUTO;
+#pragma GCC unroll 3
     for (int i = 0; i < count; i++) {
         const lz_array *x = args[i];
-        if (!x || (x->device && largest && x->device != largest->device) || x->layout->size == 0)
+        if (!x)
             return NULL;
-        if (x->device && (!largest || x->layout->size > largest->layout->size))
+        if (!x->device)
+            continue;
+        if ((largest && x->device != largest->device) || x->layout->size == 0)
+            return NULL;
+        if (!largest || x->layout->size > largest->layout->size)
             largest = x;
-        if (x->device && (op != LZ_OP_WHERE || i > 0))
+        if (!is_where || i > 0)
             dtype = x->dtype;
     }
     uint8_t result = dtype ? simple_result(op, dtype) : NOT_SIMPLE;
@@ -84,9 +91,10 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
                    target->layout != largest->layout))
         return NULL;
     lz_array scalars[LZ_MAX_ARITY], *operands[LZ_MAX_ARITY];
+#pragma GCC unroll 3
     for (int i = 0; i < count; i++) {
         lz_array *x = operands[i] = args[i];
-        lz_dtype wanted = op == LZ_OP_WHERE && i == 0 ? LZ_BOOL : dtype;
+        lz_dtype wanted = is_where && i == 0 ? LZ_BOOL : dtype;
         if (x->dtype == wanted)
             continue;
         if (!x->weak || lz_promote_weak(wanted, x->dtype) != wanted || !lz_scalar_fits(x, wanted))

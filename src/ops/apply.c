@@ -82,7 +82,7 @@ LZ_COLD static lz_array *apply_in_frame(lz_op op, lz_array *const *args, int cou
 }
 
 /* A frame serves errors and the profiler, and costs a tenth of a simple op. */
-lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
+LZ_FLAT lz_array *lz_apply(lz_op op, lz_array *const *args, int count)
 {
     lz_array *simple = is_well_formed(op, args, count) && !lz_observing()
                            ? lz_try_simple_map((int)op, args, count)
