@@ -160,6 +160,7 @@ static lz_status read_array(lz_array *x, void *host)
 static void make_canonical(unsigned char *bools, size_t count)
 {
     for (size_t i = 0; i < count; i++)
+        /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): a read that succeeds has stored them */
         bools[i] = bools[i] != 0;
 }
 

@@ -48,9 +48,10 @@ static lz_status open_device(int number, lz_context **context, lz_device_info *i
     (void)number;
     lz_cpu_set_threads(lz_option_number(LZ_OPTION_THREADS));
     int threads = lz_cpu_threads();
-    *context = calloc(1, sizeof(lz_cpu_scratch));
-    if (!*context)
+    lz_cpu_scratch *scratch = calloc(1, sizeof *scratch);
+    if (!scratch)
         return lz_fail_host_memory();
+    *context = (lz_context *)scratch;
     *info = (lz_device_info){
         .target = {.dialect = LZ_DIALECT_OPENCL,
                    .interprets = true,

@@ -26,6 +26,9 @@ if has_vkfft
     override_options: ['c_std=c11', 'optimization=0'],
     pic: true,
   ).extract_all_objects(recursive: false)
+  if get_option('tests')  # so that the other case goes on compiling
+    static_library('vkfft_absent', 'vkfft/absent.c', include_directories: vkfft_includes)
+  endif
 else
   core_sources += files('vkfft/absent.c')
 endif

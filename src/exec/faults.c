@@ -50,6 +50,7 @@ static void settle_oldest(lz_faults *faults, const int32_t *words)
     taint->open = false;
     if (taint->parts[0]) {
         settle_union(taint);
+        /* NOLINTNEXTLINE(*NullDereference): a check that is no union has taken a word */
     } else if (words[taint->word]) {
         faults->words_set = true;
         if (!faults->unreported)

@@ -150,7 +150,8 @@ static void list_rows(lz_device *device)
 
 static lz_device *open_device(const lz_backend *backend, int number)
 {
-    lz_device *device = calloc(1, sizeof(lz_executor));
+    lz_executor *executor = calloc(1, sizeof *executor);
+    lz_device *device = (lz_device *)executor;
     if (!device) {
         lz_fail_host_memory();
         return NULL;

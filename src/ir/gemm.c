@@ -286,7 +286,7 @@ static void shape_results(lz_library_call *call)
 /* They are the user's way round: rows by columns of the left operand, then of the right. */
 static void print_sizes(const lz_library_call *given, char *text, size_t capacity)
 {
-    lz_gemm_call call;
+    lz_gemm_call call = {0};
     lz_gemm_of(given, &call);
     char batches[24] = "";
     if (call.batches > 1)

@@ -41,7 +41,7 @@ static lz_array *finished_basis(const lz_matrices *stack, lz_array *result)
 static lz_array *cholesky(lz_array *x, unsigned flags)
 {
     lz_matrices stack;
-    lz_array *results[2];
+    lz_array *results[2] = {0};
     if (!lz_check_square(&stack, x) || !lz_check_flags(flags, LZ_UPPER) ||
         factorise(&lz_cholesky_kind, triangle_option(flags), &stack, x, results) != LZ_OK ||
         lz_check_info(results[1], "Matrix is not positive definite") != LZ_OK)
@@ -60,7 +60,7 @@ lz_array *lz_cholesky(lz_array *x, unsigned flags)
 static lz_status qr(lz_array *x, unsigned flags, bool wants_q, lz_array **made)
 {
     lz_matrices stack;
-    lz_array *results[3];
+    lz_array *results[3] = {0};
     if (!lz_check_matrices(&stack, x) || !lz_check_flags(flags, LZ_FULL_MATRICES) ||
         factorise(&lz_qr_kind, vectors_option(wants_q, flags), &stack, x, results) != LZ_OK)
         return lz_failure();
@@ -73,7 +73,7 @@ static lz_status qr(lz_array *x, unsigned flags, bool wants_q, lz_array **made)
 lz_status lz_qr(lz_array *x, unsigned flags, lz_array **q, lz_array **r)
 {
     lz_call_begin(__func__);
-    lz_array *made[2];
+    lz_array *made[2] = {0};
     return lz_call_results(qr(x, flags, q != NULL, made), 2, made, (lz_array * *[]){q, r});
 }
 
@@ -81,7 +81,7 @@ lz_status lz_qr_reflectors(lz_array *x, lz_array **factors, lz_array **scales)
 {
     lz_call_begin(__func__);
     lz_matrices stack;
-    lz_array *made[2];
+    lz_array *made[2] = {0};
     lz_status status =
         lz_check_matrices(&stack, x) ? factorise(&lz_qr_kind, 0, &stack, x, made) : lz_failure();
     for (int i = 0; i < 2 && status == LZ_OK; i++)
@@ -91,15 +91,28 @@ lz_status lz_qr_reflectors(lz_array *x, lz_array **factors, lz_array **scales)
 
 /* ---- Those that iterate ---- */
 
-/* An iteration on infinities or NaN may never end. `read` is the part of `x` that counts. */
-static lz_status iterate(const lz_call_kind *kind, int option, const lz_matrices *stack,
-                         lz_array *x, lz_array *read, lz_array **results)
+/* An iteration on infinities or NaN may never end. */
+static lz_status iterate_on_extremes(const lz_call_kind *kind, int option, lz_array *packed,
+                                     lz_array **results)
 {
-    bool is_svd = kind == &lz_svd_kind || kind == &lz_jacobi_svd_kind;
-    lz_array *is_spoilt = lz_any(lz_logical_not(lz_isfinite(read)), 2, (int[]){-2, -1}, 0);
-    if (lz_check_info(lz_as(is_spoilt, LZ_INT32), "Array must not contain infs or NaNs") != LZ_OK ||
-        factorise(kind, option, stack, x, results) != LZ_OK)
-        return lz_failure();
+    lz_array *is_spoilt = lz_any(lz_logical_not(lz_isfinite(packed)), 2, (int[]){1, 2}, 0);
+    lz_status status =
+        lz_check_info(lz_as(is_spoilt, LZ_INT32), "Array must not contain infs or NaNs");
+    return status == LZ_OK ? lz_call_on_moderated(kind, option, packed, results) : status;
+}
+
+static lz_status iterate(const lz_call_kind *kind, int option, const lz_matrices *stack,
+                         lz_array *x, lz_array **results)
+{
+    bool is_svd = kind == &lz_svd_kind || kind == &lz_jacobi_svd_kind, is_moderate;
+    lz_status status =
+        lz_read(lz_is_moderate(stack, x, 2, (int[]){-2, -1}), &is_moderate, sizeof is_moderate);
+    if (status == LZ_OK)
+        status = is_moderate
+                     ? factorise(kind, option, stack, x, results)
+                     : iterate_on_extremes(kind, option, lz_pack_matrices(stack, x), results);
+    if (status != LZ_OK)
+        return status;
     return lz_check_info(results[1],
                          is_svd ? "SVD did not converge" : "Eigenvalues did not converge");
 }
@@ -113,14 +126,14 @@ static bool needs_transposing(const lz_matrices *stack)
 static lz_status svd(lz_array *x, unsigned flags, bool wants_vectors, lz_array **made)
 {
     lz_matrices stack;
-    lz_array *results[4];
+    lz_array *results[4] = {0};
     if (!lz_check_matrices(&stack, x) || !lz_check_flags(flags, LZ_FULL_MATRICES))
         return lz_failure();
     bool by_jacobi = lz_has_library(&lz_jacobi_svd_kind, lz_pack_matrices(&stack, x));
     bool transposes = !by_jacobi && needs_transposing(&stack);
     if (iterate(by_jacobi ? &lz_jacobi_svd_kind : &lz_svd_kind,
                 vectors_option(wants_vectors, flags), &stack,
-                transposes ? lz_matrix_transpose(x) : x, x, results) != LZ_OK)
+                transposes ? lz_matrix_transpose(x) : x, results) != LZ_OK)
         return lz_failure();
     made[1] = finished(&stack, results[0]);
     if (by_jacobi && wants_vectors) {
@@ -137,20 +150,20 @@ static lz_status svd(lz_array *x, unsigned flags, bool wants_vectors, lz_array *
 lz_status lz_svd(lz_array *x, unsigned flags, lz_array **u, lz_array **s, lz_array **vh)
 {
     lz_call_begin(__func__);
-    lz_array *made[3];
+    lz_array *made[3] = {0};
     return lz_call_results(svd(x, flags, u || vh, made), 3, made, (lz_array * *[]){u, s, vh});
 }
 
 static lz_status eigh(lz_array *x, unsigned flags, bool wants_vectors, lz_array **made)
 {
     lz_matrices stack;
-    lz_array *results[3];
+    lz_array *results[3] = {0};
     if (!lz_check_square(&stack, x) || !lz_check_flags(flags, LZ_UPPER))
         return lz_failure();
     /* Some libraries look at the other triangle too, to scale the matrix. */
     x = triangle_of(x, flags);
     if (iterate(&lz_eigh_kind, triangle_option(flags) | vectors_option(wants_vectors, 0), &stack, x,
-                x, results) != LZ_OK)
+                results) != LZ_OK)
         return lz_failure();
     made[0] = finished(&stack, results[0]);
     made[1] = wants_vectors ? finished(&stack, results[2]) : NULL;
@@ -160,7 +173,7 @@ static lz_status eigh(lz_array *x, unsigned flags, bool wants_vectors, lz_array 
 lz_status lz_eigh(lz_array *x, unsigned flags, lz_array **values, lz_array **vectors)
 {
     lz_call_begin(__func__);
-    lz_array *made[2];
+    lz_array *made[2] = {0};
     return lz_call_results(eigh(x, flags, vectors != NULL, made), 2, made,
                            (lz_array * *[]){values, vectors});
 }
@@ -181,9 +194,9 @@ static lz_array *join_pairs(lz_array *values, lz_array *vectors)
 static lz_status eig(lz_array *x, bool wants_vectors, lz_array **made)
 {
     lz_matrices stack;
-    lz_array *results[3];
+    lz_array *results[3] = {0};
     if (!lz_check_square(&stack, x) ||
-        iterate(&lz_eig_kind, vectors_option(wants_vectors, 0), &stack, x, x, results) != LZ_OK)
+        iterate(&lz_eig_kind, vectors_option(wants_vectors, 0), &stack, x, results) != LZ_OK)
         return lz_failure();
     made[0] = finished(&stack, results[0]);
     if (wants_vectors)
@@ -195,7 +208,7 @@ static lz_status eig(lz_array *x, bool wants_vectors, lz_array **made)
 lz_status lz_eig(lz_array *x, lz_array **values, lz_array **vectors)
 {
     lz_call_begin(__func__);
-    lz_array *made[2];
+    lz_array *made[2] = {0};
     return lz_call_results(eig(x, vectors != NULL, made), 2, made,
                            (lz_array * *[]){values, vectors});
 }

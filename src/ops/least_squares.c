@@ -42,10 +42,17 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
     if (!check_problem(&stack, a, b))
         return lz_failure();
     bool is_vector = lz_ndim(b) == 1;
+    b = is_vector ? lz_expand_dims(b, 1, (int[]){1}) : b;
+    bool is_moderate;
+    lz_status status = lz_read(lz_logical_and(lz_is_moderate(&stack, a, LZ_ALL_AXES, NULL),
+                                              lz_is_moderate(&stack, b, 1, (int[]){0})),
+                               &is_moderate, sizeof is_moderate);
+    if (status != LZ_OK)
+        return status;
     a = lz_as(a, stack.working);
-    b = lz_as(is_vector ? lz_expand_dims(b, 1, (int[]){1}) : b, stack.working);
-    lz_array *a_scale = scales_over(a, LZ_ALL_AXES, NULL);
-    lz_array *b_scales = scales_over(b, 1, (int[]){0});
+    b = lz_as(b, stack.working);
+    lz_array *a_scale = is_moderate ? lz_int(1) : scales_over(a, LZ_ALL_AXES, NULL);
+    lz_array *b_scales = is_moderate ? lz_int(1) : scales_over(b, 1, (int[]){0});
     lz_array *small_a = lz_multiply(a, a_scale), *small_b = lz_multiply(b, b_scales), *u, *s, *vh;
     if (stack.m >= 2 * stack.n && lz_shape(b)[1] <= stack.n)
         reduce(&small_a, &small_b, stack.n);
@@ -53,6 +60,8 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
         return lz_failure();
 
     lz_array *counts = lz_greater(s, lz_multiply(lz_slice(s, 0, 0, 1, 1), lz_float(rcond)));
+    if (lz_eval(1, &counts) != LZ_OK) /* else a second call would be planned again, to store it */
+        return lz_failure();
     lz_array *divisors = lz_expand_dims(lz_where(counts, s, lz_int(1)), 1, (int[]){1});
     lz_array *parts = lz_where(lz_expand_dims(counts, 1, (int[]){1}),
                                lz_divide(lz_matmul(lz_adjoint(u), small_b), divisors), lz_int(0));

@@ -52,6 +52,15 @@ lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array
  * their squares fit. Those of the others are 1. */
 lz_array *lz_moderating_scales(lz_array *largest, bool lowers);
 
+/* From matrix_scaling.c: one bool, true if each stretch along these axes is finite and needs no
+ * such scale. */
+lz_array *lz_is_moderate(const lz_matrices *stack, lz_array *x, int count, const int *axes);
+
+/* From matrix_scaling.c: a call whose first result grows with its matrix, and whose others do not.
+ */
+lz_status lz_call_on_moderated(const lz_call_kind *kind, int option, lz_array *a,
+                               lz_array **results);
+
 /* From linear_systems.c: lz_inv with no wait, which gives NaN for a singular matrix. */
 lz_array *lz_inverse_or_nan(lz_array *x);
 

@@ -13,6 +13,11 @@
 /* The squares of values up to 2 to this power, either way, fit. */
 enum { DOUBLE_BOUND = 350, SINGLE_BOUND = 42 };
 
+static double bound_for(lz_dtype dtype, int steps)
+{
+    return ldexp(1, steps * (dtype == LZ_FLOAT64 ? DOUBLE_BOUND : SINGLE_BOUND));
+}
+
 /* A value moves towards 1 and never past it, so a solution stays in range if its right side is. */
 lz_array *lz_moderating_scales(lz_array *largest, bool lowers)
 {
@@ -21,7 +26,7 @@ lz_array *lz_moderating_scales(lz_array *largest, bool lowers)
     lz_dtype dtype = lz_dtype_of(largest);
     lz_array *scales = lz_constant(dtype, 1);
     for (int steps = 1; steps <= 2; steps++) {
-        double bound = ldexp(1, steps * (dtype == LZ_FLOAT64 ? DOUBLE_BOUND : SINGLE_BOUND));
+        double bound = bound_for(dtype, steps);
         scales = lz_where(lz_less(largest, lz_float(1 / bound)), lz_float(bound), scales);
         if (lowers)
             scales = lz_where(lz_greater(largest, lz_float(bound)), lz_float(1 / bound), scales);
@@ -69,28 +74,39 @@ static lz_status scale_columns(const lz_call_kind *kind, int option, int count,
     return lz_call_has_failed() ? lz_failure() : LZ_OK;
 }
 
-/* The first result has the values, and the vectors are the same at any scale. */
-static lz_status scale_whole(const lz_call_kind *kind, int option, lz_array *a, lz_array **results)
-{
-    lz_array *scales = lz_moderating_scales(lz_max(lz_abs(a), 2, (int[]){1, 2}, LZ_KEEPDIMS), true);
-    lz_status status = lz_eval(2, (lz_array *[]){a, scales});
-    if (status == LZ_OK)
-        status = lz_call_library(kind, option, 1, (lz_array *[]){lz_multiply(a, scales)}, results);
-    if (status != LZ_OK)
-        return status;
-    results[0] = lz_multiply(results[0], lz_reciprocal(lz_squeeze(scales, 1, (int[]){2})));
-    return results[0] ? LZ_OK : lz_failure();
-}
-
 lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array *const *inputs,
                        lz_array **results)
 {
     /* OpenCL has no need of it, but takes it too, so that it is tested where there is no GPU. */
-    bool scales = inputs[0] && lz_size(inputs[0]) > 0 &&
+    bool scales = (kind == &lz_lu_kind || kind == &lz_solve_kind || kind == &lz_qr_kind) &&
+                  inputs[0] && lz_size(inputs[0]) > 0 &&
                   strcmp(lz_device_backend(lz_device_of(inputs[0])), "cpu") != 0;
-    if (!scales || kind == &lz_cholesky_kind || kind == &lz_triangular_solve_kind)
-        return lz_call_library(kind, option, count, inputs, results);
-    if (kind == &lz_lu_kind || kind == &lz_solve_kind || kind == &lz_qr_kind)
-        return scale_columns(kind, option, count, inputs, results);
-    return scale_whole(kind, option, inputs[0], results);
+    return (scales ? scale_columns : lz_call_library)(kind, option, count, inputs, results);
+}
+
+/* ---- For the calls that wait in any case ---- */
+
+lz_array *lz_is_moderate(const lz_matrices *stack, lz_array *x, int count, const int *axes)
+{
+    /* It is read here and by the call that follows, and would be computed for both. */
+    if (lz_eval(1, &x) != LZ_OK)
+        return NULL;
+    lz_dtype dtype = lz_real_dtype(stack->working);
+    lz_array *largest = lz_as(lz_vector_norm(x, INFINITY, count, axes, 0), dtype);
+    double bound = bound_for(dtype, 1);
+    lz_array *is_in_range = lz_logical_and(lz_less_equal(largest, lz_float(bound)),
+                                           lz_greater_equal(largest, lz_float(1 / bound)));
+    return lz_all(lz_logical_or(is_in_range, lz_logical_not(largest)), LZ_ALL_AXES, NULL, 0);
+}
+
+lz_status lz_call_on_moderated(const lz_call_kind *kind, int option, lz_array *a,
+                               lz_array **results)
+{
+    lz_array *scales = lz_moderating_scales(lz_max(lz_abs(a), 2, (int[]){1, 2}, LZ_KEEPDIMS), true);
+    lz_status status =
+        lz_call_library(kind, option, 1, (lz_array *[]){lz_multiply(a, scales)}, results);
+    if (status != LZ_OK)
+        return status;
+    results[0] = lz_multiply(results[0], lz_reciprocal(lz_squeeze(scales, 1, (int[]){2})));
+    return results[0] ? LZ_OK : lz_failure();
 }

@@ -144,6 +144,7 @@ static void expand_take(const expansion *e)
     int added = source.rank - from->rank;
     source.offset = from->offset;
     for (int d = 0; d < source.rank; d++) {
+        /* NOLINTNEXTLINE(*NullDereference): a take has an index, so its offsets are no scalar */
         bool is_indexed = d >= axis && d < axis + own->rank;
         source.strides[d] = is_indexed ? 0 : from->strides[d < axis ? d : d - added];
         spread.strides[d] = is_indexed && own->shape[d - axis] > 1 ? own->strides[d - axis] : 0;
