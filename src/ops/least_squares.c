@@ -51,8 +51,9 @@ static lz_status least_squares(lz_array *a, lz_array *b, double rcond, lz_array 
         return status;
     a = lz_as(a, stack.working);
     b = lz_as(b, stack.working);
-    lz_array *a_scale = is_moderate ? lz_int(1) : scales_over(a, LZ_ALL_AXES, NULL);
-    lz_array *b_scales = is_moderate ? lz_int(1) : scales_over(b, 1, (int[]){0});
+    lz_array *one = lz_ones(stack.device, lz_real_dtype(stack.working), 0, NULL);
+    lz_array *a_scale = is_moderate ? one : scales_over(a, LZ_ALL_AXES, NULL);
+    lz_array *b_scales = is_moderate ? one : scales_over(b, 1, (int[]){0});
     lz_array *small_a = lz_multiply(a, a_scale), *small_b = lz_multiply(b, b_scales), *u, *s, *vh;
     if (stack.m >= 2 * stack.n && lz_shape(b)[1] <= stack.n)
         reduce(&small_a, &small_b, stack.n);

@@ -156,6 +156,18 @@ def test_least_squares_finds_the_rank_in_single_precision(quick_device):
             assert lz.linalg.lstsq(a, a[:, 0], None if fast_math else 1e-9)[2] == 2
 
 
+@pytest.mark.parametrize("name", ["lstsq", "solve", "pinv", "det", "eigvals", "cond"])
+def test_it_stays_on_a_device_that_is_not_the_default(name, opencl):
+    a = sample((4, 4), "float64")
+    operands = [a, a[0]][: 1 + (name in ("lstsq", "solve"))]
+    with lz.options(device="cpu"):
+        got = getattr(lz.linalg, name)(*(lz.asarray(each, device=opencl) for each in operands))
+    want = getattr(np.linalg, name)(*operands)
+    got, want = (got[0], want[0]) if name == "lstsq" else (got, want)
+    assert got.device == opencl
+    assert_same(got, want, ulps=1000)
+
+
 def test_launches_do_not_grow_with_the_matrix(quick_device):
     a = lz.asarray(np.eye(300) + 1)
     with counting() as moved:
