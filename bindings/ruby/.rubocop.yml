@@ -11,14 +11,16 @@ Style/StringLiteralsInInterpolation:
 Style/Documentation:
   Exclude: ["**/tests/*"]
 
-# Numo chose these names: count_1, set_real, sin(x), solve(a, b).
+# Numo and Cumo chose these names: count_1, cudaSetDevice, set_real, sin(x), solve(a, b).
 Naming/VariableNumber:
   CheckMethodNames: false
   CheckSymbols: false
+Naming/MethodName:
+  AllowedPatterns: [\Acuda]
 Naming/AccessorMethodName:
   Exclude: ["**/complex_parts.rb"]
 Naming/MethodParameterName:
-  AllowedNames: [a, b, lu, x, y]
+  AllowedNames: [a, b, id, lu, x, y]
 
 # `a.inplace - 1` writes to a, and `a > 0` is an array.
 Lint/Void:

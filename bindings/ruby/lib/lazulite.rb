@@ -10,7 +10,7 @@ require_relative "lazulite/runtime"
 require_relative "lazulite/support/axes"
 require_relative "lazulite/support/conversion"
 require_relative "lazulite/support/cursor"
-require_relative "lazulite/support/indexing"
+require_relative "lazulite/support/family"
 require_relative "lazulite/support/layout"
 require_relative "lazulite/support/memory_view"
 require_relative "lazulite/support/nesting"
@@ -32,12 +32,13 @@ require_relative "lazulite/narray/views"
 
 # The methods of some kinds of element.
 require_relative "lazulite/elements/arithmetic"
-require_relative "lazulite/elements/bit"
 require_relative "lazulite/elements/comparisons"
 require_relative "lazulite/elements/compensated_sum"
 require_relative "lazulite/elements/complex_parts"
+require_relative "lazulite/elements/covariance"
 require_relative "lazulite/elements/floating"
 require_relative "lazulite/elements/integral"
+require_relative "lazulite/elements/logical"
 require_relative "lazulite/elements/ordering"
 require_relative "lazulite/elements/products"
 require_relative "lazulite/elements/sequences"
@@ -58,10 +59,10 @@ require_relative "lazulite/linalg/singular_values"
 require_relative "lazulite/linalg"
 require_relative "lazulite/nmath"
 require_relative "lazulite/pocketfft"
-require_relative "lazulite/types"
 
-# All else is private, and free to change.
+# The element classes get their methods here. All that is not named is private, and free to change.
 module Lazulite
-  PUBLIC_NAMES = %i[VERSION NArray NMath Linalg Pocketfft Profile DeviceError CompileError UnsupportedError].freeze
-  private_constant(*(constants - PUBLIC_NAMES - TYPES.map { |type| type.name.split("::").last.to_sym }))
+  Family.complete(self)
+  private_constant(*(constants - Family::NAMES - %i[VERSION Linalg Pocketfft Profile DeviceError CompileError
+                                                    UnsupportedError]))
 end

@@ -9,7 +9,7 @@ class NumoTest < LazuliteTest
   EXAMPLE = File.expand_path("../../../examples/ruby/mlp.rb", __dir__)
 
   def test_numo_names_the_classes_and_later_requires_are_harmless
-    assert_equal "false\ntrue\n[2]\n15\n", run_ruby("-w", "-rlazulite/numo", "-e", <<~RUBY)
+    assert_equal "false\ntrue\n[2]\n19\n", run_ruby("-w", "-rlazulite/numo", "-e", <<~RUBY)
       p require("numo/narray"), Numo::DFloat.equal?(Lazulite::DFloat)
       module Numo
         class NArray

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "helper"
+require "lazulite/cumo"
 require "rbs"
 
 class SignatureTest < LazuliteTest
@@ -28,7 +29,7 @@ class SignatureTest < LazuliteTest
 
   # Core is written in C, and is private.
   def defined_methods
-    modules = ObjectSpace.each_object(Module).select { |owner| owner.name&.match?(/\ALazulite(?!::Core)\b/) }
+    modules = ObjectSpace.each_object(Module).select { |owner| owner.name&.match?(/\A(Lazulite(?!::Core)|Cumo)\b/) }
     modules.product(%w[# .]).flat_map do |owner, mark|
       holder = mark == "." ? owner.singleton_class : owner
       (holder.instance_methods(false) + holder.private_instance_methods(false)).map { |name| "#{owner}#{mark}#{name}" }

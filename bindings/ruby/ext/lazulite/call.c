@@ -1,39 +1,36 @@
 /* One call into the library: its operands, and the handles that it holds until it ends. */
 #include "native.h"
 
-static bool is_number(VALUE object)
-{
-    return RB_SPECIAL_CONST_P(object) || RTEST(rb_obj_is_kind_of(object, rb_cNumeric));
-}
-
-VALUE lz_rb_cast(VALUE object, lz_dtype dtype, VALUE like)
-{
-    return rb_funcall(rb_const_get(lz_rb_module, rb_intern("Conversion")), rb_intern("cast"), 3,
-                      lz_rb_class_of(dtype), object, like);
-}
-
 lz_rb_operand lz_rb_to_operand(VALUE object, lz_dtype dtype, VALUE like)
 {
     lz_rb_operand operand = {.dtype = dtype, .object = object};
     if (!lz_rb_is_narray(object)) {
-        if (is_number(object)) {
+        if (RB_SPECIAL_CONST_P(object) || lz_rb_is_numeric(object)) {
             lz_rb_pack(object, dtype, &operand.number);
             return operand;
         }
-        operand.object = lz_rb_cast(object, dtype, like);
+        operand.object = lz_rb_cast(object, (lz_rb_type){dtype, LZ_RB_NUMO}, like);
     }
 
     operand.array = lz_rb_get(operand.object);
     lz_dtype own = lz_dtype_of(operand.array->handle);
-    if (lz_dtype_kind(own) == LZ_KIND_COMPLEX && lz_dtype_kind(dtype) != LZ_KIND_COMPLEX)
+    if (own != dtype && lz_dtype_kind(own) == LZ_KIND_COMPLEX &&
+        lz_dtype_kind(dtype) != LZ_KIND_COMPLEX)
         rb_raise(lz_rb_cast_error, "cannot cast %" PRIsVALUE " to %" PRIsVALUE ": take real or abs",
-                 lz_rb_class_of(own), lz_rb_class_of(dtype));
+                 rb_obj_class(operand.object),
+                 lz_rb_class_of((lz_rb_type){dtype, operand.array->family}));
     return operand;
+}
+
+void lz_rb_begin_in(lz_rb_call *call, lz_rb_family family)
+{
+    call->count = 0;
+    call->family = family;
 }
 
 void lz_rb_begin(lz_rb_call *call)
 {
-    call->count = 0;
+    lz_rb_begin_in(call, LZ_RB_NUMO);
 }
 
 lz_array *lz_rb_hold(lz_rb_call *call, lz_array *handle)
@@ -42,7 +39,7 @@ lz_array *lz_rb_hold(lz_rb_call *call, lz_array *handle)
     return handle;
 }
 
-static void release_held(lz_rb_call *call)
+void lz_rb_release_held(lz_rb_call *call)
 {
     while (call->count > 0)
         lz_release(call->held[--call->count]);
@@ -88,6 +85,8 @@ static lz_array *gather_again(lz_rb_call *call, lz_rb_narray *array)
 
 lz_array *lz_rb_input(lz_rb_call *call, lz_rb_narray *array)
 {
+    if (array->family > call->family)
+        call->family = array->family;
     if (lz_rb_owner(array)->freed)
         return lz_rb_hold(call, lz_rb_refuse_freed(array->handle));
     if (array->selection && array->selection->gathered_at != lz_rb_owner(array)->writes)
@@ -119,7 +118,7 @@ static lz_array *float_to_uint64(lz_array *x)
     lz_array *whole = lz_rb_hold(&steps, lz_astype(x, LZ_INT64));
     lz_array *result = lz_where(negative, lz_rb_hold(&steps, lz_astype(whole, LZ_UINT64)),
                                 lz_rb_hold(&steps, lz_astype(x, LZ_UINT64)));
-    release_held(&steps);
+    lz_rb_release_held(&steps);
     return result;
 }
 
@@ -152,14 +151,14 @@ void lz_rb_store(lz_rb_call *call, lz_rb_narray *target, lz_array *value)
 
 void lz_rb_end(lz_rb_call *call)
 {
-    release_held(call);
+    lz_rb_release_held(call);
     lz_rb_check();
     lz_rb_pace_collector(0);
 }
 
 VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent)
 {
-    release_held(call);
+    lz_rb_release_held(call);
     VALUE object = lz_rb_wrap_view(result, parent);
     lz_rb_pace_collector(lz_rb_bytes_of(result));
     return object;
@@ -167,7 +166,26 @@ VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent)
 
 VALUE lz_rb_return(lz_rb_call *call, lz_array *result)
 {
-    return lz_rb_return_view(call, result, Qnil);
+    lz_rb_release_held(call);
+    VALUE object = lz_rb_wrap(result, call->family);
+    lz_rb_pace_collector(lz_rb_bytes_of(result));
+    return object;
+}
+
+VALUE lz_rb_return_number(lz_rb_call *call, lz_array *result)
+{
+    lz_rb_element element;
+    lz_read(lz_rb_hold(call, result), &element, sizeof element);
+    lz_dtype dtype = lz_dtype_of(result);
+    lz_rb_end(call);
+    return lz_rb_unpack(&element, dtype);
+}
+
+VALUE lz_rb_return_reduced(lz_rb_call *call, lz_array *result)
+{
+    if (result && lz_ndim(result) == 0 && lz_rb_gives_numbers(call->family))
+        return lz_rb_return_number(call, result);
+    return lz_rb_return(call, result);
 }
 
 VALUE lz_rb_return_copy(lz_rb_call *call, lz_array *result)
@@ -182,20 +200,20 @@ static VALUE wrap_held(VALUE address)
     VALUE list = rb_ary_new_capa(call->count);
     for (int position = 0; position < call->count; position++) {
         lz_array *handle = call->held[position];
-        rb_ary_push(list, handle ? lz_rb_wrap(lz_retain(handle)) : Qnil);
+        rb_ary_push(list, handle ? lz_rb_wrap(lz_retain(handle), call->family) : Qnil);
     }
     return list;
 }
 
 static VALUE release_wrapped(VALUE address)
 {
-    release_held((lz_rb_call *)address);
+    lz_rb_release_held((lz_rb_call *)address);
     return Qnil;
 }
 
 VALUE lz_rb_return_all(lz_rb_call *call, int count, lz_array **results)
 {
-    release_held(call);
+    lz_rb_release_held(call);
     int64_t bytes = 0;
     for (int position = 0; position < count; position++) {
         lz_array *result = results[position];
@@ -219,10 +237,11 @@ lz_rb_inputs lz_rb_acquire_inputs(VALUE list)
 
     for (int position = 0; position < inputs.count; position++) {
         lz_rb_call call;
-        lz_rb_begin(&call);
+        lz_rb_begin_in(&call, inputs.family);
         lz_rb_narray *array = RTYPEDDATA_DATA(RARRAY_AREF(arrays, position));
         inputs.handles[position] = lz_retain(lz_rb_input(&call, array));
-        release_held(&call);
+        inputs.family = call.family;
+        lz_rb_release_held(&call);
     }
     RB_GC_GUARD(arrays);
     return inputs;

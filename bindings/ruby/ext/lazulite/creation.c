@@ -1,39 +1,62 @@
-/* New arrays. Each function ends in `like`: an NArray whose device to use, or nil. */
+/* New arrays. `like` is an NArray whose device to use, or nil. */
 #include "native.h"
 
-/* Like Numo, a program that never calls srand draws the same numbers in every run. */
-#define DEFAULT_SEED 0
-
-static lz_generator *generator;
-
-static VALUE full(lz_dtype dtype, const lz_rb_shape *shape, VALUE number, VALUE like)
+VALUE lz_rb_full(lz_rb_type type, const lz_rb_shape *shape, VALUE value, VALUE like)
 {
-    lz_rb_operand value = lz_rb_to_operand(number, dtype, like);
+    lz_rb_operand operand = lz_rb_to_operand(value, type.dtype, like);
     lz_device *device = lz_rb_device_like(like);
 
     lz_rb_call call;
-    lz_rb_begin(&call);
-    lz_array *result =
-        lz_full(device, dtype, shape->rank, shape->lengths, lz_rb_operand_input(&call, &value));
-    RB_GC_GUARD(value.object);
+    lz_rb_begin_in(&call, type.family);
+    lz_array *result = lz_full(device, type.dtype, shape->rank, shape->lengths,
+                               lz_rb_operand_input(&call, &operand));
+    RB_GC_GUARD(operand.object);
     return lz_rb_return(&call, result);
 }
 
-static VALUE core_full(VALUE core, VALUE type, VALUE lengths, VALUE number, VALUE like)
+static VALUE core_full(VALUE core, VALUE class, VALUE lengths, VALUE value, VALUE like)
 {
-    lz_dtype dtype = lz_rb_dtype_of(type);
+    lz_rb_type type = lz_rb_type_of(class);
     lz_rb_shape shape = lz_rb_to_shape(lengths);
-    return full(dtype, &shape, number, like);
+    return lz_rb_full(type, &shape, value, like);
+}
+
+/* The elements start as zeros, which take no memory until they have to be stored. */
+static VALUE narray_initialize(int argc, VALUE *argv, VALUE self)
+{
+    lz_dtype dtype = lz_rb_type_of(rb_obj_class(self)).dtype;
+    lz_rb_shape shape = argc == 1 && RB_TYPE_P(argv[0], T_ARRAY)
+                            ? lz_rb_to_shape(argv[0])
+                            : lz_rb_lengths_to_shape(argc, argv);
+    lz_rb_adopt(self, lz_zeros(lz_rb_device_like(Qnil), dtype, shape.rank, shape.lengths));
+    return self;
+}
+
+static VALUE narray_zeros(int argc, VALUE *argv, VALUE class)
+{
+    return rb_class_new_instance(argc, argv, class);
+}
+
+static VALUE narray_initialize_copy(VALUE self, VALUE original)
+{
+    bool byte_swapped = lz_rb_get(original)->byte_swapped;
+    lz_rb_operand value = lz_rb_to_operand(original, lz_rb_type_of(rb_obj_class(self)).dtype, Qnil);
+
+    lz_rb_call call;
+    lz_rb_begin(&call);
+    lz_array *copy = lz_copy(lz_rb_operand_input(&call, &value));
+    lz_rb_release_held(&call);
+    lz_rb_adopt(self, copy);
+    lz_rb_get(self)->byte_swapped = byte_swapped;
+    return self;
 }
 
 /* Ruby calls this for a number on the left of an operator. */
 static VALUE narray_coerce(VALUE self, VALUE other)
 {
-    lz_dtype dtype = lz_rb_upcast(lz_dtype_of(lz_rb_get(self)->handle), other);
-    VALUE left = RTEST(rb_obj_is_kind_of(other, rb_cNumeric))
-                     ? full(dtype, &(lz_rb_shape){0}, other, self)
-                     : lz_rb_cast(other, dtype, self);
-    return rb_assoc_new(left, self);
+    lz_rb_type type = lz_rb_type_like(lz_rb_get(self));
+    type.dtype = lz_rb_upcast(type.dtype, other);
+    return rb_assoc_new(lz_rb_cast(other, type, self), self);
 }
 
 /* 0, 1, ... up to but not including `count`, as Int64. */
@@ -41,71 +64,21 @@ static VALUE core_arange(VALUE core, VALUE count, VALUE like)
 {
     int64_t stop = NUM2LL(count);
     lz_device *device = lz_rb_device_like(like);
+    lz_rb_family family = lz_rb_get(like)->family;
 
     lz_rb_call call;
-    lz_rb_begin(&call);
+    lz_rb_begin_in(&call, family);
     lz_array *result = lz_arange(device, LZ_INT64, lz_rb_hold(&call, lz_int(0)),
                                  lz_rb_hold(&call, lz_int(stop)), lz_rb_hold(&call, lz_int(1)));
     return lz_rb_return(&call, result);
 }
 
-typedef lz_array *distribution(lz_generator *, lz_device *, lz_dtype, int, const int64_t *);
-
-static VALUE draw_floats(distribution *draw, VALUE type, VALUE like)
-{
-    lz_dtype dtype = lz_rb_dtype_of(type);
-    lz_rb_shape shape = lz_rb_shape_of(lz_rb_get(like)->handle);
-    return lz_rb_wrap(draw(generator, lz_rb_device_like(like), dtype, shape.rank, shape.lengths));
-}
-
-/* The draws have the shape of `like` too. */
-static VALUE core_uniform(VALUE core, VALUE type, VALUE like)
-{
-    return draw_floats(lz_random_uniform, type, like);
-}
-
-static VALUE core_normal(VALUE core, VALUE type, VALUE like)
-{
-    return draw_floats(lz_random_normal, type, like);
-}
-
-/* From `lowest` to `highest`, both included. */
-static VALUE core_integers(VALUE core, VALUE lowest, VALUE highest, VALUE like)
-{
-    lz_dtype dtype = lz_dtype_of(lz_rb_get(like)->handle);
-    lz_rb_element low, high;
-    lz_rb_pack(lowest, dtype, &low);
-    lz_rb_pack(highest, dtype, &high);
-    lz_rb_shape shape = lz_rb_shape_of(lz_rb_get(like)->handle);
-    lz_device *device = lz_rb_device_like(like);
-
-    lz_rb_call call;
-    lz_rb_begin(&call);
-    lz_array *result = lz_random_integers(generator, device, dtype, shape.rank, shape.lengths,
-                                          lz_rb_hold(&call, lz_scalar(dtype, &low)),
-                                          lz_rb_hold(&call, lz_scalar(dtype, &high)), LZ_ENDPOINT);
-    return lz_rb_return(&call, result);
-}
-
-/* Returns the previous seed. */
-static VALUE core_seed(VALUE core, VALUE number)
-{
-    uint64_t seed = NUM2ULL(number), previous = 0, position;
-    lz_generator_state(generator, &previous, &position);
-    lz_generator_set_state(generator, seed, 0);
-    lz_rb_check();
-    return ULL2NUM(previous);
-}
-
 void lz_rb_init_creation(void)
 {
-    generator = lz_generator_new(DEFAULT_SEED);
-    lz_rb_check();
+    rb_define_singleton_method(lz_rb_narray_class, "zeros", narray_zeros, -1);
+    rb_define_method(lz_rb_narray_class, "initialize", narray_initialize, -1);
+    rb_define_method(lz_rb_narray_class, "initialize_copy", narray_initialize_copy, 1);
     rb_define_method(lz_rb_narray_class, "coerce", narray_coerce, 1);
     rb_define_singleton_method(lz_rb_core, "full", core_full, 4);
     rb_define_singleton_method(lz_rb_core, "arange", core_arange, 2);
-    rb_define_singleton_method(lz_rb_core, "uniform", core_uniform, 2);
-    rb_define_singleton_method(lz_rb_core, "normal", core_normal, 2);
-    rb_define_singleton_method(lz_rb_core, "integers", core_integers, 3);
-    rb_define_singleton_method(lz_rb_core, "seed", core_seed, 1);
 }

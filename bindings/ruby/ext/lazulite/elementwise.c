@@ -1,8 +1,6 @@
 /* Elementwise operations, casts and stores, and Numo's `inplace`. */
 #include "native.h"
 
-#include <string.h>
-
 #define MAX_OPERANDS 3
 
 /* The public ops are numbered below this. */
@@ -29,12 +27,10 @@ static lz_op op_for_dtype(lz_op op, lz_dtype dtype)
 
 static bool is_alike(const lz_array *a, const lz_array *b)
 {
-    return lz_dtype_of(a) == lz_dtype_of(b) && lz_ndim(a) == lz_ndim(b) &&
-           (lz_ndim(a) == 0 ||
-            memcmp(lz_shape(a), lz_shape(b), (size_t)lz_ndim(a) * sizeof(int64_t)) == 0);
+    return lz_dtype_of(a) == lz_dtype_of(b) && lz_rb_same_shape(a, b);
 }
 
-static VALUE store(VALUE target, VALUE source)
+VALUE lz_rb_fill(VALUE target, VALUE source)
 {
     lz_dtype dtype = lz_dtype_of(lz_rb_get(target)->handle);
     lz_rb_operand value = lz_rb_to_operand(source, dtype, target);
@@ -64,7 +60,7 @@ static VALUE inplace_target(const lz_array *result, int count, const VALUE *oper
 static VALUE deliver(VALUE result, int count, const VALUE *operands)
 {
     VALUE target = inplace_target(lz_rb_get(result)->handle, count, operands);
-    return NIL_P(target) ? result : store(target, result);
+    return NIL_P(target) ? result : lz_rb_fill(target, result);
 }
 
 /* For a result that nobody else has seen. Once stored it is dropped, so that it does not hold the
@@ -90,9 +86,10 @@ static VALUE first_narray(int count, const VALUE *objects)
     return Qnil;
 }
 
-static VALUE apply(VALUE op_number, lz_dtype dtype, int count, const VALUE *objects)
+static VALUE apply(lz_op named, lz_rb_type type, int count, const VALUE *objects)
 {
-    lz_op op = op_for_dtype((lz_op)NUM2INT(op_number), dtype);
+    lz_dtype dtype = type.dtype;
+    lz_op op = op_for_dtype(named, dtype);
     VALUE like = first_narray(count, objects);
     lz_rb_operand operands[MAX_OPERANDS];
     for (int position = 0; position < count; position++)
@@ -100,7 +97,7 @@ static VALUE apply(VALUE op_number, lz_dtype dtype, int count, const VALUE *obje
             lz_rb_to_operand(objects[position], operand_dtype(op, position, dtype), like);
 
     lz_rb_call call;
-    lz_rb_begin(&call);
+    lz_rb_begin_in(&call, type.family);
     lz_array *inputs[MAX_OPERANDS];
     for (int position = 0; position < count; position++)
         inputs[position] = lz_rb_operand_input(&call, &operands[position]);
@@ -116,7 +113,7 @@ static VALUE apply(VALUE op_number, lz_dtype dtype, int count, const VALUE *obje
 static VALUE core_apply(int argc, VALUE *argv, VALUE core)
 {
     rb_check_arity(argc, 3, 2 + MAX_OPERANDS);
-    return apply(argv[0], lz_rb_dtype_of(argv[1]), argc - 2, argv + 2);
+    return apply((lz_op)NUM2INT(argv[0]), lz_rb_type_of(argv[1]), argc - 2, argv + 2);
 }
 
 /* compute(op, type, *operands) is apply, with `inplace`. */
@@ -128,14 +125,15 @@ static VALUE core_compute(int argc, VALUE *argv, VALUE core)
 
 static VALUE core_unary(VALUE core, VALUE op, VALUE x)
 {
-    return deliver_own(apply(op, lz_dtype_of(lz_rb_get(x)->handle), 1, &x), 1, &x);
+    return deliver_own(apply((lz_op)NUM2INT(op), lz_rb_type_like(lz_rb_get(x)), 1, &x), 1, &x);
 }
 
 static VALUE core_binary(VALUE core, VALUE op, VALUE left, VALUE right)
 {
     const VALUE operands[] = {left, right};
-    lz_dtype dtype = lz_rb_upcast(lz_dtype_of(lz_rb_get(left)->handle), right);
-    return deliver_own(apply(op, dtype, 2, operands), 2, operands);
+    lz_rb_type type = lz_rb_type_like(lz_rb_get(left));
+    type.dtype = lz_rb_upcast(type.dtype, right);
+    return deliver_own(apply((lz_op)NUM2INT(op), type, 2, operands), 2, operands);
 }
 
 /* deliver(result, *operands) applies `inplace` to a result that took several operations. */
@@ -145,20 +143,21 @@ static VALUE core_deliver(int argc, VALUE *argv, VALUE core)
     return deliver(argv[0], argc - 1, argv + 1);
 }
 
-static VALUE core_store(VALUE core, VALUE target, VALUE source)
-{
-    return store(target, source);
-}
-
-/* A new contiguous array of class `type`. */
-static VALUE core_copy(VALUE core, VALUE x, VALUE type)
+VALUE lz_rb_copy(VALUE x, lz_rb_type type)
 {
     lz_rb_get(x);
-    lz_rb_operand value = lz_rb_to_operand(x, lz_rb_dtype_of(type), x);
+    lz_rb_operand value = lz_rb_to_operand(x, type.dtype, x);
 
     lz_rb_call call;
     lz_rb_begin(&call);
-    return lz_rb_return(&call, lz_copy(lz_rb_operand_input(&call, &value)));
+    lz_array *copy = lz_copy(lz_rb_operand_input(&call, &value));
+    call.family = type.family;
+    return lz_rb_return(&call, copy);
+}
+
+static VALUE core_copy(VALUE core, VALUE x, VALUE class)
+{
+    return lz_rb_copy(x, lz_rb_type_of(class));
 }
 
 void lz_rb_init_elementwise(void)
@@ -176,6 +175,6 @@ void lz_rb_init_elementwise(void)
     rb_define_singleton_method(lz_rb_core, "unary", core_unary, 2);
     rb_define_singleton_method(lz_rb_core, "binary", core_binary, 3);
     rb_define_singleton_method(lz_rb_core, "deliver", core_deliver, -1);
-    rb_define_singleton_method(lz_rb_core, "store", core_store, 2);
+    rb_define_method(lz_rb_narray_class, "fill", lz_rb_fill, 1);
     rb_define_singleton_method(lz_rb_core, "copy", core_copy, 2);
 }

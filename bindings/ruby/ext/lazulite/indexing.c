@@ -1,80 +1,282 @@
-/* Reading and writing single elements and slices. */
+/* [] and []=: elements, strided views, and what lists of indices pick from those. Layout, in the
+ * Ruby source, slices an index view, and combines lists for several axes. */
 #include "native.h"
 
-static VALUE indexing_module(void)
+/* ---- Elements ---- */
+
+static int element_items(const lz_array *handle, int count, const VALUE *list, lz_index_item *items)
 {
-    return rb_const_get(lz_rb_module, rb_intern("Indexing"));
+    int64_t position[LZ_MAX_RANK];
+    int rank = lz_ndim(handle);
+    lz_rb_to_position(handle, count, list, position);
+    for (int axis = 0; axis < rank; axis++)
+        items[axis] = (lz_index_item)LZ_AT(position[axis]);
+    items[rank] = (lz_index_item)LZ_ELLIPSIS;
+    return rank + 1;
 }
 
-/* ---- [] and []=, for elements and strided views ---- */
-
-static VALUE get_element(lz_rb_narray *array, int count, const VALUE *list)
+VALUE lz_rb_get_element(VALUE x, int count, const VALUE *list)
 {
-    lz_dtype dtype = lz_dtype_of(array->handle);
-    lz_rb_subscripts subscripts;
-    lz_rb_to_subscripts(array->handle, count, list, false, &subscripts);
+    lz_rb_narray *array = lz_rb_get(x);
+    lz_index_item items[LZ_MAX_RANK + 1];
+    int rank = element_items(array->handle, count, list, items);
+
+    lz_rb_call call;
+    lz_scalar_room room;
+    lz_rb_begin(&call);
+    return lz_rb_return_number(&call, lz_index_in(&room, lz_rb_input(&call, array), rank, items));
+}
+
+static void write_element(lz_rb_call *call, lz_array *target, const int64_t *position,
+                          const lz_rb_operand *value)
+{
+    int rank = lz_ndim(target);
+    const void *number = &value->number;
+    switch (value->dtype) {
+    case LZ_FLOAT64:
+        lz_write_float(target, rank, position, *(const double *)number);
+        break;
+    case LZ_FLOAT32:
+        lz_write_float(target, rank, position, *(const float *)number);
+        break;
+    case LZ_INT64:
+        lz_write_int(target, rank, position, *(const int64_t *)number);
+        break;
+    case LZ_INT32:
+        lz_write_int(target, rank, position, *(const int32_t *)number);
+        break;
+    default: {
+        lz_index_item items[LZ_MAX_RANK];
+        for (int axis = 0; axis < rank; axis++)
+            items[axis] = (lz_index_item)LZ_AT(position[axis]);
+        lz_index_assign(target, rank, items, lz_rb_operand_input(call, value));
+    }
+    }
+}
+
+void lz_rb_set_element(VALUE x, int count, const VALUE *list, VALUE number)
+{
+    lz_rb_operand value = {.dtype = lz_dtype_of(lz_rb_get(x)->handle)};
+    lz_rb_pack(number, value.dtype, &value.number);
+    lz_rb_narray *array = lz_rb_get_writable(x);
+    int64_t position[LZ_MAX_RANK];
+    lz_rb_to_position(array->handle, count, list, position);
 
     lz_rb_call call;
     lz_rb_begin(&call);
-    lz_array *view = lz_index(lz_rb_input(&call, array), subscripts.count, subscripts.items);
-    lz_rb_element element;
-    lz_read(lz_rb_hold(&call, view), &element, sizeof element);
+    write_element(&call, lz_rb_input(&call, array), position, &value);
+    lz_rb_owner(array)->writes++;
     lz_rb_end(&call);
-    return lz_rb_unpack(&element, dtype);
 }
 
-/* False for the forms that only the Ruby source knows. */
-static bool to_subscripts(const lz_rb_narray *array, int count, const VALUE *list,
-                          lz_rb_subscripts *subscripts)
+/* ---- Parts ---- */
+
+/* What subscripts select: a view, and a vector of indices or true for each of its axes. */
+typedef struct part {
+    VALUE view;
+    int rank, list_count;
+    VALUE picks[LZ_MAX_RANK];
+    unsigned marked_axes;
+} part;
+
+static bool is_mask(VALUE subscript)
 {
-    if (array->selection || lz_size(array->handle) == 0 || count == 0 ||
-        (count == 1 && lz_ndim(array->handle) != 1 && lz_rb_is_flat_subscript(list[0]) &&
-         !lz_rb_names_element(array->handle, count, list)))
-        return false;
-    lz_rb_to_subscripts(array->handle, count, list, false, subscripts);
-    return !subscripts->has_picks;
+    return lz_rb_is_narray(subscript) && lz_dtype_of(lz_rb_get(subscript)->handle) == LZ_BOOL;
+}
+
+static bool all_are(bool (*test)(VALUE), int count, const VALUE *list)
+{
+    for (int position = 0; position < count; position++) {
+        if (!test(list[position]))
+            return false;
+    }
+    return true;
+}
+
+static VALUE slice_of(VALUE x, const lz_rb_subscripts *subscripts)
+{
+    lz_rb_narray *array = lz_rb_get(x);
+    if (array->selection)
+        return rb_funcall(LZ_RB_SOURCE("Layout"), rb_intern("slice"), 2, x,
+                          lz_rb_slice_items(subscripts));
+    return lz_rb_wrap_view(lz_index(array->handle, subscripts->count, subscripts->items), x);
+}
+
+static void select_by_axis(VALUE x, int count, const VALUE *list, bool keep_axes, part *result)
+{
+    lz_rb_subscripts subscripts;
+    lz_rb_to_subscripts(lz_rb_get(x)->handle, count, list, keep_axes, &subscripts);
+    result->view = slice_of(x, &subscripts);
+    result->rank = subscripts.rank;
+    result->marked_axes = subscripts.marked_axes;
+    result->list_count = 0;
+    for (int axis = 0; axis < subscripts.rank; axis++) {
+        VALUE pick = subscripts.picks[axis];
+        if (pick != Qtrue) {
+            int64_t length = lz_shape(lz_rb_get(result->view)->handle)[axis];
+            pick = lz_rb_to_index_vector(pick, length, x);
+            result->list_count++;
+        }
+        result->picks[axis] = pick;
+    }
+}
+
+static void select_part(VALUE x, int count, const VALUE *list, bool keep_axes, part *result)
+{
+    const lz_array *handle = lz_rb_get(x)->handle;
+    if (lz_size(handle) == 0 && !all_are(is_mask, count, list))
+        rb_raise(lz_rb_shape_error, "cannot index an empty array");
+    if (count != 1 || !lz_rb_is_flat_subscript(list[0]) ||
+        (!keep_axes && lz_rb_names_element(handle, count, list))) {
+        select_by_axis(x, count, list, keep_axes, result);
+        return;
+    }
+
+    VALUE flat = lz_ndim(handle) == 1 ? x : lz_rb_flatten(x);
+    if (!RB_TYPE_P(list[0], T_ARRAY) && !lz_rb_is_narray(list[0])) {
+        select_by_axis(flat, 1, list, keep_axes, result);
+        return;
+    }
+    result->view = flat;
+    result->rank = result->list_count = 1;
+    result->picks[0] = lz_rb_to_flat_indices(list[0], x);
+    result->marked_axes = 0;
+}
+
+/* Whether the library can take the part's indices as they are. */
+static bool is_direct(const part *selected)
+{
+    return selected->list_count == 1 && !lz_rb_get(selected->view)->selection;
+}
+
+static VALUE list_of_picks(const part *selected)
+{
+    return rb_ary_new_from_values(selected->rank, selected->picks);
+}
+
+static VALUE view_of(const part *selected)
+{
+    if (selected->list_count == 0)
+        return selected->view;
+    if (is_direct(selected))
+        return lz_rb_select(selected->view, selected->rank, selected->picks);
+    return rb_funcall(LZ_RB_SOURCE("Layout"), rb_intern("pick"), 2, selected->view,
+                      list_of_picks(selected));
+}
+
+/* As in Numo, indices of several dimensions give a copy. */
+static VALUE get_part(VALUE x, int count, const VALUE *list, bool keep_axes)
+{
+    part selected;
+    select_part(x, count, list, keep_axes, &selected);
+    VALUE view = view_of(&selected);
+    lz_rb_narray *array = lz_rb_get(view);
+    if (lz_ndim(array->handle) > selected.rank)
+        return rb_obj_dup(view);
+    array->marked_axes = selected.marked_axes;
+    return view;
+}
+
+static void set_part(VALUE x, int count, const VALUE *list, VALUE value)
+{
+    part selected;
+    select_part(x, count, list, false, &selected);
+    if (selected.list_count == 0 || !(lz_rb_is_narray(value) || lz_rb_is_numeric(value)))
+        lz_rb_store_object(view_of(&selected), value);
+    else if (is_direct(&selected))
+        lz_rb_scatter(selected.view, selected.rank, selected.picks, value, 0);
+    else
+        rb_funcall(LZ_RB_SOURCE("Layout"), rb_intern("scatter"), 3, selected.view,
+                   list_of_picks(&selected), value);
+}
+
+/* ---- [] and []= ---- */
+
+/* Numbers of any class may name an element. This rounds them into `whole`, if they all are. */
+static const VALUE *rounded(int count, const VALUE *list, VALUE *whole)
+{
+    if (count > LZ_MAX_RANK || !all_are(lz_rb_is_numeric, count, list))
+        return list;
+    for (int position = 0; position < count; position++)
+        whole[position] = FIXNUM_P(list[position]) ? list[position] : rb_to_int(list[position]);
+    return whole;
+}
+
+static VALUE get(VALUE self, int count, const VALUE *given, bool gives_numbers)
+{
+    VALUE whole[LZ_MAX_RANK];
+    const VALUE *list = rounded(count, given, whole);
+    const lz_array *handle = lz_rb_get(self)->handle;
+    if (count == 0 && lz_ndim(handle) > 0)
+        return rb_obj_dup(self);
+    if (count == 0)
+        return get(self, 1, (VALUE[]){INT2FIX(0)}, gives_numbers);
+    if (gives_numbers && lz_rb_names_element(handle, count, list))
+        return lz_rb_get_element(self, count, list);
+    return get_part(self, count, list, false);
 }
 
 static VALUE narray_get(int argc, VALUE *argv, VALUE self)
 {
-    lz_rb_narray *array = lz_rb_get(self);
-    if (lz_rb_names_element(array->handle, argc, argv))
-        return get_element(array, argc, argv);
-    lz_rb_subscripts subscripts;
-    if (!to_subscripts(array, argc, argv, &subscripts))
-        return rb_funcall(indexing_module(), rb_intern("get"), 2, self, rb_ary_new4(argc, argv));
-
-    VALUE view = lz_rb_wrap_view(lz_index(array->handle, subscripts.count, subscripts.items), self);
-    lz_rb_get(view)->marked_axes = subscripts.marked_axes;
-    return view;
+    return get(self, argc, argv, lz_rb_gives_numbers(lz_rb_get(self)->family));
 }
 
-static void set_view(VALUE self, const lz_rb_subscripts *subscripts, VALUE value)
+/* read(x, *subscripts) is [] with Numo's rules, whatever the family. */
+static VALUE core_read(int argc, VALUE *argv, VALUE core)
 {
-    lz_rb_operand source = lz_rb_to_operand(value, lz_dtype_of(lz_rb_get(self)->handle), self);
-    lz_rb_narray *array = lz_rb_get_writable(self);
+    rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
+    return get(argv[0], argc - 1, argv + 1, true);
+}
+
+static VALUE narray_slice(int argc, VALUE *argv, VALUE self)
+{
+    return argc == 0 ? rb_obj_dup(self) : get_part(self, argc, argv, true);
+}
+
+/* The count of the mask's ones is not needed, so nothing waits for the device. */
+static void fill_through_mask(VALUE self, VALUE mask, VALUE number)
+{
+    lz_rb_operand value = lz_rb_to_operand(number, lz_dtype_of(lz_rb_get(self)->handle), self);
+    lz_rb_narray *array = lz_rb_get_writable(self), *ones = lz_rb_get(mask);
 
     lz_rb_call call;
     lz_rb_begin(&call);
-    lz_array *target = lz_index(lz_rb_input(&call, array), subscripts->count, subscripts->items);
-    lz_assign(lz_rb_hold(&call, target), lz_rb_operand_input(&call, &source));
+    lz_index_item item = LZ_BY(lz_rb_input(&call, ones));
+    lz_index_assign(lz_rb_input(&call, array), 1, &item, lz_rb_operand_input(&call, &value));
     lz_rb_owner(array)->writes++;
     lz_rb_end(&call);
+}
+
+static void check_one_element(VALUE list)
+{
+    VALUE lengths = rb_funcall(LZ_RB_SOURCE("Nesting"), rb_intern("shape"), 1, list);
+    lz_rb_shape shape = lz_rb_to_shape(lengths);
+    if (lz_rb_byte_count(&shape, LZ_BOOL) != 1)
+        rb_raise(lz_rb_shape_error, "one element cannot hold an Array of shape %+" PRIsVALUE,
+                 lengths);
 }
 
 static VALUE narray_set(int argc, VALUE *argv, VALUE self)
 {
     rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
     int count = argc - 1;
-    VALUE value = argv[count];
+    VALUE value = argv[count], whole[LZ_MAX_RANK];
+    const VALUE *list = rounded(count, argv, whole);
     const lz_rb_narray *array = lz_rb_get_writable(self);
-    bool is_operand = RB_INTEGER_TYPE_P(value) || RB_FLOAT_TYPE_P(value) || lz_rb_is_narray(value);
-    lz_rb_subscripts subscripts;
+    bool is_direct_number = !array->selection && lz_rb_is_numeric(value);
 
-    if (is_operand && to_subscripts(array, count, argv, &subscripts))
-        set_view(self, &subscripts, value);
-    else
-        rb_funcall(indexing_module(), rb_intern("set"), 3, self, rb_ary_new4(count, argv), value);
+    if (count == 0) {
+        lz_rb_store_object(self, value);
+    } else if (is_direct_number && lz_rb_names_element(array->handle, count, list)) {
+        lz_rb_set_element(self, count, list, value);
+    } else if (is_direct_number && count == 1 && is_mask(list[0]) &&
+               lz_rb_same_shape(array->handle, lz_rb_get(list[0])->handle)) {
+        fill_through_mask(self, list[0], value);
+    } else {
+        if (list == whole && RB_TYPE_P(value, T_ARRAY))
+            check_one_element(value);
+        set_part(self, count, list, value);
+    }
     return value;
 }
 
@@ -119,5 +321,7 @@ void lz_rb_init_indexing(void)
 {
     rb_define_method(lz_rb_narray_class, "[]", narray_get, -1);
     rb_define_method(lz_rb_narray_class, "[]=", narray_set, -1);
+    rb_define_method(lz_rb_narray_class, "slice", narray_slice, -1);
+    rb_define_singleton_method(lz_rb_core, "read", core_read, -1);
     rb_define_singleton_method(lz_rb_core, "slice", core_slice, 2);
 }

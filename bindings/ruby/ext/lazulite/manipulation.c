@@ -1,7 +1,7 @@
 /* Strided views, and joining. The Ruby source applies these to an index view's indices. */
 #include "native.h"
 
-static VALUE core_view(VALUE core, VALUE x)
+static VALUE narray_view(VALUE x)
 {
     lz_rb_narray *array = lz_rb_get(x);
     VALUE view = lz_rb_wrap_view(lz_retain(array->handle), x);
@@ -41,12 +41,27 @@ static VALUE with_shape(lz_array *(*function)(lz_array *, int, const int64_t *),
     lz_rb_begin(&call);
     lz_array *input = lz_rb_input(&call, array);
     lz_array *result = function(input, shape.rank, shape.lengths);
-    return lz_rb_return_view(&call, result, result && lz_same_storage(input, result) ? x : Qnil);
+    return result && lz_same_storage(input, result) ? lz_rb_return_view(&call, result, x)
+                                                    : lz_rb_return(&call, result);
 }
 
 static VALUE core_reshape(VALUE core, VALUE x, VALUE lengths)
 {
     return with_shape(lz_reshape, x, lengths);
+}
+
+VALUE lz_rb_flatten(VALUE x)
+{
+    lz_rb_narray *array = lz_rb_get(x);
+    if (array->selection || !lz_is_contiguous(array->handle))
+        return rb_funcall(LZ_RB_SOURCE("Layout"), rb_intern("flatten"), 1, x);
+    int64_t size = lz_size(array->handle);
+    return lz_rb_wrap_view(lz_reshape(array->handle, 1, &size), x);
+}
+
+static VALUE narray_flatten(VALUE self)
+{
+    return lz_ndim(lz_rb_get(self)->handle) == 0 ? narray_view(self) : lz_rb_flatten(self);
 }
 
 static VALUE core_broadcast(VALUE core, VALUE x, VALUE lengths)
@@ -104,12 +119,13 @@ static VALUE core_concat(VALUE core, VALUE list, VALUE axis_number)
     lz_rb_inputs inputs = lz_rb_acquire_inputs(list);
     lz_array *result = lz_concat(inputs.count, inputs.handles, axis);
     lz_rb_release_inputs(&inputs);
-    return lz_rb_wrap(result);
+    return lz_rb_wrap(result, inputs.family);
 }
 
 void lz_rb_init_manipulation(void)
 {
-    rb_define_singleton_method(lz_rb_core, "view", core_view, 1);
+    rb_define_method(lz_rb_narray_class, "view", narray_view, 0);
+    rb_define_method(lz_rb_narray_class, "flatten", narray_flatten, 0);
     rb_define_singleton_method(lz_rb_core, "permute", core_permute, 2);
     rb_define_singleton_method(lz_rb_core, "flip", core_flip, 2);
     rb_define_singleton_method(lz_rb_core, "reshape", core_reshape, 2);

@@ -1,6 +1,8 @@
 /* The NArray object: its lifetime and its properties. */
 #include "native.h"
 
+#include <string.h>
+
 static void drop_selection(lz_rb_narray *array)
 {
     lz_rb_selection *selection = array->selection;
@@ -45,12 +47,18 @@ static const rb_data_type_t narray_type = {
     .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED | RUBY_TYPED_FROZEN_SHAREABLE,
 };
 
-VALUE lz_rb_allocate(VALUE type)
+static VALUE allocate(VALUE class, lz_rb_family family)
 {
     lz_rb_narray *array;
-    VALUE object = TypedData_Make_Struct(type, lz_rb_narray, &narray_type, array);
+    VALUE object = TypedData_Make_Struct(class, lz_rb_narray, &narray_type, array);
     array->base = Qnil;
+    array->family = family;
     return object;
+}
+
+VALUE lz_rb_allocate(VALUE class)
+{
+    return allocate(class, lz_rb_type_of(class).family);
 }
 
 bool lz_rb_is_narray(VALUE object)
@@ -84,6 +92,11 @@ lz_rb_narray *lz_rb_get_writable(VALUE object)
     return array;
 }
 
+lz_rb_type lz_rb_type_like(const lz_rb_narray *array)
+{
+    return (lz_rb_type){lz_dtype_of(array->handle), array->family};
+}
+
 lz_rb_narray *lz_rb_owner(lz_rb_narray *array)
 {
     return NIL_P(array->base) ? array : RTYPEDDATA_DATA(array->base);
@@ -91,10 +104,17 @@ lz_rb_narray *lz_rb_owner(lz_rb_narray *array)
 
 lz_rb_shape lz_rb_shape_of(const lz_array *handle)
 {
-    lz_rb_shape shape = {.rank = lz_ndim(handle)};
+    lz_rb_shape shape;
+    shape.rank = lz_ndim(handle);
     for (int axis = 0; axis < shape.rank; axis++)
         shape.lengths[axis] = lz_shape(handle)[axis];
     return shape;
+}
+
+bool lz_rb_has_shape(const lz_array *handle, int rank, const int64_t *lengths)
+{
+    return lz_ndim(handle) == rank &&
+           (rank == 0 || memcmp(lz_shape(handle), lengths, (size_t)rank * sizeof *lengths) == 0);
 }
 
 lz_device *lz_rb_device_like(VALUE like)
@@ -106,6 +126,7 @@ lz_device *lz_rb_device_like(VALUE like)
 
 typedef struct wrapping {
     lz_array *handle;
+    lz_rb_family family;
     VALUE parent;
 } wrapping;
 
@@ -113,34 +134,37 @@ static VALUE allocate_wrapper(VALUE argument)
 {
     const wrapping *request = (const wrapping *)argument;
     lz_rb_check();
-    if (!NIL_P(request->parent))
-        return lz_rb_allocate(rb_obj_class(request->parent));
-    return lz_rb_allocate(lz_rb_class_of(lz_dtype_of(request->handle)));
+    VALUE class = NIL_P(request->parent)
+                      ? lz_rb_class_of((lz_rb_type){lz_dtype_of(request->handle), request->family})
+                      : rb_obj_class(request->parent);
+    return allocate(class, request->family);
+}
+
+static VALUE wrap(wrapping request)
+{
+    int raised = 0;
+    VALUE object = rb_protect(allocate_wrapper, (VALUE)&request, &raised);
+    if (raised) {
+        lz_release(request.handle);
+        rb_jump_tag(raised);
+    }
+    ((lz_rb_narray *)RTYPEDDATA_DATA(object))->handle = request.handle;
+    return object;
+}
+
+VALUE lz_rb_wrap(lz_array *handle, lz_rb_family family)
+{
+    return wrap((wrapping){handle, family, Qnil});
 }
 
 VALUE lz_rb_wrap_view(lz_array *handle, VALUE parent)
 {
-    wrapping request = {handle, parent};
-    int raised = 0;
-    VALUE object = rb_protect(allocate_wrapper, (VALUE)&request, &raised);
-    if (raised) {
-        lz_release(handle);
-        rb_jump_tag(raised);
-    }
-
+    const lz_rb_narray *original = RTYPEDDATA_DATA(parent);
+    VALUE object = wrap((wrapping){handle, original->family, parent});
     lz_rb_narray *array = RTYPEDDATA_DATA(object);
-    array->handle = handle;
-    if (!NIL_P(parent)) {
-        const lz_rb_narray *original = RTYPEDDATA_DATA(parent);
-        RB_OBJ_WRITE(object, &array->base, NIL_P(original->base) ? parent : original->base);
-        array->byte_swapped = original->byte_swapped;
-    }
+    RB_OBJ_WRITE(object, &array->base, NIL_P(original->base) ? parent : original->base);
+    array->byte_swapped = original->byte_swapped;
     return object;
-}
-
-VALUE lz_rb_wrap(lz_array *handle)
-{
-    return lz_rb_wrap_view(handle, Qnil);
 }
 
 void lz_rb_set_selection(lz_rb_narray *array, const lz_rb_selection *selection)
@@ -156,24 +180,41 @@ void lz_rb_set_selection(lz_rb_narray *array, const lz_rb_selection *selection)
     array->selection = copy;
 }
 
+static void replace(VALUE object, lz_array *handle, VALUE base, bool byte_swapped)
+{
+    lz_rb_narray *array = RTYPEDDATA_DATA(object);
+    lz_array *previous = array->handle;
+    array->handle = handle;
+    array->byte_swapped = byte_swapped;
+    array->marked_axes = 0;
+    array->freed = false;
+    RB_OBJ_WRITE(object, &array->base, base);
+    drop_selection(array);
+    lz_release(previous);
+}
+
+void lz_rb_adopt(VALUE object, lz_array *handle)
+{
+    if (handle && !OBJ_FROZEN(object))
+        replace(object, handle, Qnil, false);
+    else
+        lz_release(handle);
+    lz_rb_check();
+    check_not_frozen(object);
+}
+
 /* Makes `object` show what `other` shows: a new array, or a strided view of `object` itself. */
 static VALUE core_become(VALUE core, VALUE object, VALUE other)
 {
-    lz_rb_narray *array = rb_check_typeddata(object, &narray_type);
+    rb_check_typeddata(object, &narray_type);
     lz_rb_narray *model = lz_rb_get(other);
     check_not_frozen(object);
-    if (model->selection || lz_dtype_of(model->handle) != lz_rb_dtype_of(rb_obj_class(object)))
+    if (model->selection || lz_dtype_of(model->handle) != lz_rb_type_of(rb_obj_class(object)).dtype)
         rb_raise(rb_eTypeError, "a %" PRIsVALUE " cannot take the place of a %" PRIsVALUE,
                  rb_obj_class(other), rb_obj_class(object));
 
-    lz_array *previous = array->handle;
-    array->handle = lz_retain(model->handle);
-    array->byte_swapped = model->byte_swapped;
-    array->marked_axes = 0;
-    array->freed = false;
-    RB_OBJ_WRITE(object, &array->base, model->base == object ? Qnil : model->base);
-    drop_selection(array);
-    lz_release(previous);
+    replace(object, lz_retain(model->handle), model->base == object ? Qnil : model->base,
+            model->byte_swapped);
     return object;
 }
 
@@ -194,6 +235,11 @@ static VALUE narray_ndim(VALUE self)
 static VALUE narray_size(VALUE self)
 {
     return LL2NUM(lz_size(lz_rb_get(self)->handle));
+}
+
+static VALUE narray_is_empty(VALUE self)
+{
+    return lz_rb_boolean(lz_size(lz_rb_get(self)->handle) == 0);
 }
 
 static VALUE narray_device(VALUE self)
@@ -239,23 +285,6 @@ static VALUE core_mark_freed(VALUE core, VALUE object, VALUE flag)
     return object;
 }
 
-/* A count that changes whenever the array's storage is written, through any view. */
-static VALUE core_writes(VALUE core, VALUE object)
-{
-    return ULL2NUM(lz_rb_owner(lz_rb_get(object))->writes);
-}
-
-static VALUE core_marked_axes(VALUE core, VALUE object)
-{
-    return UINT2NUM(lz_rb_get(object)->marked_axes);
-}
-
-static VALUE core_mark_axes(VALUE core, VALUE object, VALUE bits)
-{
-    lz_rb_get(object)->marked_axes = NUM2UINT(bits);
-    return object;
-}
-
 static VALUE core_mark_inplace(VALUE core, VALUE object, VALUE flag)
 {
     lz_rb_get(object)->inplace = RTEST(flag);
@@ -270,7 +299,7 @@ static VALUE core_mark_byte_swapped(VALUE core, VALUE object, VALUE flag)
 
 static VALUE core_supports(VALUE core, VALUE type, VALUE like)
 {
-    lz_dtype dtype = lz_rb_dtype_of(type);
+    lz_dtype dtype = lz_rb_type_of(type).dtype;
     return lz_rb_boolean(lz_device_supports(lz_rb_device_like(like), dtype));
 }
 
@@ -280,6 +309,7 @@ void lz_rb_init_narray(void)
     rb_define_method(lz_rb_narray_class, "shape", narray_shape, 0);
     rb_define_method(lz_rb_narray_class, "ndim", narray_ndim, 0);
     rb_define_method(lz_rb_narray_class, "size", narray_size, 0);
+    rb_define_method(lz_rb_narray_class, "empty?", narray_is_empty, 0);
     rb_define_method(lz_rb_narray_class, "device", narray_device, 0);
     rb_define_method(lz_rb_narray_class, "contiguous?", narray_is_contiguous, 0);
     rb_define_method(lz_rb_narray_class, "inplace?", narray_is_inplace, 0);
@@ -291,9 +321,6 @@ void lz_rb_init_narray(void)
     rb_define_singleton_method(lz_rb_core, "view?", core_is_view, 1);
     rb_define_singleton_method(lz_rb_core, "freed?", core_is_freed, 1);
     rb_define_singleton_method(lz_rb_core, "mark_freed", core_mark_freed, 2);
-    rb_define_singleton_method(lz_rb_core, "writes", core_writes, 1);
-    rb_define_singleton_method(lz_rb_core, "marked_axes", core_marked_axes, 1);
-    rb_define_singleton_method(lz_rb_core, "mark_axes", core_mark_axes, 2);
     rb_define_singleton_method(lz_rb_core, "mark_inplace", core_mark_inplace, 2);
     rb_define_singleton_method(lz_rb_core, "mark_byte_swapped", core_mark_byte_swapped, 2);
     rb_define_singleton_method(lz_rb_core, "supports?", core_supports, 2);

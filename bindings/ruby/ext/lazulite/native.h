@@ -1,6 +1,6 @@
 /* The extension gives the Ruby source its arrays and the private module Lazulite::Core, whose
- * functions are the library's own with Ruby arguments. Numo's rules live in Ruby, but for those on
- * the path of every operation: upcasting, `inplace` and subscripts.
+ * functions are the library's own with Ruby arguments. Numo's rules live in Ruby, but for those of
+ * the methods that tight loops call. Such a method hands its rare forms on to the Ruby source.
  *
  * A Ruby exception is a longjmp, so every function has three phases:
  *
@@ -20,6 +20,9 @@ static inline VALUE lz_rb_boolean(bool value)
 {
     return value ? Qtrue : Qfalse;
 }
+
+/* A module or class of the Ruby source, such as "Layout". */
+#define LZ_RB_SOURCE(name) rb_const_get(lz_rb_module, rb_intern(name))
 
 /* ---- errors.c ---- */
 
@@ -46,10 +49,25 @@ static inline int64_t lz_rb_bytes_of(const lz_array *x)
     return lz_size(x) * (int64_t)lz_dtype_size(lz_dtype_of(x));
 }
 
-VALUE lz_rb_class_of(lz_dtype dtype);
+/* A set of element classes. Lazulite's own have Numo's rules; cumo.c tells how Cumo's differ. A
+ * result belongs to the later family of its operands. */
+typedef enum lz_rb_family { LZ_RB_NUMO, LZ_RB_CUMO, LZ_RB_FAMILY_COUNT } lz_rb_family;
 
-/* Raises unless `type` is one of the element classes, or a subclass of one. */
-lz_dtype lz_rb_dtype_of(VALUE type);
+/* What an element class stands for. */
+typedef struct lz_rb_type {
+    lz_dtype dtype;
+    lz_rb_family family;
+} lz_rb_type;
+
+/* Defines the element classes in `space`, as subclasses of `base`. */
+void lz_rb_define_family(lz_rb_family family, VALUE space, VALUE base);
+
+VALUE lz_rb_class_of(lz_rb_type type);
+
+/* The dtype is LZ_AUTO for a family's NArray. The second raises for that, and both do for a class
+ * that does not descend from one. */
+lz_rb_type lz_rb_type_or_family_of(VALUE class);
+lz_rb_type lz_rb_type_of(VALUE class);
 
 /* The dtype of an operation between an array of `dtype` and a number, Array or NArray. */
 lz_dtype lz_rb_upcast(lz_dtype dtype, VALUE other);
@@ -60,6 +78,11 @@ lz_dtype lz_rb_upcast(lz_dtype dtype, VALUE other);
 typedef struct lz_rb_element {
     double parts[2];
 } lz_rb_element;
+
+static inline bool lz_rb_is_numeric(VALUE object)
+{
+    return FIXNUM_P(object) || FLONUM_P(object) || RTEST(rb_obj_is_kind_of(object, rb_cNumeric));
+}
 
 void lz_rb_pack(VALUE number, lz_dtype dtype, void *element);
 VALUE lz_rb_unpack(const void *element, lz_dtype dtype);
@@ -77,6 +100,9 @@ typedef struct lz_rb_axes {
 lz_rb_shape lz_rb_to_shape(VALUE list);
 lz_rb_axes lz_rb_to_axes(VALUE list);
 
+/* The same, for a method's arguments. */
+lz_rb_shape lz_rb_lengths_to_shape(int count, const VALUE *lengths);
+
 /* ---- narray.c ---- */
 
 /* What an index view shows: source[indices], where NULL stands for a whole axis. */
@@ -92,12 +118,13 @@ typedef struct lz_rb_narray {
     VALUE base;                 /* of a view: the NArray that owns the storage; else nil */
     uint64_t writes;            /* of an owner: how often it or a view of it was written */
     unsigned marked_axes;       /* a bit for each axis that was indexed with :sum */
+    lz_rb_family family;
     bool inplace;
     bool byte_swapped;
     bool freed; /* of an owner: from `free` until it or a view of it is written */
 } lz_rb_narray;
 
-VALUE lz_rb_allocate(VALUE type);
+VALUE lz_rb_allocate(VALUE class);
 bool lz_rb_is_narray(VALUE object);
 
 /* They raise unless `object` is an initialized NArray; the second also if it or its base is frozen.
@@ -105,15 +132,25 @@ bool lz_rb_is_narray(VALUE object);
 lz_rb_narray *lz_rb_get(VALUE object);
 lz_rb_narray *lz_rb_get_writable(VALUE object);
 
+lz_rb_type lz_rb_type_like(const lz_rb_narray *array);
 lz_rb_narray *lz_rb_owner(lz_rb_narray *array);
 lz_rb_shape lz_rb_shape_of(const lz_array *handle);
+bool lz_rb_has_shape(const lz_array *handle, int rank, const int64_t *lengths);
+
+static inline bool lz_rb_same_shape(const lz_array *a, const lz_array *b)
+{
+    return lz_rb_has_shape(a, lz_ndim(b), lz_shape(b));
+}
 
 /* The device of the NArray `like`, or the default one for nil. */
 lz_device *lz_rb_device_like(VALUE like);
 
 /* New objects, which take over `handle` even if they raise. Given NULL they raise its error. */
-VALUE lz_rb_wrap(lz_array *handle);
+VALUE lz_rb_wrap(lz_array *handle, lz_rb_family family);
 VALUE lz_rb_wrap_view(lz_array *handle, VALUE parent);
+
+/* Gives `object`, which may not be initialized, storage of its own. It takes over `handle`. */
+void lz_rb_adopt(VALUE object, lz_array *handle);
 
 /* Makes `array` an index view, with references of its own to the parts of `selection`. */
 void lz_rb_set_selection(lz_rb_narray *array, const lz_rb_selection *selection);
@@ -125,6 +162,7 @@ void lz_rb_set_selection(lz_rb_narray *array, const lz_rb_selection *selection);
 
 typedef struct lz_rb_call {
     int count;
+    lz_rb_family family; /* of the result */
     lz_array *held[LZ_RB_MAX_HELD];
 } lz_rb_call;
 
@@ -138,7 +176,6 @@ typedef struct lz_rb_operand {
 
 /* Phase 1. An Array becomes an NArray on the device of `like`. Keep the operand's `object` alive.
  */
-VALUE lz_rb_cast(VALUE object, lz_dtype dtype, VALUE like);
 lz_rb_operand lz_rb_to_operand(VALUE object, lz_dtype dtype, VALUE like);
 
 /* Ends phase 1 by checking the NArray `x`, begins the call, and returns `x` as its input. */
@@ -146,6 +183,7 @@ lz_array *lz_rb_begin_with(lz_rb_call *call, VALUE x);
 
 /* Phase 2. The call owns the handles that these return. */
 void lz_rb_begin(lz_rb_call *call);
+void lz_rb_begin_in(lz_rb_call *call, lz_rb_family family);
 lz_array *lz_rb_hold(lz_rb_call *call, lz_array *handle);
 lz_array *lz_rb_input(lz_rb_call *call, lz_rb_narray *array);
 lz_array *lz_rb_operand_input(lz_rb_call *call, const lz_rb_operand *operand);
@@ -155,9 +193,16 @@ void lz_rb_store(lz_rb_call *call, lz_rb_narray *target, lz_array *value);
 int lz_rb_selection_items(const lz_rb_selection *selection, lz_index_item *items);
 
 /* Phase 3. `result` is a handle that the call does not hold. */
+void lz_rb_release_held(lz_rb_call *call); /* which alone raises nothing */
 void lz_rb_end(lz_rb_call *call);
 VALUE lz_rb_return(lz_rb_call *call, lz_array *result);
 VALUE lz_rb_return_view(lz_rb_call *call, lz_array *result, VALUE parent);
+
+/* As lz_rb_return, but a result with no axes is a Ruby number if its family's rules say so. */
+VALUE lz_rb_return_reduced(lz_rb_call *call, lz_array *result);
+
+/* The Ruby number in a result of one element. */
+VALUE lz_rb_return_number(lz_rb_call *call, lz_array *result);
 
 /* These return copies, which are in C order whatever layout the library chose. The second gives an
  * Array, with nil for each result that is NULL. */
@@ -168,11 +213,63 @@ VALUE lz_rb_return_all(lz_rb_call *call, int count, lz_array **results);
  * Acquiring them ends phase 1, and releasing them begins phase 3. */
 typedef struct lz_rb_inputs {
     int count;
+    lz_rb_family family;
     lz_array **handles;
 } lz_rb_inputs;
 
 lz_rb_inputs lz_rb_acquire_inputs(VALUE list);
 void lz_rb_release_inputs(lz_rb_inputs *inputs);
+
+/* ---- cumo.c ---- */
+
+/* Whether an element, or a reduction that leaves no axis, is a Ruby number. */
+bool lz_rb_gives_numbers(lz_rb_family family);
+
+/* ---- casting.c ---- */
+
+/* A plain Array: rows of equal length, with nothing in them but Floats and small Integers. */
+typedef struct lz_rb_plain {
+    VALUE array;
+    lz_rb_shape shape;
+    bool has_floats;
+    long lowest, highest; /* of the Integers, and 0 */
+} lz_rb_plain;
+
+bool lz_rb_measure(VALUE array, lz_rb_plain *plain);
+VALUE lz_rb_from_plain(lz_rb_type type, const lz_rb_plain *plain, VALUE like);
+
+/* Any object as an NArray of `type`. One that has to be made goes on the device of `like`. */
+VALUE lz_rb_cast(VALUE object, lz_rb_type type, VALUE like);
+
+/* NArray#store, which also takes Arrays. */
+VALUE lz_rb_store_object(VALUE target, VALUE source);
+
+/* ---- elementwise.c ---- */
+
+/* `source` is a number, or an NArray that broadcasts. */
+VALUE lz_rb_fill(VALUE target, VALUE source);
+
+/* A new contiguous array. */
+VALUE lz_rb_copy(VALUE x, lz_rb_type type);
+
+/* ---- creation.c ---- */
+
+VALUE lz_rb_full(lz_rb_type type, const lz_rb_shape *shape, VALUE value, VALUE like);
+
+/* ---- axes.c ---- */
+
+/* The arguments that Numo's reductions share. The axes are in order, and none is named twice. */
+typedef struct lz_rb_reduction {
+    lz_rb_axes axes;
+    bool keepdims, nan;
+} lz_rb_reduction;
+
+/* For a method that takes them as `argv`, over an array of `rank` whose `marked` axes are the
+ * default ones. */
+lz_rb_reduction lz_rb_to_reduction(int rank, unsigned marked, int argc, const VALUE *argv);
+
+/* Raises if the NArray `x` is empty. */
+lz_rb_narray *lz_rb_get_reducible(VALUE x);
 
 /* ---- subscripts.c ---- */
 
@@ -185,7 +282,6 @@ typedef struct lz_rb_subscripts {
     int count, rank;
     lz_index_item items[LZ_RB_MAX_ITEMS];
     VALUE picks[LZ_MAX_RANK]; /* true where the axis stays whole */
-    bool has_picks;
     unsigned marked_axes;
 } lz_rb_subscripts;
 
@@ -195,11 +291,59 @@ bool lz_rb_is_flat_subscript(VALUE subscript);
 /* Whether these are numbers that name one element: one for each axis, or one for them all. */
 bool lz_rb_names_element(const lz_array *handle, int count, const VALUE *list);
 
+/* The index on each axis of the element that such a list names. It raises if there is none. */
+void lz_rb_to_position(const lz_array *handle, int count, const VALUE *list, int64_t *position);
+
+/* The slice that a Range stands for. Its stop is LZ_NONE if it runs through the first element. */
+lz_index_item lz_rb_to_slice(VALUE range, int64_t length);
+
+/* The items as Core.slice takes them. */
+VALUE lz_rb_slice_items(const lz_rb_subscripts *subscripts);
+
 /* Phase 1. With `keep_axes` an integer leaves its axis in the view. */
 void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, bool keep_axes,
                          lz_rb_subscripts *result);
 
+/* ---- indexing.c ---- */
+
+/* One element, as a Ruby number whatever the family. The list must name one. */
+VALUE lz_rb_get_element(VALUE x, int count, const VALUE *list);
+void lz_rb_set_element(VALUE x, int count, const VALUE *list, VALUE number);
+
+/* ---- indices.c ---- */
+
+/* An Array or NArray that stands alone between the brackets of `x`, as an NArray of flat indices.
+ */
+VALUE lz_rb_to_flat_indices(VALUE list, VALUE x);
+
+/* An Array, NArray or Range as a vector of indices for an axis, on the device of `like`. */
+VALUE lz_rb_to_index_vector(VALUE list, int64_t length, VALUE like);
+
+/* ---- selection.c ---- */
+
+/* `picks` has a strided NArray of integers, or true, for each axis of the strided array `x`. */
+VALUE lz_rb_select(VALUE x, int count, const VALUE *picks);
+void lz_rb_scatter(VALUE x, int count, const VALUE *picks, VALUE source, lz_op combine);
+
+/* The flat positions of the elements that are not zero, as Int64. */
+VALUE lz_rb_nonzero(VALUE x);
+
+/* The class of positions within `array`, in Numo. */
+static inline lz_dtype lz_rb_position_dtype(const lz_array *array)
+{
+    return lz_size(array) > INT32_MAX ? LZ_INT64 : LZ_INT32;
+}
+
+/* ---- manipulation.c ---- */
+
+VALUE lz_rb_flatten(VALUE x);
+
 /* ---- transfer.c ---- */
+
+/* Raises if there are more than memory can address. */
+size_t lz_rb_byte_count(const lz_rb_shape *shape, lz_dtype dtype);
+
+VALUE lz_rb_upload(lz_rb_type type, const lz_rb_shape *shape, const void *data, VALUE like);
 
 /* The elements of an NArray in C order, as a new String, and the shape that they had. */
 VALUE lz_rb_read_bytes(VALUE array, lz_rb_shape *shape, lz_dtype *dtype);
@@ -236,19 +380,25 @@ void lz_rb_pace_after_eval(int64_t live_array);
 void lz_rb_init_errors(void);
 void lz_rb_init_types(void);
 void lz_rb_init_narray(void);
+void lz_rb_init_axes(void);
+void lz_rb_init_casting(void);
 void lz_rb_init_checks(void);
 void lz_rb_init_collector(void);
 void lz_rb_init_creation(void);
+void lz_rb_init_cumo(void);
 void lz_rb_init_elementwise(void);
 void lz_rb_init_factorisations(void);
 void lz_rb_init_fft(void);
 void lz_rb_init_indexing(void);
+void lz_rb_init_indices(void);
+void lz_rb_init_iteration(void);
 void lz_rb_init_linalg(void);
 void lz_rb_init_manipulation(void);
 void lz_rb_init_memory_view(void);
 void lz_rb_init_norms(void);
 void lz_rb_init_npy(void);
 void lz_rb_init_profile(void);
+void lz_rb_init_random(void);
 void lz_rb_init_reduction(void);
 void lz_rb_init_runtime(void);
 void lz_rb_init_selection(void);

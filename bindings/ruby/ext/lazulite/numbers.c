@@ -85,24 +85,40 @@ VALUE lz_rb_unpack(const void *element, lz_dtype dtype)
     }
 }
 
+static int checked_rank(long count)
+{
+    if (count > LZ_MAX_RANK)
+        rb_raise(lz_rb_dimension_error, "%ld dimensions are too many: the limit is %d", count,
+                 LZ_MAX_RANK);
+    return (int)count;
+}
+
 static int count_of_axes(VALUE list)
 {
     Check_Type(list, T_ARRAY);
-    if (RARRAY_LEN(list) > LZ_MAX_RANK)
-        rb_raise(lz_rb_dimension_error, "%ld dimensions are too many: the limit is %d",
-                 RARRAY_LEN(list), LZ_MAX_RANK);
-    return (int)RARRAY_LEN(list);
+    return checked_rank(RARRAY_LEN(list));
+}
+
+lz_rb_shape lz_rb_lengths_to_shape(int count, const VALUE *lengths)
+{
+    lz_rb_shape shape;
+    shape.rank = checked_rank(count);
+    for (int axis = 0; axis < count; axis++) {
+        shape.lengths[axis] = NUM2LL(lengths[axis]);
+        if (shape.lengths[axis] < 0)
+            rb_raise(rb_eArgError, "shape %+" PRIsVALUE " has a negative length",
+                     rb_ary_new_from_values(count, lengths));
+    }
+    return shape;
 }
 
 lz_rb_shape lz_rb_to_shape(VALUE list)
 {
-    lz_rb_shape shape = {.rank = count_of_axes(list)};
-    for (int axis = 0; axis < shape.rank; axis++) {
-        shape.lengths[axis] = NUM2LL(rb_ary_entry(list, axis));
-        if (shape.lengths[axis] < 0)
-            rb_raise(rb_eArgError, "shape %+" PRIsVALUE " has a negative length", list);
-    }
-    return shape;
+    VALUE lengths[LZ_MAX_RANK];
+    int count = count_of_axes(list);
+    for (int axis = 0; axis < count; axis++)
+        lengths[axis] = RARRAY_AREF(list, axis);
+    return lz_rb_lengths_to_shape(count, lengths);
 }
 
 lz_rb_axes lz_rb_to_axes(VALUE list)

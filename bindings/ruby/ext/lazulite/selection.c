@@ -5,15 +5,21 @@ typedef struct index_arrays {
     lz_rb_narray *arrays[LZ_MAX_RANK];
 } index_arrays;
 
-static index_arrays to_index_arrays(VALUE list)
+static index_arrays to_index_arrays(int count, const VALUE *picks)
 {
     index_arrays indices = {0};
-    Check_Type(list, T_ARRAY);
-    for (long axis = 0; axis < RARRAY_LEN(list) && axis < LZ_MAX_RANK; axis++) {
-        VALUE item = RARRAY_AREF(list, axis);
-        indices.arrays[axis] = item == Qtrue ? NULL : lz_rb_get(item);
-    }
+    for (int axis = 0; axis < count; axis++)
+        indices.arrays[axis] = picks[axis] == Qtrue ? NULL : lz_rb_get(picks[axis]);
     return indices;
+}
+
+static int list_picks(VALUE list, VALUE *picks)
+{
+    Check_Type(list, T_ARRAY);
+    int count = RARRAY_LEN(list) < LZ_MAX_RANK ? (int)RARRAY_LEN(list) : LZ_MAX_RANK;
+    for (int axis = 0; axis < count; axis++)
+        picks[axis] = RARRAY_AREF(list, axis);
+    return count;
 }
 
 /* The indices are copied, so that a later write to them does not move the view. */
@@ -51,28 +57,32 @@ static VALUE end_selecting(VALUE argument)
     return Qnil;
 }
 
-/* An index view of the strided array `x`. No index array may be an index view itself. */
-static VALUE core_select(VALUE core, VALUE x, VALUE list)
+VALUE lz_rb_select(VALUE x, int count, const VALUE *picks)
 {
     lz_rb_narray *source = lz_rb_get(x);
-    index_arrays indices = to_index_arrays(list);
+    index_arrays indices = to_index_arrays(count, picks);
 
     selecting state = {.source = x};
     lz_rb_begin(&state.call);
     state.selection = snapshot(&state.call, source, &indices);
     lz_index_item items[LZ_MAX_RANK];
-    int count = lz_rb_selection_items(&state.selection, items);
-    state.elements = lz_index(state.selection.source, count, items);
+    int rank = lz_rb_selection_items(&state.selection, items);
+    state.elements = lz_index(state.selection.source, rank, items);
     return rb_ensure(wrap_selection, (VALUE)&state, end_selecting, (VALUE)&state);
 }
 
-/* x[list] = source, or with an op, x[list] = op(x[list], source) for each repeat of an index. */
-static VALUE core_scatter(VALUE core, VALUE x, VALUE list, VALUE source, VALUE op)
+static VALUE core_select(VALUE core, VALUE x, VALUE list)
 {
-    lz_op combine = NIL_P(op) ? 0 : (lz_op)NUM2INT(op);
+    VALUE picks[LZ_MAX_RANK];
+    int count = list_picks(list, picks);
+    return lz_rb_select(x, count, picks);
+}
+
+void lz_rb_scatter(VALUE x, int count, const VALUE *picks, VALUE source, lz_op combine)
+{
     lz_rb_operand value = lz_rb_to_operand(source, lz_dtype_of(lz_rb_get(x)->handle), x);
     lz_rb_narray *target = lz_rb_get_writable(x);
-    index_arrays indices = to_index_arrays(list);
+    index_arrays indices = to_index_arrays(count, picks);
 
     lz_rb_call call;
     lz_rb_begin(&call);
@@ -80,15 +90,24 @@ static VALUE core_scatter(VALUE core, VALUE x, VALUE list, VALUE source, VALUE o
     lz_array *input = lz_rb_operand_input(&call, &value);
     if (lz_error_code() == LZ_OK) {
         lz_index_item items[LZ_MAX_RANK];
-        int count = lz_rb_selection_items(&selection, items);
+        int rank = lz_rb_selection_items(&selection, items);
         if (combine)
-            lz_index_update(selection.source, count, items, combine, input);
+            lz_index_update(selection.source, rank, items, combine, input);
         else
-            lz_index_assign(selection.source, count, items, input);
+            lz_index_assign(selection.source, rank, items, input);
         lz_rb_owner(target)->writes++;
     }
     RB_GC_GUARD(value.object);
     lz_rb_end(&call);
+}
+
+/* x[list] = source, or with an op, x[list] = op(x[list], source) for each repeat of an index. */
+static VALUE core_scatter(VALUE core, VALUE x, VALUE list, VALUE source, VALUE op)
+{
+    lz_op combine = NIL_P(op) ? 0 : (lz_op)NUM2INT(op);
+    VALUE picks[LZ_MAX_RANK];
+    int count = list_picks(list, picks);
+    lz_rb_scatter(x, count, picks, source, combine);
     return x;
 }
 
@@ -101,7 +120,7 @@ static VALUE core_selection(VALUE core, VALUE x)
     VALUE parts = rb_ary_new_from_args(1, lz_rb_wrap_view(lz_retain(selection->source), x));
     for (int axis = 0; axis < lz_ndim(selection->source); axis++) {
         lz_array *indices = selection->indices[axis];
-        rb_ary_push(parts, indices ? lz_rb_wrap(lz_retain(indices)) : Qtrue);
+        rb_ary_push(parts, indices ? lz_rb_wrap(lz_retain(indices), lz_rb_get(x)->family) : Qtrue);
     }
     return parts;
 }
@@ -111,13 +130,19 @@ static VALUE core_is_selection(VALUE core, VALUE x)
     return lz_rb_boolean(lz_rb_get(x)->selection != NULL);
 }
 
-static VALUE core_nonzero(VALUE core, VALUE x)
+VALUE lz_rb_nonzero(VALUE x)
 {
-    lz_rb_narray *array = lz_rb_get(x);
-
     lz_rb_call call;
-    lz_rb_begin(&call);
-    return lz_rb_return(&call, lz_flatnonzero(lz_rb_input(&call, array)));
+    lz_array *input = lz_rb_begin_with(&call, x);
+    return lz_rb_return(&call, lz_flatnonzero(input));
+}
+
+static VALUE bit_where(VALUE self)
+{
+    lz_rb_call call;
+    lz_array *input = lz_rb_begin_with(&call, self);
+    lz_array *positions = lz_rb_hold(&call, lz_flatnonzero(input));
+    return lz_rb_return(&call, lz_astype(positions, lz_rb_position_dtype(input)));
 }
 
 void lz_rb_init_selection(void)
@@ -126,5 +151,5 @@ void lz_rb_init_selection(void)
     rb_define_singleton_method(lz_rb_core, "scatter", core_scatter, 4);
     rb_define_singleton_method(lz_rb_core, "selection", core_selection, 1);
     rb_define_singleton_method(lz_rb_core, "selection?", core_is_selection, 1);
-    rb_define_singleton_method(lz_rb_core, "nonzero", core_nonzero, 1);
+    rb_define_method(rb_define_module_under(lz_rb_module, "Logical"), "where", bit_where, 0);
 }

@@ -58,7 +58,7 @@ bool lz_rb_names_element(const lz_array *handle, int count, const VALUE *list)
 /* Numo raises IndexError for the index of an element, and RangeError for one of a view. */
 static int64_t element_index(VALUE number, int64_t length, int axis)
 {
-    VALUE whole = rb_to_int(number);
+    VALUE whole = FIXNUM_P(number) ? number : rb_to_int(number);
     int64_t index = FIXNUM_P(whole) ? FIX2LONG(whole) : INT64_MAX;
     if (index < -length || index >= length)
         rb_raise(rb_eIndexError, "index %" PRIsVALUE " is out of range for axis %d, of length %lld",
@@ -85,8 +85,7 @@ static rb_arithmetic_sequence_components_t parts_of(VALUE range)
 {
     rb_arithmetic_sequence_components_t parts;
     if (!rb_arithmetic_sequence_extract(range, &parts)) {
-        VALUE plain = rb_funcall(rb_const_get(lz_rb_module, rb_intern("Subscript")),
-                                 rb_intern("range_of"), 1, range);
+        VALUE plain = rb_funcall(LZ_RB_SOURCE("Subscript"), rb_intern("range_of"), 1, range);
         if (!rb_arithmetic_sequence_extract(plain, &parts))
             rb_raise(rb_eTypeError, "expected a Range");
     }
@@ -94,7 +93,7 @@ static rb_arithmetic_sequence_components_t parts_of(VALUE range)
 }
 
 /* Unlike a slice of NumPy, a range must have both its ends inside the axis. */
-static lz_index_item range_item(VALUE range, int64_t length)
+lz_index_item lz_rb_to_slice(VALUE range, int64_t length)
 {
     rb_arithmetic_sequence_components_t parts = parts_of(range);
     int64_t step = NUM2LL(parts.step);
@@ -142,7 +141,6 @@ static void add_item(lz_rb_subscripts *result, lz_index_item item, VALUE pick)
             rb_raise(lz_rb_dimension_error, "the result would have more than %d dimensions",
                      LZ_MAX_RANK);
         result->picks[result->rank++] = pick;
-        result->has_picks |= pick != Qtrue;
     }
     result->items[result->count++] = item;
 }
@@ -153,7 +151,7 @@ static lz_index_item axis_item(VALUE subscript, role kind, int64_t length, bool 
     case ROLE_POSITION:
         return position_item(subscript, length, keep_axis);
     case ROLE_RANGE:
-        return range_item(subscript, length);
+        return lz_rb_to_slice(subscript, length);
     case ROLE_REVERSE:
         return (lz_index_item)LZ_STEP(LZ_NONE, LZ_NONE, -1);
     default:
@@ -162,17 +160,29 @@ static lz_index_item axis_item(VALUE subscript, role kind, int64_t length, bool 
 }
 
 /* One index counts through the whole array, in C order. */
+void lz_rb_to_position(const lz_array *handle, int count, const VALUE *list, int64_t *position)
+{
+    const int64_t *shape = lz_shape(handle);
+    int rank = lz_ndim(handle);
+    if (count == rank) {
+        for (int axis = 0; axis < rank; axis++)
+            position[axis] = element_index(list[axis], shape[axis], axis);
+        return;
+    }
+    int64_t flat = element_index(list[0], lz_size(handle), 0);
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        position[axis] = flat % shape[axis];
+        flat /= shape[axis];
+    }
+}
+
 static void add_element(lz_rb_subscripts *result, const lz_array *handle, int count,
                         const VALUE *list)
 {
-    const int64_t *shape = lz_shape(handle);
-    int64_t stride = lz_size(handle), flat = count == 1 ? element_index(list[0], stride, 0) : 0;
-    for (int axis = 0; axis < lz_ndim(handle); axis++) {
-        stride /= shape[axis];
-        int64_t index =
-            count == 1 ? flat / stride % shape[axis] : element_index(list[axis], shape[axis], axis);
-        add_item(result, (lz_index_item)LZ_AT(index), Qtrue);
-    }
+    int64_t position[LZ_MAX_RANK];
+    lz_rb_to_position(handle, count, list, position);
+    for (int axis = 0; axis < lz_ndim(handle); axis++)
+        add_item(result, (lz_index_item)LZ_AT(position[axis]), Qtrue);
 }
 
 static void add_subscripts(lz_rb_subscripts *result, const lz_array *handle, int count,
@@ -201,7 +211,6 @@ void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, b
 {
     result->count = result->rank = 0;
     result->marked_axes = 0;
-    result->has_picks = false;
     if (!keep_axes && lz_rb_names_element(handle, count, list))
         add_element(result, handle, count, list);
     else
@@ -214,7 +223,6 @@ static VALUE bound_to_ruby(int64_t bound)
     return bound == LZ_NONE ? Qnil : LL2NUM(bound);
 }
 
-/* As Core.slice takes it. */
 static VALUE item_to_ruby(lz_index_item item)
 {
     if (item.kind == LZ_INDEX_SLICE)
@@ -223,29 +231,18 @@ static VALUE item_to_ruby(lz_index_item item)
     return item.kind == LZ_INDEX_INTEGER ? LL2NUM(item.start) : Qnil;
 }
 
-/* [the items for Core.slice, a list or true for each axis that they leave, the marked axes] */
-static VALUE core_resolve(int argc, VALUE *argv, VALUE core)
+VALUE lz_rb_slice_items(const lz_rb_subscripts *subscripts)
 {
-    rb_check_arity(argc, 2, UNLIMITED_ARGUMENTS);
-    lz_rb_subscripts subscripts;
-    lz_rb_to_subscripts(lz_rb_get(argv[0])->handle, argc - 2, argv + 2, RTEST(argv[1]),
-                        &subscripts);
     VALUE items = rb_ary_new();
-    for (int position = 0; position < subscripts.count - 1; position++)
-        rb_ary_push(items, item_to_ruby(subscripts.items[position]));
-    return rb_ary_new_from_args(3, items, rb_ary_new4(subscripts.rank, subscripts.picks),
-                                UINT2NUM(subscripts.marked_axes));
+    for (int position = 0; position < subscripts->count - 1; position++)
+        rb_ary_push(items, item_to_ruby(subscripts->items[position]));
+    return items;
 }
 
 /* [start, stop, step], where a stop of nil runs through the first element. */
 static VALUE core_bounds(VALUE core, VALUE range, VALUE length)
 {
-    return item_to_ruby(range_item(range, NUM2LL(length)));
-}
-
-static VALUE core_is_flat(VALUE core, VALUE subscript)
-{
-    return lz_rb_boolean(lz_rb_is_flat_subscript(subscript));
+    return item_to_ruby(lz_rb_to_slice(range, NUM2LL(length)));
 }
 
 void lz_rb_init_subscripts(void)
@@ -254,7 +251,5 @@ void lz_rb_init_subscripts(void)
         named_roles[row].symbol = ID2SYM(rb_intern(named_roles[row].name));
         rb_gc_register_mark_object(named_roles[row].symbol);
     }
-    rb_define_singleton_method(lz_rb_core, "resolve", core_resolve, -1);
     rb_define_singleton_method(lz_rb_core, "bounds", core_bounds, 2);
-    rb_define_singleton_method(lz_rb_core, "flat?", core_is_flat, 1);
 }

@@ -1,7 +1,7 @@
 /* Elements to and from Ruby's Arrays and Strings, and between devices. */
 #include "native.h"
 
-static size_t byte_count(const lz_rb_shape *shape, lz_dtype dtype)
+size_t lz_rb_byte_count(const lz_rb_shape *shape, lz_dtype dtype)
 {
     long bytes = (long)lz_dtype_size(dtype);
     for (int axis = 0; axis < shape->rank; axis++) {
@@ -11,43 +11,45 @@ static size_t byte_count(const lz_rb_shape *shape, lz_dtype dtype)
     return (size_t)bytes;
 }
 
-static VALUE upload(lz_dtype dtype, const lz_rb_shape *shape, const void *data, VALUE like)
+VALUE lz_rb_upload(lz_rb_type type, const lz_rb_shape *shape, const void *data, VALUE like)
 {
     lz_device *device = lz_rb_device_like(like);
 
     lz_rb_call call;
-    lz_rb_begin(&call);
-    return lz_rb_return(&call, lz_from_host(device, dtype, shape->rank, shape->lengths, data));
+    lz_rb_begin_in(&call, type.family);
+    return lz_rb_return(&call, lz_from_host(device, type.dtype, shape->rank, shape->lengths, data));
 }
 
-static VALUE core_from_elements(VALUE core, VALUE type, VALUE lengths, VALUE elements, VALUE like)
+static VALUE core_from_elements(VALUE core, VALUE class, VALUE lengths, VALUE elements, VALUE like)
 {
-    lz_dtype dtype = lz_rb_dtype_of(type);
+    lz_rb_type type = lz_rb_type_of(class);
+    lz_dtype dtype = type.dtype;
     lz_rb_shape shape = lz_rb_to_shape(lengths);
     Check_Type(elements, T_ARRAY);
-    size_t bytes = byte_count(&shape, dtype), element_size = lz_dtype_size(dtype);
+    size_t bytes = lz_rb_byte_count(&shape, dtype), element_size = lz_dtype_size(dtype);
 
     VALUE buffer;
     char *data = rb_alloc_tmp_buffer(&buffer, (long)bytes);
     for (size_t position = 0; position < bytes / element_size; position++)
         lz_rb_pack(rb_ary_entry(elements, (long)position), dtype, data + position * element_size);
-    VALUE result = upload(dtype, &shape, data, like);
+    VALUE result = lz_rb_upload(type, &shape, data, like);
     rb_free_tmp_buffer(&buffer);
     return result;
 }
 
-static VALUE core_from_bytes(VALUE core, VALUE type, VALUE lengths, VALUE string, VALUE like)
+static VALUE core_from_bytes(VALUE core, VALUE class, VALUE lengths, VALUE string, VALUE like)
 {
-    lz_dtype dtype = lz_rb_dtype_of(type);
+    lz_rb_type type = lz_rb_type_of(class);
+    lz_dtype dtype = type.dtype;
     lz_rb_shape shape = lz_rb_to_shape(lengths);
     Check_Type(string, T_STRING);
     VALUE frozen = rb_str_new_frozen(string); /* which no other thread can change */
-    size_t bytes = byte_count(&shape, dtype);
+    size_t bytes = lz_rb_byte_count(&shape, dtype);
     if ((size_t)RSTRING_LEN(frozen) < bytes)
         rb_raise(rb_eArgError, "shape %+" PRIsVALUE " needs %zu bytes, but the string has %ld",
                  lengths, bytes, RSTRING_LEN(frozen));
 
-    VALUE result = upload(dtype, &shape, RSTRING_PTR(frozen), like);
+    VALUE result = lz_rb_upload(type, &shape, RSTRING_PTR(frozen), like);
     RB_GC_GUARD(frozen);
     return result;
 }
@@ -57,7 +59,7 @@ VALUE lz_rb_read_bytes(VALUE object, lz_rb_shape *shape, lz_dtype *dtype)
     lz_rb_narray *array = lz_rb_get(object);
     *shape = lz_rb_shape_of(array->handle);
     *dtype = lz_dtype_of(array->handle);
-    size_t bytes = byte_count(shape, *dtype);
+    size_t bytes = lz_rb_byte_count(shape, *dtype);
     VALUE string = rb_str_new(NULL, (long)bytes);
 
     lz_rb_call call;

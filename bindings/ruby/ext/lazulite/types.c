@@ -19,26 +19,55 @@ static const char *const class_names[] = {
 
 enum { DTYPE_COUNT = sizeof class_names / sizeof class_names[0] };
 
-static VALUE classes[DTYPE_COUNT];
+/* A family's NArray has the place of LZ_AUTO. */
+static VALUE classes[LZ_RB_FAMILY_COUNT][DTYPE_COUNT];
 
-VALUE lz_rb_class_of(lz_dtype dtype)
+void lz_rb_define_family(lz_rb_family family, VALUE space, VALUE base)
 {
-    if ((int)dtype >= DTYPE_COUNT || !classes[dtype])
-        rb_raise(lz_rb_cast_error, "no NArray class holds %s", lz_dtype_name(dtype));
-    return classes[dtype];
+    classes[family][LZ_AUTO] = base;
+    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
+        if (!class_names[dtype])
+            continue;
+        classes[family][dtype] = rb_define_class_under(space, class_names[dtype], base);
+        rb_define_alloc_func(classes[family][dtype], lz_rb_allocate);
+    }
 }
 
-lz_dtype lz_rb_dtype_of(VALUE type)
+VALUE lz_rb_class_of(lz_rb_type type)
 {
-    for (VALUE ancestor = type; RB_TYPE_P(ancestor, T_CLASS);
+    if ((int)type.dtype >= DTYPE_COUNT || !classes[type.family][type.dtype])
+        rb_raise(lz_rb_cast_error, "no NArray class holds %s", lz_dtype_name(type.dtype));
+    return classes[type.family][type.dtype];
+}
+
+NORETURN(static void refuse_class(VALUE class));
+
+static void refuse_class(VALUE class)
+{
+    rb_raise(rb_eTypeError, "%+" PRIsVALUE " is not an element class, such as DFloat or Int32",
+             class);
+}
+
+lz_rb_type lz_rb_type_or_family_of(VALUE class)
+{
+    for (VALUE ancestor = class; RB_TYPE_P(ancestor, T_CLASS);
          ancestor = rb_class_superclass(ancestor)) {
-        for (int dtype = DTYPE_COUNT - 1; dtype > LZ_AUTO; dtype--) {
-            if (classes[dtype] == ancestor)
-                return (lz_dtype)dtype;
+        for (int family = 0; family < LZ_RB_FAMILY_COUNT; family++) {
+            for (int dtype = DTYPE_COUNT - 1; dtype >= 0; dtype--) {
+                if (classes[family][dtype] == ancestor)
+                    return (lz_rb_type){(lz_dtype)dtype, (lz_rb_family)family};
+            }
         }
     }
-    rb_raise(rb_eTypeError, "%+" PRIsVALUE " is not an element class, such as DFloat or Int32",
-             type);
+    refuse_class(class);
+}
+
+lz_rb_type lz_rb_type_of(VALUE class)
+{
+    lz_rb_type type = lz_rb_type_or_family_of(class);
+    if (type.dtype == LZ_AUTO)
+        refuse_class(class);
+    return type;
 }
 
 static lz_dtype signed_of_size(size_t bytes)
@@ -81,44 +110,54 @@ lz_dtype lz_rb_upcast(lz_dtype dtype, VALUE other)
     bool is_integral = lz_dtype_kind(dtype) < LZ_KIND_FLOAT;
     if (RB_TYPE_P(other, T_COMPLEX))
         return is_integral ? LZ_COMPLEX128 : lz_promote_types(dtype, LZ_COMPLEX64);
-    if (is_integral && !RB_INTEGER_TYPE_P(other) && RTEST(rb_obj_is_kind_of(other, rb_cNumeric)))
+    if (is_integral && !RB_INTEGER_TYPE_P(other) && lz_rb_is_numeric(other))
         return LZ_FLOAT64;
     return dtype;
 }
 
-/* `other` is an element class, or a value. */
-static VALUE core_upcast(VALUE core, VALUE type, VALUE other)
+/* `other` is an element class, or a value. The result is in the family of `class`. */
+static VALUE core_upcast(VALUE core, VALUE class, VALUE other)
 {
-    lz_dtype dtype = lz_rb_dtype_of(type);
-    if (RB_TYPE_P(other, T_CLASS))
-        return lz_rb_class_of(upcast_dtypes(dtype, lz_rb_dtype_of(other)));
-    return lz_rb_class_of(lz_rb_upcast(dtype, other));
+    lz_rb_type type = lz_rb_type_of(class);
+    type.dtype = RB_TYPE_P(other, T_CLASS) ? upcast_dtypes(type.dtype, lz_rb_type_of(other).dtype)
+                                           : lz_rb_upcast(type.dtype, other);
+    return lz_rb_class_of(type);
 }
 
-/* The number as an element of `type` would hold it. */
-static VALUE core_round(VALUE core, VALUE number, VALUE type)
+/* The counterpart of `class`, which may be NArray, in the family of a class or of an array. */
+static VALUE core_kin(VALUE core, VALUE class, VALUE member)
 {
-    lz_dtype dtype = lz_rb_dtype_of(type);
+    lz_rb_type type = lz_rb_type_or_family_of(class);
+    type.family = RB_TYPE_P(member, T_CLASS) ? lz_rb_type_or_family_of(member).family
+                                             : lz_rb_get(member)->family;
+    return lz_rb_class_of(type);
+}
+
+static VALUE core_is_element_class(VALUE core, VALUE class)
+{
+    return lz_rb_boolean(lz_rb_type_or_family_of(class).dtype != LZ_AUTO);
+}
+
+/* The number as an element of `class` would hold it. */
+static VALUE core_round(VALUE core, VALUE number, VALUE class)
+{
+    lz_dtype dtype = lz_rb_type_of(class).dtype;
     lz_rb_element element;
     lz_rb_pack(number, dtype, &element);
     return lz_rb_unpack(&element, dtype);
 }
 
-static VALUE core_element_size(VALUE core, VALUE type)
+static VALUE core_element_size(VALUE core, VALUE class)
 {
-    return SIZET2NUM(lz_dtype_size(lz_rb_dtype_of(type)));
+    return SIZET2NUM(lz_dtype_size(lz_rb_type_of(class).dtype));
 }
 
 void lz_rb_init_types(void)
 {
-    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
-        if (!class_names[dtype])
-            continue;
-        classes[dtype] =
-            rb_define_class_under(lz_rb_module, class_names[dtype], lz_rb_narray_class);
-        rb_define_alloc_func(classes[dtype], lz_rb_allocate);
-    }
+    lz_rb_define_family(LZ_RB_NUMO, lz_rb_module, lz_rb_narray_class);
     rb_define_singleton_method(lz_rb_core, "upcast", core_upcast, 2);
+    rb_define_singleton_method(lz_rb_core, "kin", core_kin, 2);
+    rb_define_singleton_method(lz_rb_core, "element_class?", core_is_element_class, 1);
     rb_define_singleton_method(lz_rb_core, "round", core_round, 2);
     rb_define_singleton_method(lz_rb_core, "element_size", core_element_size, 1);
 }

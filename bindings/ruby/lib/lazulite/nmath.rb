@@ -70,23 +70,21 @@ module Lazulite
     end
   end
 
-  # The functions for arrays of any class. Integers are taken as DFloat.
-  module NMath
-    extend MathFunctions
-    extend RealMathFunctions
+  # Those of NMath, which take arrays of any class. Integers are taken as its TYPE, a DFloat.
+  module UpcastingMathFunctions
+    include MathFunctions
+    include RealMathFunctions
 
-    class << self
-      private
+    private
 
-      def type_for(first, second = first)
-        return first.class if first.is_a?(Floating) && second.equal?(first)
+    def type_for(first, second = first)
+      return first.class if first.is_a?(Floating) && second.equal?(first)
 
-        type = Conversion.type_of!(first)
-        type = Core.upcast(type, Conversion.type_of!(second)) unless second.equal?(first)
-        raise TypeError, "NMath takes numbers, not Bit" if type <= Bit
+      type = Conversion.type_of!(first)
+      type = Core.upcast(type, Conversion.type_of!(second)) unless second.equal?(first)
+      raise TypeError, "NMath takes numbers, not Bit" if type.include?(Logical)
 
-        type.include?(Floating) ? type : DFloat
-      end
+      type.include?(Floating) ? Core.kin(type, self::TYPE) : self::TYPE
     end
   end
 end

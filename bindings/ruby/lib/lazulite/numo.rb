@@ -12,10 +12,11 @@ require "lazulite"
 
 # Numo's namespace.
 module Numo
-  [Lazulite::NArray, Lazulite::NMath, *Lazulite::NArray.subclasses].each do |member|
-    name = member.name&.delete_prefix("Lazulite::")
-    const_set(name, member) unless name == member.name
-  end
+  Lazulite.const_get(:Family)::NAMES.each { |name| const_set(name, Lazulite.const_get(name)) }
+
+  # How programs ask whether the additions of numo-narray-alt are there.
+  NArray.const_set(:ALTERNATIVE, true)
+  NArray.define_singleton_method(:alternative?) { true }
 end
 
 # The last is how programs load numo-narray-alt, a fork with the same API.

@@ -46,7 +46,7 @@ module Lazulite
 
     private
 
-    def part_type = is_a?(SComplex) ? SFloat : DFloat
+    def part_type = Core.kin(is_a?(Core.kin(SComplex, self)) ? SFloat : DFloat, self)
 
     def new_part = Core.full(part_type, shape, 0, self)
 

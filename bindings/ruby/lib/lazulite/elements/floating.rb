@@ -24,7 +24,7 @@ module Lazulite
     end
   end
 
-  # The methods of real floats.
+  # The methods of real floats. The extension has rand and rand_norm.
   module RealFloating
     def isposinf = eq(Float::INFINITY)
     def isneginf = eq(-Float::INFINITY)
@@ -37,18 +37,8 @@ module Lazulite
       [Core.deliver(Core.apply(Op::WHERE, self.class, isinf, 0, view - whole).copysign(view), self), whole]
     end
 
-    # rand, rand(high) or rand(low, high), where +high+ is left out.
-    def rand(first = 1, second = nil)
-      low, high = second ? [first, second] : [0, first]
-      store(scaled(Core.uniform(self.class, self), low, high - low))
-    end
-
-    def rand_norm(mean = 0, deviation = 1) = store(scaled(Core.normal(self.class, self), mean, deviation))
-
     private
 
     def on_parts(operation) = Core.unary(operation, self)
-
-    def scaled(draws, offset, factor) = Core.apply(Op::ADD, self.class, draws * factor, offset)
   end
 end

@@ -33,11 +33,11 @@ module Lazulite
 
     # How often each value occurs along the last axis, or the sum of its weights.
     def bincount(weights = nil, minlength: nil)
-      lowest, highest = minmax
+      lowest, highest = minmax.map(&:to_i)
       raise ArgumentError, "bincount takes no negative value, but the array has #{lowest}" if lowest.negative?
 
       check_weights(weights) if weights
-      type = count_type(weights)
+      type = Core.kin(count_type(weights), self)
       counts = Core.full(type, [*shape[0...-1], [highest + 1, minlength || 0].max], 0, self)
       rows = (0...ndim - 1).map { |axis| Layout.iota(self, axis) }
       Core.scatter(counts, [*rows, Layout.strided(self)], weights || 1, Op::ADD)
@@ -51,7 +51,7 @@ module Lazulite
     end
 
     def count_type(weights)
-      return weights.is_a?(SFloat) ? SFloat : DFloat if weights
+      return weights.is_a?(NArray) && weights.is_a?(Core.kin(SFloat, weights)) ? SFloat : DFloat if weights
 
       size > UInt32::MAX ? UInt64 : UInt32
     end

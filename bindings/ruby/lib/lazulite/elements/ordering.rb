@@ -1,20 +1,15 @@
 # frozen_string_literal: true
 
 module Lazulite
-  # Extremes and sorting. The extremes skip NaN, unless nan: true. NaN sorts last.
+  # Extremes and sorting. The extremes skip NaN, unless nan: true. NaN sorts last. The extension
+  # has max and min, and argmax and argmin, which give positions along the reduced axes.
   module Ordering
-    def max(...) = Reduction.new(self, ...).extreme(Along::MAX).extract
-    def min(...) = Reduction.new(self, ...).extreme(Along::MIN).extract
     def minmax(...) = both_extremes(Reduction.new(self, ...)).map(&:extract)
     def ptp(...) = both_extremes(Reduction.new(self, ...)).reverse.reduce(:-).extract
 
-    # Positions along the reduced axes.
-    def argmax(...) = Conversion.to_positions(Reduction.new(self, ...).extreme(Along::ARGMAX), self).extract
-    def argmin(...) = Conversion.to_positions(Reduction.new(self, ...).extreme(Along::ARGMIN), self).extract
-
     # Positions in the whole array, so that <tt>a[a.max_index(axis: 1)]</tt> is the maximum of each row.
-    def max_index(...) = Reduction.new(self, ...).extreme_position(Along::ARGMAX)
-    def min_index(...) = Reduction.new(self, ...).extreme_position(Along::ARGMIN)
+    def max_index(...) = in_whole_array(argmax(...), ...)
+    def min_index(...) = in_whole_array(argmin(...), ...)
 
     # As in Numo, what sorts a copy does not see the axes that are marked with :sum.
     def sort(...) = Core.deliver(Reduction.new(inplace? ? self : view, ...).sweep(Along::SORT), self)
@@ -23,6 +18,14 @@ module Lazulite
     def sort_index(...)
       reduction = Reduction.new(self, ...)
       reduction.flat_positions(reduction.sweep(Along::ARGSORT)).extract
+    end
+
+    # Positions along one axis, or with nil in the flattened array.
+    def argsort(along = (unnamed = true), axis: -1)
+      along = axis if unnamed
+      return flatten.sort_index if along.nil?
+
+      Conversion.to_positions(Reduction.new(self, Axes.one(along, ndim)).sweep(Along::ARGSORT), self)
     end
 
     def median(...)
@@ -45,6 +48,10 @@ module Lazulite
     end
 
     private
+
+    def in_whole_array(found, ...)
+      found.is_a?(NArray) && found.ndim.positive? ? Reduction.new(self, ...).finish_positions(found) : found
+    end
 
     def both_extremes(reduction) = [reduction.extreme(Along::MIN), reduction.extreme(Along::MAX)]
 

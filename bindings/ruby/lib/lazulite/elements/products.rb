@@ -2,28 +2,9 @@
 
 module Lazulite
   # Products of vectors and matrices. Transposed and sliced views reach the matrix library uncopied.
+  # The extension has mulsum and dot.
   module Products
-    # The sum of self * other. It takes what +sum+ does, and keeps the class of the product.
-    # nan: true skips a pair that holds a NaN, but not the NaN that is 0 times Infinity.
-    def mulsum(other, *axes, nan: false, **options)
-      raise TypeError, "mulsum takes an NArray, not #{other.class}" unless other.is_a?(NArray)
-
-      type = Core.upcast(self.class, other)
-      product = Core.apply(Op::MULTIPLY, type, self, other)
-      product = Core.apply(Op::WHERE, type, without_nan(other), product, 0) if nan
-      Core.mark_axes(product, Core.marked_axes(self) << (product.ndim - ndim))
-      Conversion.cast(type, Reduction.new(product, *axes, **options).total(Along::SUM)).extract
-    end
-
     def inner(other, axis: -1) = mulsum(other, axis:)
-
-    # The matrix product. Axes before the last two broadcast.
-    def dot(other)
-      other = NArray.asarray(other.is_a?(NArray) ? other : Conversion.cast(self.class, other, self))
-      return broadcast_dot(other) if ndim.zero? || ndim + other.ndim == 2 || stretches?(other)
-
-      Core.matmul(Core.upcast(self.class, other), self, other)
-    end
 
     # alpha * self.dot(other) + beta * addend, in one call, as in Cumo. An +inplace+ addend takes the result.
     def gemm(other, addend = nil, alpha: 1, beta: 0)
@@ -59,17 +40,9 @@ module Lazulite
 
     private
 
-    def without_nan(other)
-      [self, other].map { |factor| Core.apply(Op::EQUAL, factor.class, factor, factor) }.reduce(:&)
-    end
-
-    # Numo lets a summed axis of length 1 broadcast.
-    def stretches?(other)
-      lengths = [shape.last, other.shape[other.ndim == 1 ? -1 : -2]]
-      lengths.include?(1) && lengths != [1, 1]
-    end
-
+    # What +dot+ hands on: an operand has no dimensions, or a summed axis of length 1 stretches.
     def broadcast_dot(other)
+      return dot(other.expand_dims(0)) if other.ndim.zero?
       return mulsum(other, axis: -1) if other.ndim == 1
 
       expand_dims(-1).mulsum(ndim < 2 ? other : other.expand_dims(-3), axis: -2)

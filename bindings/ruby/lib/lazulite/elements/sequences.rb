@@ -29,7 +29,7 @@ module Lazulite
 
     # Each element is rounded once, from double precision where the device has it.
     def progression_type(first, step)
-      return Int64 if [first, step].all?(Integer)
+      return first > Int64::MAX ? UInt64 : Int64 if [first, step].all?(Integer)
 
       wide, narrow = is_a?(ComplexParts) ? [DComplex, SComplex] : [DFloat, SFloat]
       Core.supports?(wide, self) ? wide : narrow

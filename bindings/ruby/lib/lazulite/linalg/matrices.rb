@@ -4,12 +4,13 @@ module Lazulite
   # The arguments of Linalg's functions, and what they all do to matrices in the last two axes.
   module Matrices
     class << self
-      # The class that these arguments are computed in. Integers that come first count as DFloat.
+      # The class that these arguments are computed in, which is one of Lazulite's own. Integers that
+      # come first count as DFloat.
       def type_of(*arguments)
         types = arguments.filter_map { |argument| Conversion.type_of(argument) if argument in NArray | Array }
         raise TypeError, "linear algebra takes NArrays or Arrays of numbers" if types.empty?
 
-        types.drop(1).reduce(Core.upcast(types.first, 1.0)) { |type, other| Core.upcast(type, other) }
+        types.drop(1).reduce(Core.upcast(Core.kin(types.first, NArray), 1.0)) { |type, other| Core.upcast(type, other) }
       end
 
       # The arguments in that class. They are views, so none is +inplace+.

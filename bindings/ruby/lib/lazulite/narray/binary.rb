@@ -27,7 +27,7 @@ module Lazulite
 
     def to_binary
       bytes = Core.to_bytes(self)
-      is_a?(Bit) ? [bytes].pack("b*") : bytes
+      is_a?(Logical) ? [bytes].pack("b*") : bytes
     end
     alias to_string to_binary
 
@@ -38,12 +38,12 @@ module Lazulite
         raise ArgumentError, "shape #{shape} needs #{byte_size} bytes from offset #{offset} of #{string.bytesize}"
       end
 
-      Core.store(self, decode(string.byteslice(offset, byte_size)))
+      fill(decode(string.byteslice(offset, byte_size)))
       byte_size
     end
 
     def swap_byte
-      swapped = is_a?(Bit) ? copy : decode(Core.to_bytes(reverse).reverse)
+      swapped = is_a?(Logical) ? copy : decode(Core.to_bytes(reverse).reverse)
       Core.mark_byte_swapped(Core.deliver(swapped, self), !byte_swapped?)
     end
 
@@ -86,7 +86,7 @@ module Lazulite
     end
 
     def decode(bytes)
-      Core.from_bytes(self.class, shape, is_a?(Bit) ? bytes.unpack1("b*").tr("01", "\0\1") : bytes, self)
+      Core.from_bytes(self.class, shape, is_a?(Logical) ? bytes.unpack1("b*").tr("01", "\0\1") : bytes, self)
     end
   end
 end

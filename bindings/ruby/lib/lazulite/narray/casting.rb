@@ -4,19 +4,6 @@ module Lazulite
   # Between classes of array, and to and from Ruby's values.
   class NArray
     class << self
-      def [](*elements) = cast(elements)
-
-      # NArray.cast chooses the class. An array that has the class already is returned as it is.
-      def cast(object)
-        return Conversion.cast(self, object) unless self == NArray
-
-        case object
-        when NArray then object
-        when Numeric, Array then Conversion.cast(Conversion.type_of!(object), object)
-        else cast(Conversion.foreign(object, TypeError))
-        end
-      end
-
       # As cast, but with at least one dimension, and an NArray keeps its class.
       def asarray(object)
         case object
@@ -31,7 +18,7 @@ module Lazulite
         cast(MemoryView.read(object) || raise(TypeError, "#{object.class} exports no MemoryView"))
       end
 
-      def array_type(object) = Conversion.type_of(object)
+      def array_type(object) = Conversion.type_of(object)&.then { |type| Core.kin(type, self) }
       def array_shape(object) = object.is_a?(Array) ? Nesting.shape(object) : []
       def upcast(other) = self::UPCAST[other]
 
@@ -59,9 +46,6 @@ module Lazulite
     def cast_to(type) = type.cast(self)
     def coerce_cast(_type) = nil
 
-    # The Ruby number in an array of no dimensions; any other array as it is.
-    def extract = ndim.zero? ? self[0] : self
-
     def to_i = only_element(Integer).to_i
     def to_f = only_element(Float).to_f
     def to_c = only_element(Complex).to_c
@@ -77,7 +61,7 @@ module Lazulite
     private
 
     def only_element(kind)
-      size == 1 ? self[0] : raise(TypeError, "can't convert #{self.class} of shape #{shape} into #{kind}")
+      size == 1 ? Core.read(self, 0) : raise(TypeError, "can't convert #{self.class} of shape #{shape} into #{kind}")
     end
   end
 end

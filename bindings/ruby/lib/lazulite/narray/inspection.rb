@@ -32,7 +32,7 @@ module Lazulite
     # Nested Arrays of Strings, made with a pattern for Kernel#format.
     def format_to_a(pattern = nil)
       texts = Core.elements(self).map { |element| pattern ? pattern % element : Printer.text_of(element) }
-      empty? ? texts : shape.drop(1).reverse.reduce(texts) { |nested, length| nested.each_slice(length).to_a }
+      empty? ? texts : Nesting.nest(texts, shape)
     end
     alias format format_to_a
   end

@@ -29,7 +29,7 @@ module Lazulite
       def cast_all(arrays)
         raise TypeError, "expected an Array of arrays to join, not #{arrays.class}" unless arrays in Array
 
-        type = self == NArray ? Conversion.type_of!(arrays) : self
+        type = Conversion.type_for(self, arrays)
         like = arrays.grep(NArray).first
         arrays.map do |part|
           raise TypeError, "cannot join #{part.class} to an array" unless part in NArray | Array | Numeric

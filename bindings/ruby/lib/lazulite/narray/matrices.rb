@@ -5,9 +5,9 @@ module Lazulite
   class NArray
     class << self
       # Flat positions in a matrix of this size.
-      def triu_indices(rows, columns, offset = 0) = Bit.new(rows, columns).triu_indices(offset)
-      def tril_indices(rows, columns, offset = 0) = Bit.new(rows, columns).tril_indices(offset)
-      def diag_indices(rows, columns, offset = 0) = Bit.new(rows, columns).diag_indices(offset)
+      def triu_indices(rows, columns, offset = 0) = Core.kin(Bit, self).new(rows, columns).triu_indices(offset)
+      def tril_indices(rows, columns, offset = 0) = Core.kin(Bit, self).new(rows, columns).tril_indices(offset)
+      def diag_indices(rows, columns, offset = 0) = Core.kin(Bit, self).new(rows, columns).diag_indices(offset)
     end
 
     # A view. It takes an offset and a pair of axes, in either order.

@@ -3,29 +3,22 @@
 module Lazulite
   # Other arrangements of the same elements. A write to a view shows in its base.
   class NArray
-    def view = Core.view(self)
-
     # A view that operations write their result into: <tt>a.inplace * 2 + 1</tt> changes +a+.
     def inplace = view.inplace!
     def inplace! = Core.mark_inplace(self, true)
     def out_of_place! = Core.mark_inplace(self, false)
     alias not_inplace! out_of_place!
 
-    # As [], but an Integer leaves its axis in the result, with length 1.
-    def slice(*subscripts) = subscripts.empty? ? dup : Indexing.new(self, subscripts, keep_axes: true).selected
-
     # The elements at [rows[0], columns[0]], [rows[1], columns[1]] and so on.
     def at(*lists)
       raise ArgumentError, "at takes a list for each of the #{ndim} axes, not #{lists.size}" if lists.size != ndim
 
-      indices = lists.zip(shape).map { |list, length| Subscript.vector(list, length, self) }
+      indices = lists.zip(shape).map { |list, length| Core.index_vector(list, length, self) }
       sizes = indices.map(&:size)
       raise ShapeError, "the index lists must have one length, not #{sizes}" if sizes.uniq.size != 1
 
       Layout.rearrange(self) { |source| Core.select(source, indices) }
     end
-
-    def flatten = ndim.zero? ? view : Layout.flatten(self)
 
     # A copy. One length may be nil or true, for whatever is left.
     def reshape(*lengths) = Core.mark_byte_swapped(Core.reshaped_copy(self, complete_shape(lengths)), byte_swapped?)
@@ -53,7 +46,7 @@ module Lazulite
     def expand_dims(axis) = Layout.slice(self, Axes.index_on(Axes.one(axis, ndim + 1), nil))
 
     def reverse(*axes, axis: nil)
-      flipped = Axes.many(self, [*axes, axis].flatten.compact)
+      flipped = Core.axes(self, *[*axes, axis].flatten.compact)
       Layout.rearrange(self) { |source| Core.flip(source, flipped) }
     end
 

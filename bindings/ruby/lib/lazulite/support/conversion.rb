@@ -7,14 +7,22 @@ module Lazulite
     LONG_RANGE = 4096
 
     class << self
-      def cast(type, object, like = nil)
-        case object
-        when NArray then object.is_a?(type) ? object : Core.copy(object, type)
-        when Numeric then Core.full(type, [], object, like)
-        when Array then from_array(type, object, Nesting.shape(object), like)
-        else cast(type, foreign(object, NArray::CastError), like)
-        end
+      # What the extension's +cast+ hands on: an Array that is not plain, or an object of another kind.
+      def from_other(type, object, like)
+        return from_array(type, object, Nesting.shape(object), like) if object.is_a?(Array)
+
+        cast(type, foreign(object, NArray::CastError), like)
       end
+
+      # The same, or a number, where +base+ is a family's NArray.
+      def to_any_class(base, object)
+        return base.cast(foreign(object, TypeError)) unless object in Numeric | Array
+
+        cast(type_for(base, object), object)
+      end
+
+      # +type+ itself, unless it is a family's NArray: then the class there that holds +object+.
+      def type_for(type, object) = Core.element_class?(type) ? type : Core.kin(type_of!(object), type)
 
       # Cuts or pads with zeros to +shape+.
       def from_array(type, array, shape, like)
@@ -52,17 +60,19 @@ module Lazulite
         Array.try_convert(object.to_a) or raise TypeError, "#{object.class}#to_a did not return an Array"
       end
 
-      # What +target.store(value)+ writes: an NArray or a number.
+      # What +target.store(value)+ writes, for a value that is neither an NArray nor a number.
       def storable(target, value)
         case value
-        when NArray, Numeric, true, false, nil then value
+        when true, false, nil then value
         when Array then from_array(target.class, value, target.shape, target)
         else raise NArray::CastError, "cannot store #{value.class} in #{target.class}"
         end
       end
 
       # Positions within +array+, in the class that Numo gives them.
-      def to_positions(positions, array) = Core.copy(positions, array.size > Int32::MAX ? Int64 : Int32)
+      def to_positions(positions, array)
+        Core.copy(positions, Core.kin(array.size > Int32::MAX ? Int64 : Int32, array))
+      end
 
       private
 
@@ -73,7 +83,8 @@ module Lazulite
 
       # One that is quicker to compute on the device than to list.
       def long_range?(type, array, shape)
-        Nesting.lone_range?(array) && shape == Nesting.shape(array) && shape.first > LONG_RANGE && !(type <= Bit) &&
+        Nesting.lone_range?(array) && shape == Nesting.shape(array) && shape.first > LONG_RANGE &&
+          !type.include?(Logical) &&
           Nesting.leaves(array).all? { |number| number.is_a?(Integer) && Core.round(number, type) == number }
       end
 

@@ -1,29 +1,21 @@
 # frozen_string_literal: true
 
 module Lazulite
-  # The elements of an array by flat position, for a loop whose block may write to the array.
-  # One read brings them all, and serves until the array or a view of it is written.
+  # The elements of an index view by flat position, reached in its source.
   class Cursor
-    def initialize(array)
-      @array = array
-      @writes = Core.writes(array)
-      # An index view is gathered whole after each write, so its elements are reached in its source.
-      @source = Core.selection(array)&.first
+    def initialize(view)
+      @view = view
+      @source = Core.selection(view).first
     end
 
-    def [](position)
-      return (@elements ||= Core.elements(@array))[position] if Core.writes(@array) == @writes
-
-      @source ? @source[*indices[position]] : @array[position]
-    end
+    def [](position) = Core.read(@source, *indices[position])
 
     def []=(position, value)
-      element = Core.round(value, @array.class)
-      @source ? @source[*indices[position]] = element : @array[position] = element
+      @source[*indices[position]] = Core.round(value, @view.class)
     end
 
     private
 
-    def indices = @indices ||= Layout.coordinates(@array).map { |along_axis| Core.elements(along_axis) }.transpose
+    def indices = @indices ||= Layout.coordinates(@view).map { |along_axis| Core.elements(along_axis) }.transpose
   end
 end

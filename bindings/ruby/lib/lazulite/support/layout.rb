@@ -26,7 +26,7 @@ module Lazulite
       def pick(array, indices) = rearrange(array) { |source| Core.select(source, orthogonal(source, indices)) }
 
       def scatter(array, indices, value)
-        return Core.store(pick(array, indices), value) if Core.selection?(array)
+        return pick(array, indices).fill(value) if Core.selection?(array)
 
         Core.scatter(array, orthogonal(array, indices), value, nil)
       end

@@ -15,6 +15,9 @@ module Lazulite
         [].tap { |flat| append(flat, array, shape.empty? ? [1] : shape) }
       end
 
+      # The other way: nested Arrays of +shape+, which has no length of 0.
+      def nest(elements, shape) = shape.drop(1).reverse.reduce(elements) { |rows, length| rows.each_slice(length).to_a }
+
       # The numbers and NArrays, with a Range's ends standing in for it.
       def leaves(array)
         shape(array)
@@ -94,7 +97,7 @@ module Lazulite
       end
 
       def single(element)
-        return element[0] if element.is_a?(NArray) && element.size == 1
+        return Core.read(element, 0) if element.is_a?(NArray) && element.size == 1
         return element unless element.is_a?(Array) || element.is_a?(NArray)
 
         raise NArray::ShapeError, "the values are nested deeper than the array has dimensions"

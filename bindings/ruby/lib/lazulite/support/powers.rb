@@ -38,7 +38,7 @@ module Lazulite
       def may_lose_parity?(type, exponent)
         return exponent.abs > SINGLE_PRECISION_LIMIT && exponent.odd? if exponent.is_a?(Integer)
 
-        type == SFloat && exponent.is_a?(Int32)
+        exponent.is_a?(NArray) && [type, exponent.class].map { |own| Core.kin(own, NArray) } == [SFloat, Int32]
       end
 
       # An odd power has the sign of its base.

@@ -24,7 +24,7 @@ module Lazulite
     end
 
     def to_s
-      return Printer.text_of(@array[0]) if @array.ndim.zero?
+      return Printer.text_of(Core.read(@array, 0)) if @array.ndim.zero?
 
       lines = corner.each_with_index.map { |row, number| line(row, number) }
       lines << " #{ELLIPSIS}" if @shown < @row_count

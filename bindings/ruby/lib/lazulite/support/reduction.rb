@@ -1,16 +1,11 @@
 # frozen_string_literal: true
 
 module Lazulite
-  # The arguments that Numo's reductions share, and what follows from them.
+  # What follows from the arguments that Numo's reductions share, for those that take several steps.
   class Reduction
-    def initialize(array, *axes, axis: nil, keepdims: false, nan: false)
-      raise ArgumentError, "give axes by position or as axis:, not both" if axis && !axes.empty?
-      raise NArray::ShapeError, "cannot reduce an empty array, of shape #{array.shape}" if array.empty?
-
+    def initialize(array, ...)
       @array = array
-      @axes = Axes.many(array, axis ? [axis].flatten : axes)
-      @keepdims = keepdims
-      @nan = nan
+      @axes, @keepdims, @nan = Core.reduction(array, ...)
     end
 
     def nan? = @nan && @array.is_a?(Floating)
@@ -39,14 +34,10 @@ module Lazulite
     def sorted_rows = Core.along(Along::SORT, rows, [-1], false, false)
 
     # The result, from an array with one value for each row.
-    def finish(values)
-      lengths = @array.shape
-      @axes.each { |axis| lengths[axis] = (1 if @keepdims) }
-      Core.reshaped_copy(values, lengths.compact).extract
-    end
+    def finish(values) = Core.reshaped_copy(values, lengths_with((1 if @keepdims)).compact).extract
 
-    # Where the first extreme of each row lies in the whole array.
-    def extreme_position(kind) = finish(flat_positions(Core.along(kind, @array, @axes, true, !@nan)))
+    # The same as +finish+, for positions within the rows.
+    def finish_positions(local) = finish(flat_positions(Core.reshape(local, lengths_with(1))))
 
     # Turns positions within rows into positions within the whole array. +local+ has all its axes.
     def flat_positions(local)
@@ -60,6 +51,8 @@ module Lazulite
     private
 
     def kept = (0...@array.ndim).to_a - @axes
+
+    def lengths_with(reduced) = @array.shape.tap { |lengths| @axes.each { |axis| lengths[axis] = reduced } }
 
     def order = kept + @axes
 
