@@ -23,6 +23,9 @@ const lz_loop_set *lz_baseline_loops(lz_dtype dtype);
 const lz_loop_set *lz_avx2_loops(lz_dtype dtype);
 const lz_loop_set *lz_avx512_loops(lz_dtype dtype);
 
+/* From float_math.c, for float32. NULL unless the op is exp or log. */
+lz_map_function *lz_float_math_loop(int op, lz_instruction_set set);
+
 /* From vector_math.c. `run` is NULL unless the C library has the op as a vector function. */
 lz_map_loop lz_vector_math_loop(int op, lz_dtype dtype, lz_instruction_set set);
 

@@ -35,7 +35,9 @@ static const lz_loop_set *widest_loops(lz_dtype dtype)
 
 lz_map_loop lz_cpu_op_loop(int op, lz_dtype dtype)
 {
-    lz_map_loop loop = lz_vector_math_loop(op, dtype, widest_set());
+    lz_map_loop loop = {dtype == LZ_FLOAT32 ? lz_float_math_loop(op, widest_set()) : NULL};
+    if (!loop.run)
+        loop = lz_vector_math_loop(op, dtype, widest_set());
     if (!loop.run)
         loop.run = widest_loops(dtype)->op(op);
     if (!loop.run)

@@ -2,6 +2,7 @@ core_sources += files(
   'backend.c',
   'blas.c',
   'fft.c',
+  'float_math.c',
   'gemm.c',
   'lapack.c',
   'loops.c',

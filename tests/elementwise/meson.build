@@ -6,6 +6,7 @@ test_sources += files(
   'cpu_threads.c',
   'every_op.c',
   'exact_results.c',
+  'float_math.c',
   'numbers.c',
   'reference.c',
   'source_text.c',
