@@ -156,6 +156,41 @@ static bool make_plan(lz_device *device, const lz_trace *trace, lz_cached_plan *
     return true;
 }
 
+/* The plan after `previous`, or the first for NULL, that was made for the same graph as `cached`.
+ */
+static lz_cached_plan *next_of_graph(const lz_plan_cache *cache, const lz_cached_plan *cached,
+                                     const lz_cached_plan *previous)
+{
+    int shelf = previous ? (int)previous->shelf : 0;
+    lz_table_entry *entry = previous ? previous->entry.newer : cache->shelves[0].oldest;
+    while (entry || ++shelf < LZ_SHELVES) {
+        lz_cached_plan *other = (lz_cached_plan *)entry;
+        if (other && other->graph == cached->graph && other->node_count == cached->node_count)
+            return other;
+        entry = entry ? entry->newer : cache->shelves[shelf].oldest;
+    }
+    return NULL;
+}
+
+/* It only saves work, so with no memory for it nothing is marked. */
+static void mark_loop_state(lz_cached_plan *cached, int node)
+{
+    if (!cached->loop_state)
+        cached->loop_state = calloc((size_t)cached->node_count, sizeof *cached->loop_state);
+    if (cached->loop_state && !cached->loop_state[node])
+        cached->loop_state[node] = cached->stale = true;
+}
+
+/* Else a collection in the middle of a step would have a warm loop learn its state again. */
+static void inherit_loop_state(const lz_plan_cache *cache, lz_cached_plan *cached)
+{
+    const lz_cached_plan *other = next_of_graph(cache, cached, NULL);
+    for (int node = 0; other && other->loop_state && node < other->node_count; node++)
+        if (other->loop_state[node])
+            mark_loop_state(cached, node);
+    cached->stale = false;
+}
+
 lz_cached_plan *lz_plans_get(lz_device *device, const lz_trace *trace, bool fuse)
 {
     lz_digest key;
@@ -175,14 +210,16 @@ lz_cached_plan *lz_plans_get(lz_device *device, const lz_trace *trace, bool fuse
         if (!cached)
             return NULL;
         bool seen = *remembered(cache_of(device), key) == (uint32_t)key.low;
-        *cached = (lz_cached_plan){
-            {key}, .shelf = seen ? LZ_SHELF_PROVEN : LZ_SHELF_NEW, .node_count = trace->count};
+        *cached = (lz_cached_plan){{key},
+                                   .shelf = seen ? LZ_SHELF_PROVEN : LZ_SHELF_NEW,
+                                   .node_count = trace->count,
+                                   .graph = lz_trace_graph(trace) ^ fuse};
+        inherit_loop_state(cache_of(device), cached);
         lz_table_add(&cache_of(device)->shelves[cached->shelf], &cached->entry);
     }
     return make_plan(device, trace, cached, fuse) ? cached : NULL;
 }
 
-/* It only saves work, so with no memory for it nothing is noted. */
 void lz_note_loop_state(lz_device *device, const lz_trace *trace)
 {
     for (int i = 0; trace->has_loop_state && i < trace->count; i++) {
@@ -193,13 +230,12 @@ void lz_note_loop_state(lz_device *device, const lz_trace *trace)
         for (int shelf = 0; shelf < LZ_SHELVES && !producer; shelf++)
             producer = (lz_cached_plan *)lz_table_find_low(&cache_of(device)->shelves[shelf],
                                                            node->computed_by);
-        if (!producer || node->computed_at >= producer->node_count)
+        if (!producer || node->computed_at >= producer->node_count ||
+            (producer->loop_state && producer->loop_state[node->computed_at]))
             continue;
-        if (!producer->loop_state)
-            producer->loop_state =
-                calloc((size_t)producer->node_count, sizeof *producer->loop_state);
-        if (producer->loop_state && !producer->loop_state[node->computed_at])
-            producer->loop_state[node->computed_at] = producer->stale = true;
+        for (lz_cached_plan *other = NULL;
+             (other = next_of_graph(cache_of(device), producer, other));)
+            mark_loop_state(other, node->computed_at);
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct lz_cached_plan {
     bool ready;             /* it has them all */
     bool has_run, was_recorded;
     uint64_t bases; /* of the trace that it was made for */
+    uint64_t graph; /* lz_trace_graph of that. The plans of one graph have the same loop state */
     lz_shelf shelf;
     int64_t last_used; /* the count of plans that had been made */
     size_t bytes;

@@ -259,6 +259,17 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph)
     return true;
 }
 
+uint64_t lz_trace_graph(const lz_trace *trace)
+{
+    uint64_t hash = lz_hash(trace->words, (size_t)trace->word_count * sizeof *trace->words, 0).low;
+    for (int i = 0; i < trace->count; i++) {
+        int32_t record[] = {i, trace->entries[i].facts & ~LZ_TRACE_HELD};
+        if (record[1])
+            hash = lz_hash(record, sizeof record, hash).low;
+    }
+    return hash;
+}
+
 uint64_t lz_trace_structure(const lz_trace *trace)
 {
     uint64_t hash = 0;

@@ -78,6 +78,9 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph);
 /* A hash of the ops and how they are joined, without shapes or views. */
 uint64_t lz_trace_structure(const lz_trace *trace);
 
+/* A hash of all that the key has but LZ_TRACE_HELD, which a garbage collector changes at will. */
+uint64_t lz_trace_graph(const lz_trace *trace);
+
 void lz_trace_free(lz_trace *trace);
 
 #endif

@@ -3,6 +3,7 @@ test_sources += files(
   '../../benchmarks/reference.c',
   '../../benchmarks/workloads.c',
   'deep_graphs.c',
+  'late_releases.c',
   'loops.c',
   'moving_views.c',
   'operands.c',
