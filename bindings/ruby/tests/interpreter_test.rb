@@ -68,6 +68,23 @@ class InterpreterTest < LazuliteTest
     RUBY
   end
 
+  def test_regions_and_errors_stay_with_a_thread_in_a_ractor
+    assert_equal "[20, 20, 20, 20]\n", run_script(<<~RUBY)
+      Warning[:experimental] = false
+      ractors = Array.new(4) do
+        Ractor.new do
+          20.times.count do
+            Lazulite.region("nap") { sleep 0.001 }
+            (Int32.ones(1 << 16) / Int32.zeros(1 << 16)).sum && false
+          rescue ZeroDivisionError
+            true
+          end
+        end
+      end
+      p ractors.map(&(Ractor.method_defined?(:value) ? :value : :take))
+    RUBY
+  end
+
   def test_threads_write_and_read_views_of_one_array
     array = Int32.zeros(4, 8)
     picked = array[[3, 2, 1, 0], true]

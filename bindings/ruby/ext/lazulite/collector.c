@@ -180,19 +180,34 @@ typedef struct blocking_work {
     bool done;
 } blocking_work;
 
-static _Thread_local bool gvl_is_released;
+static _Thread_local struct {
+    bool gvl_is_released : 1, is_locked : 1;
+} this_thread;
 
+void lz_rb_keep_native_thread(void)
+{
+#ifdef HAVE_RB_THREAD_LOCK_NATIVE_THREAD
+    if (!this_thread.is_locked)
+        rb_thread_lock_native_thread();
+    this_thread.is_locked = true;
+#endif
+}
+
+/* Other threads may run then, in the middle of a call into the library. */
 static bool may_enter_interpreter(void)
 {
-    return !gvl_is_released && ruby_native_thread_p() && !rb_during_gc();
+    if (this_thread.gvl_is_released || !ruby_native_thread_p() || rb_during_gc())
+        return false;
+    lz_rb_keep_native_thread();
+    return true;
 }
 
 static void *run_without_gvl(void *data)
 {
     blocking_work *job = data;
-    gvl_is_released = true;
+    this_thread.gvl_is_released = true;
     job->work(job->argument);
-    gvl_is_released = false;
+    this_thread.gvl_is_released = false;
     job->done = true;
     return NULL;
 }

@@ -25,6 +25,8 @@ unless configured && system("ninja", "-C", build, library)
   abort "Lazulite's C library did not build. The cause is above, and in #{build}/meson-logs."
 end
 
+have_func("rb_thread_lock_native_thread", "ruby/thread.h")
+
 $INCFLAGS << " -I#{File.join(ROOT, "include").quote}"
 $LOCAL_LIBS << " #{File.join(build, library).quote}"
 $libs << " -lpthread -ldl -lm"

@@ -375,6 +375,10 @@ const char *lz_rb_callee(void);
 void lz_rb_pace_collector(int64_t live_array);
 void lz_rb_pace_after_eval(int64_t live_array);
 
+/* From Ruby 3.3 on, a Thread in a Ractor may move to another native thread whenever it waits, and
+ * the library keeps errors and regions for each of those. After this call the Thread stays. */
+void lz_rb_keep_native_thread(void);
+
 /* ---- Each file defines its own classes and methods ---- */
 
 void lz_rb_init_errors(void);

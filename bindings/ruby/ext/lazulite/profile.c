@@ -130,6 +130,7 @@ static VALUE profile_save_trace(VALUE self, VALUE name)
 
 static VALUE core_begin_region(VALUE core, VALUE name)
 {
+    lz_rb_keep_native_thread();
     lz_region_begin(StringValueCStr(name));
     lz_rb_check();
     return Qnil;
