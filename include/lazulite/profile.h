@@ -59,8 +59,8 @@ LZ_API lz_status lz_profile_save(const lz_profile *profile, lz_profile_format fo
 
 /* What the host spends its time on. Threads that are in the library at the same moment share it. */
 typedef enum lz_profile_part {
-    LZ_PART_USER = 0, /* no thread is in the library */
-    LZ_PART_RECORDING = 1,
+    LZ_PART_USER = 0,      /* no thread is in the library */
+    LZ_PART_RECORDING = 1, /* and computing small work */
     LZ_PART_PLANNING = 2,
     LZ_PART_COMPILING = 3,
     LZ_PART_LAUNCHING = 4,
@@ -81,6 +81,7 @@ typedef enum lz_profile_bound {
     LZ_BOUND_ARITHMETIC = 6,
     LZ_BOUND_USER_CODE = 7,
     LZ_BOUND_FALLBACKS = 8,
+    LZ_BOUND_HOST_OPS = 9,
 } lz_profile_bound;
 
 typedef enum lz_profile_kind {
@@ -97,6 +98,9 @@ typedef enum lz_profile_kind {
     LZ_ROW_PROMOTION = 9, /* float32 data was widened to match its other operand */
     LZ_ROW_RECAST = 10,   /* an array that had not changed was cast and stored again */
     LZ_ROW_REUPLOAD = 11, /* the same values were uploaded again */
+    /* Small work that the host computed. `calls` counts its operations, and the time is that of the
+     * library's calls that made them. */
+    LZ_ROW_HOST = 12,
 } lz_profile_kind;
 
 /* The structs below belong to their profile. Later versions may add members at their ends. */
@@ -150,7 +154,7 @@ typedef struct lz_profile_summary {
     int64_t untimed;        /* launches for which the driver gave no time */
 
     /* The first of the usual causes that the verdict names: a row of a kind from LZ_ROW_FALLBACK
-     * on, or NULL. JSON has its kind. */
+     * to LZ_ROW_REUPLOAD, or NULL. JSON has its kind. */
     const lz_profile_row *cause;
 } lz_profile_summary;
 

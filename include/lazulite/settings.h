@@ -14,6 +14,8 @@ LZ_API const char *lz_version(void);
  *
  *   device          the name of the default device; "" chooses one
  *   fusion          1; with 0 every operation is its own launch, at once
+ *   small_work      "auto" computes small operations on the host, at the call, if it has their
+ *                   operands; with "device" every operation is recorded
  *   fast_math       0; with 1, operations recorded from then on may use contraction, approximate
  *                   functions and TF32
  *   memory_limit    bytes for each device, or as in "512M" and "2G"; 0 is no limit
@@ -46,6 +48,7 @@ LZ_API const char *lz_option(const char *name);
  *   plan_hits      evaluations that found their plan ready
  *   plan_misses    evaluations that had to plan
  *   replays        evaluations whose steps were queued by one call, as a CUDA graph
+ *   host_ops       small operations that the host computed at the call
  *   fallbacks      calls in which a host library, such as NumPy, stood in for the device
  *   bytes_in_use   device memory that arrays hold now
  *   peak_bytes     the most that it has been

@@ -24,25 +24,21 @@ static bool replace(lz_array *target, const lz_array *value, lz_write_guard *gua
 {
     lz_device_lock(target->device);
     bool possible = !target->cell->shared;
-    if (possible && !lz_is_stale(guard, target->cell))
+    if (possible && !lz_is_stale(guard, target->cell)) {
         lz_cell_set(&target->device->graph, target->cell, value->cell->node);
+        target->cell->placement =
+            target->cell->is_confined ? (lz_placement){0} : value->cell->placement;
+    }
     lz_device_unlock(target->device);
     return possible;
 }
 
-typedef enum route { DONE, REPLACE, UPDATE } route;
-
-static route choose_route(lz_array *target, const lz_array *value)
+static bool can_replace(const lz_array *target)
 {
     lz_device_lock(target->device);
-    route chosen = UPDATE;
-    if (!value->device && target->layout->size == 1 &&
-        lz_mirror_write(target, lz_offset(target), value))
-        chosen = DONE;
-    else if (!target->cell->shared && lz_is_whole(target))
-        chosen = REPLACE;
+    bool can = !target->cell->shared && lz_is_whole(target);
     lz_device_unlock(target->device);
-    return chosen;
+    return can;
 }
 
 static lz_status assign(lz_array *target, lz_array *value, bool temporary, lz_write_guard *guard)
@@ -66,18 +62,19 @@ static lz_status assign(lz_array *target, lz_array *value, bool temporary, lz_wr
     if (!value)
         return lz_failure();
 
-    route chosen = target->layout->size == 0 ? DONE : choose_route(target, value);
-    if (chosen == REPLACE) {
+    int64_t size = target->layout->size;
+    if (size == 0 || (size == 1 && !guard && lz_set_element(target, view->offset, value)))
+        return LZ_OK;
+    if (can_replace(target)) {
         if (!value->device)
             value = lz_record_fill(target->device, view->rank, view->shape, value);
         else if (!temporary || !lz_is_whole(value))
             value = lz_copy(value);
         if (!value)
             return lz_failure();
-        chosen = replace(target, value, guard) ? DONE : UPDATE;
+        if (replace(target, value, guard))
+            return LZ_OK;
     }
-    if (chosen == DONE)
-        return LZ_OK;
     lz_node_spec spec = {LZ_NODE_UPDATE, .spends_value = temporary, .guard = guard};
     return lz_record_write(&spec, 2, (lz_array *[]){target, value});
 }

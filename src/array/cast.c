@@ -38,18 +38,13 @@ lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype)
 static lz_array *copy_array(lz_array *x)
 {
     lz_device *device = x->device;
-    lz_value element;
-    lz_array *result = NULL;
     lz_device_lock(device);
     bool whole = !x->cell->shared && lz_is_whole(x);
-    bool known = !whole && x->layout->size == 1 && lz_mirror_read(x, &element);
-    if (whole)
-        result = lz_handle_for(device, x->cell->node, x->layout);
-    else if (known)
-        result = lz_known_element(device, x->dtype, lz_ndim(x), lz_shape(x),
-                                  lz_value_load(&element, x->dtype));
+    lz_array *result = whole ? lz_handle_for(device, x->cell->node, x->layout) : NULL;
+    if (result)
+        result->cell->placement = x->cell->placement;
     lz_device_unlock(device);
-    return whole || known ? lz_handle_adopt(result) : lz_record_conversion(LZ_OP_COPY, x, x->dtype);
+    return whole ? lz_handle_adopt(result) : lz_record_conversion(LZ_OP_COPY, x, x->dtype);
 }
 
 lz_array *lz_copy(lz_array *x)

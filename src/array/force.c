@@ -1,12 +1,12 @@
 /* Running work on request. */
-#include "array/handle.h"
+#include "array/host/placement.h"
 #include "base/hooks.h"
 #include "base/observer.h"
 #include "exec/evaluate.h"
 #include "exec/faults.h"
 #include "inspect/explain.h"
 
-typedef lz_status device_action(lz_device *device, int count, lz_cell *const *cells, void *context);
+typedef lz_status device_action(lz_device *device, int count, lz_cell **cells, void *context);
 
 /* Calls `action` once for each device that the arrays are on, with their cells. */
 static lz_status for_each_device(int count, lz_array *const *arrays, device_action *action,
@@ -38,10 +38,18 @@ static lz_status for_each_device(int count, lz_array *const *arrays, device_acti
     return status;
 }
 
-static lz_status evaluate(lz_device *device, int count, lz_cell *const *cells, void *context)
+/* What is placed on the host has been computed, and is uploaded only when a kernel needs it. */
+static lz_status evaluate(lz_device *device, int count, lz_cell **cells, void *context)
 {
     (void)context;
-    return lz_evaluate(device, count, cells, true);
+    int left = 0;
+    lz_device_lock(device);
+    for (int i = 0; i < count; i++)
+        if (!cells[i]->placement.on_host || !lz_computes_on_host())
+            cells[left++] = cells[i];
+    lz_device_unlock(device);
+    (left > 0 ? lz_weigh : lz_weigh_on_host)(-LZ_LAUNCH_COST);
+    return left > 0 ? lz_evaluate(device, left, cells, true) : lz_device_check(device);
 }
 
 lz_status lz_eval(int count, lz_array *const *arrays)
@@ -74,6 +82,7 @@ static lz_status synchronize(void)
             status = lz_evaluate_all(device, true);
     if (status == LZ_OK && lz_can_tidy())
         lz_tidy(0);
+    lz_weigh(-LZ_WAIT_COST);
     lz_run_blocking(wait_for_all, &status);
     for (lz_device *device = lz_started_devices(); device && status == LZ_OK; device = device->next)
         if (is_usable(device))
@@ -117,7 +126,7 @@ typedef struct explanation {
     lz_explain_format format;
 } explanation;
 
-static lz_status explain(lz_device *device, int count, lz_cell *const *cells, void *context)
+static lz_status explain(lz_device *device, int count, lz_cell **cells, void *context)
 {
     const explanation *e = context;
     lz_explain_cells(e->text, e->format, device, count, cells);

@@ -113,8 +113,8 @@ static inline bool lz_is_stale(lz_write_guard *guard, const lz_cell *cell)
 /* lz_record, for a device, operands, dtypes and a shape that have been checked. */
 lz_array *lz_record_checked(const lz_node_spec *spec, int count, lz_array *const *operands);
 
-/* The same for up to LZ_CALL_RESULTS nodes with the same operands. If they must run at once, they
- * run together. */
+/* The same for up to LZ_CALL_RESULTS nodes of one call. If they must run at once, they run
+ * together. */
 lz_status lz_record_together(int node_count, const lz_node_spec *specs, int count,
                              lz_array *const *operands, lz_array **results);
 
@@ -152,43 +152,27 @@ bool lz_check_scalar_fits(const lz_array *scalar, lz_dtype dtype);
 /* A new array of `dtype` from one op on `x`: COPY, CAST or BITCAST. */
 lz_array *lz_record_conversion(int op, lz_array *x, lz_dtype dtype);
 
-/* ---- mirror.c: under the device's lock ---- */
+/* ---- host/values.c ---- */
 
-/* Small arrays have their values on the host too, so loops over single elements need no round
- * trips. Up to the first size every upload and read leaves a mirror; up to the second, a read of a
- * part does. Copying that much costs less than a round trip. So each download of one element pays
- * for as much again, and a larger array, up to the third size, gets one once it is paid for. */
-enum {
-    LZ_MIRROR_BYTES = 64 << 10,
-    LZ_PARTIAL_MIRROR_BYTES = 256 << 10,
-    LZ_LARGEST_MIRROR_BYTES = 256 << 20,
-};
+/* Under the lock: a node of one element, and a handle to one of rank 0. NULL when out of memory,
+ * with no error. */
+lz_node *lz_element_node(lz_graph *graph, lz_dtype dtype, lz_layout *layout, lz_value value);
+lz_array *lz_known_element(lz_device *device, lz_dtype dtype, lz_value value);
 
-static inline bool lz_mirror_is_paid_for(const lz_cell *cell)
-{
-    int64_t bytes = lz_node_bytes(cell->node);
-    return bytes <= LZ_LARGEST_MIRROR_BYTES &&
-           bytes <= (cell->element_reads + 1LL) * LZ_PARTIAL_MIRROR_BYTES;
-}
+/* The element at this offset in the storage, if the host is to pick it: a scalar in `room`, or with
+ * none an array. Otherwise NULL. */
+lz_array *lz_get_element(lz_scalar_room *room, lz_array *x, int64_t offset);
 
-/* Stores the values of a view that is not empty, if the host has them. `host` may be NULL. */
-bool lz_mirror_read(const lz_array *x, void *host);
+/* Writes a value of rank 0 there, if the host has both. Otherwise false, with no error. */
+bool lz_set_element(lz_array *x, int64_t offset, const lz_array *value);
 
-/* Writes a scalar that fits to this offset in the target's storage, if the host can do that. */
-bool lz_mirror_write(const lz_array *target, int64_t offset, const lz_array *scalar);
+/* ---- host/pages.c: under the lock ---- */
 
-/* A handle to a constant of one element. NULL when out of memory, with no error. */
-lz_array *lz_known_element(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
-                           lz_value value);
+/* Whether the view would travel to the device without the rest of its storage. */
+bool lz_fits_in_page(const lz_array *x);
 
-/* The element at this offset in the storage as a scalar in `room`, if the host has it; else NULL.
- */
-lz_array *lz_mirror_element(lz_scalar_room *room, const lz_array *x, int64_t offset);
-
-/* If `x` is a snapshot of an element of a stored array, the operand that picks it. */
-const lz_operand *lz_snapshot_source(const lz_array *x);
-
-/* Makes such a snapshot a constant, which no longer holds that array. */
-void lz_snapshot_resolve(const lz_array *x, lz_value value);
+/* Gives a node of `count` operands its next, which is placed on the host, as a scalar or a view of
+ * a page. False if it is to read that array itself. */
+bool lz_add_host_operand(lz_node *node, int count, const lz_array *x, const lz_layout *fitted);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef LZ_ARRAY_NEW_NODE_H
 #define LZ_ARRAY_NEW_NODE_H
 
-#include "array/handle.h"
-#include "base/options.h"
+#include "array/host/placement.h"
 
 /* An operand's layout in the node's shape, or NULL when out of memory. It is borrowed. */
 static inline lz_layout *lz_stretched(lz_graph *graph, lz_layout *layout, const lz_layout *shape)
@@ -38,26 +37,23 @@ static inline lz_node *lz_new_node(lz_graph *graph, const lz_node_spec *spec, lz
             lz_node_release(graph, node);
             return NULL;
         }
-        lz_node_add_operand(node, x->cell->node, fitted);
+        if (!LZ_RARELY(x->cell->placement.on_host) || !lz_add_host_operand(node, count, x, fitted))
+            lz_node_add_operand(node, x->cell->node, fitted);
     }
     return node;
 }
 
-/* `layout` is a dense one of the result's shape, or NULL. */
-static inline lz_array *lz_new_result(const lz_node_spec *spec, lz_layout *layout, int count,
-                                      lz_array *const *operands)
+/* `layout` is a dense one of the result's shape, and `debt` is from lz_charge_device. */
+static inline lz_array *lz_new_result(const lz_node_spec *spec, lz_layout *layout, int32_t debt,
+                                      int count, lz_array *const *operands)
 {
     lz_graph *graph = &spec->device->graph;
-    lz_layout *made = NULL;
-    if (!layout && !(layout = made = lz_layout_dense(graph, spec->rank, spec->shape)))
-        return NULL;
     lz_node *node = layout->size > 0
                         ? lz_new_node(graph, spec, spec->dtype, layout, count, operands)
                         : lz_node_new(graph, LZ_NODE_STORED, spec->dtype, layout);
-    lz_layout_release(graph, made);
     lz_array *result = node ? lz_handle_taking(spec->device, node) : NULL;
-    if (result && spec->kind == LZ_NODE_BLANK)
-        result->cell->joining = true;
+    if (result && debt >= 0)
+        lz_place_on_device(spec->device, result->cell, debt);
     return result;
 }
 

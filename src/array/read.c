@@ -1,5 +1,5 @@
 /* Values to the host. */
-#include "array/handle.h"
+#include "array/host/placement.h"
 #include "base/hooks.h"
 #include "base/observer.h"
 #include "base/stats.h"
@@ -11,6 +11,17 @@
  * launch to close them, and compiles nothing. */
 enum { GAPPED_BYTES = 256 << 10 };
 
+/* If `x` is a snapshot of an element of a stored array, the operand that picks it. */
+static const lz_operand *snapshot_source(const lz_array *x)
+{
+    const lz_node *node = x->cell->node;
+    if (node->kind != LZ_NODE_MAP || node->op != LZ_OP_COPY || node->layout->size != 1 ||
+        x->layout->size != 1)
+        return NULL;
+    const lz_operand *source = &node->operands[0];
+    return source->node && source->node->kind == LZ_NODE_STORED ? source : NULL;
+}
+
 /* A view of a stored node, which is held so that nothing overwrites it during the wait. */
 typedef struct download {
     lz_device *device;
@@ -21,7 +32,7 @@ typedef struct download {
 
     int64_t first, count; /* the elements to transfer */
     void *to;
-    bool mirrored;
+    bool mirrored; /* it takes them all, for the node to keep */
     lz_status status;
 } download;
 
@@ -35,16 +46,11 @@ static void receive(void *argument)
 }
 
 /* False if the view is better made contiguous on the device first. */
-static bool choose_range(download *d, lz_cell *cell)
+static bool choose_range(download *d, bool takes_all)
 {
-    int64_t size = lz_view_size(&d->view), storage = d->node->layout->size;
-    d->mirrored =
-        !d->buffer->shared &&
-        lz_node_bytes(d->node) <= (size < storage ? LZ_PARTIAL_MIRROR_BYTES : LZ_MIRROR_BYTES);
-    if (size == 1 && cell->node == d->node && !d->buffer->shared) {
-        d->mirrored = lz_mirror_is_paid_for(cell);
-        cell->element_reads += !d->mirrored && cell->element_reads < INT32_MAX;
-    }
+    int64_t storage = d->node->layout->size, bytes = lz_node_bytes(d->node);
+    bool has_no_need = d->device->info.target.host_memory && bytes > GAPPED_BYTES;
+    d->mirrored = takes_all && !d->buffer->shared && !has_no_need;
     int64_t last = storage - 1;
     d->first = 0;
     if (!d->mirrored)
@@ -69,18 +75,22 @@ static void transfer(download *d, void *host)
         lz_view_gather(&d->view, d->element_size, d->to, host);
 }
 
-static void finish(download *d, const lz_array *snapshot, const void *host)
+static void hold(download *d)
+{
+    d->node->references++;
+    d->buffer->references++;
+    d->buffer->downloads++;
+}
+
+static void finish(download *d)
 {
     lz_node *node = d->node;
     lz_device_lock(d->device);
-    if (d->status == LZ_OK && d->mirrored && !node->contents.mirror && !d->buffer->shared) {
+    if (d->status == LZ_OK && d->mirrored && !node->contents.mirror && !d->buffer->shared &&
+        node->kind == LZ_NODE_STORED) {
         node->contents.mirror = d->to;
         d->to = NULL;
     }
-    const lz_operand *source = snapshot ? lz_snapshot_source(snapshot) : NULL;
-    if (d->status == LZ_OK && source && source->node == node && lz_view_size(&d->view) == 1 &&
-        source->layout->view.offset == d->view.offset + d->first)
-        lz_snapshot_resolve(snapshot, lz_value_load(host, snapshot->dtype));
     d->buffer->downloads--;
     lz_buffer_release(d->device, d->buffer);
     lz_node_release(&d->device->graph, node);
@@ -91,11 +101,9 @@ static void finish(download *d, const lz_array *snapshot, const void *host)
 typedef enum readiness { KNOWN, HELD, PENDING, UNCHECKED, SCATTERED } readiness;
 
 /* A snapshot of one element is read from its array, so that the next one finds a mirror there. */
-static readiness prepare(lz_array *x, download *d, void *host)
+static readiness prepare(lz_array *x, download *d, bool takes_all, void *host)
 {
-    if (lz_mirror_read(x, host))
-        return KNOWN;
-    const lz_operand *source = lz_snapshot_source(x);
+    const lz_operand *source = snapshot_source(x);
     d->node = source ? source->node : x->cell->node;
     if (d->node->kind != LZ_NODE_STORED)
         return PENDING;
@@ -106,25 +114,21 @@ static readiness prepare(lz_array *x, download *d, void *host)
     d->view = source ? source->layout->view : x->layout->view;
     if (d->node->contents.mirror) {
         lz_view_gather(&d->view, d->element_size, d->node->contents.mirror, host);
-        if (source)
-            lz_snapshot_resolve(x, lz_value_load(host, x->dtype));
         return KNOWN;
     }
     d->buffer = d->node->contents.buffer;
-    if (!choose_range(d, x->cell))
+    if (!choose_range(d, source ? lz_node_bytes(d->node) <= GAPPED_BYTES : takes_all))
         return SCATTERED;
-    d->node->references++;
-    d->buffer->references++;
-    d->buffer->downloads++;
+    hold(d);
     return HELD;
 }
 
-static readiness wait_until_stored(lz_array *x, download *d, void *host)
+static readiness wait_until_stored(lz_array *x, download *d, bool takes_all, void *host)
 {
     for (;;) {
         lz_device_lock(x->device);
         d->status = lz_device_ready(x->device);
-        readiness state = d->status == LZ_OK ? prepare(x, d, host) : PENDING;
+        readiness state = d->status == LZ_OK ? prepare(x, d, takes_all, host) : PENDING;
         lz_device_unlock(x->device);
         if ((state != PENDING && state != UNCHECKED) || d->status != LZ_OK)
             return state;
@@ -135,26 +139,126 @@ static readiness wait_until_stored(lz_array *x, download *d, void *host)
     }
 }
 
-static lz_status read_array(lz_array *x, void *host)
+/* A snapshot gets its value for a node, and so no longer holds its array. */
+static void keep_on_host(const lz_array *x, uint32_t version, const void *host)
 {
+    lz_cell *cell = x->cell;
+    lz_graph *graph = &x->device->graph;
+    lz_device_lock(x->device);
+    if (cell->version == version && !cell->is_confined) {
+        lz_node *node = snapshot_source(x) ? lz_element_node(graph, x->dtype, cell->node->layout,
+                                                             lz_value_load(host, x->dtype))
+                                           : NULL;
+        if (node)
+            lz_cell_set(graph, cell, node);
+        lz_node_release(graph, node);
+        lz_place_on_host(cell);
+    }
+    lz_device_unlock(x->device);
+}
+
+/* Whether this is needed depends on what the host has, so it leaves no mark on any placement. */
+static lz_array *pack(lz_array *x)
+{
+    lz_graph *graph = &x->device->graph;
+    lz_device_lock(x->device);
+    lz_layout *layout = lz_layout_dense(graph, lz_ndim(x), lz_shape(x));
+    lz_node *node = layout ? lz_node_new(graph, LZ_NODE_MAP, x->dtype, layout) : NULL;
+    lz_layout_release(graph, layout);
+    if (node) {
+        node->op = LZ_OP_COPY;
+        node->site = lz_current_site();
+        lz_node_add_operand(node, x->cell->node, x->layout);
+    }
+    lz_array *packed = node ? lz_handle_taking(x->device, node) : NULL;
+    lz_device_unlock(x->device);
+    return lz_handle_adopt(packed);
+}
+
+static lz_status read_stored(lz_array *x, void *host)
+{
+    lz_device_lock(x->device);
+    bool takes_all = lz_charge_read(x);
+    uint32_t version = x->cell->version;
+    lz_device_unlock(x->device);
+
     download d = {x->device, .element_size = lz_dtypes[x->dtype].size};
-    readiness state = x->reinterprets ? SCATTERED : wait_until_stored(x, &d, host);
+    readiness state = wait_until_stored(x, &d, takes_all, host);
     lz_array *packed = NULL;
     if (state == SCATTERED) {
-        x = packed = lz_record_conversion(LZ_OP_COPY, x, x->dtype);
-        if (!packed)
+        if (!(packed = pack(x)))
             return lz_failure();
-        state = wait_until_stored(x, &d, host);
+        state = wait_until_stored(packed, &d, false, host);
     }
     if (state == HELD) {
         if (lz_can_tidy())
             lz_tidy(0);
         transfer(&d, host);
-        finish(&d, x, host);
+        finish(&d);
     }
     lz_release(packed);
+    if (d.status == LZ_OK && takes_all)
+        keep_on_host(x, version, host);
     return d.status;
 }
+
+static lz_status read_array(lz_array *x, void *host)
+{
+    if (!x->device->forked && !x->device->lost && lz_peek(x, host)) {
+        lz_weigh_on_host(-LZ_WAIT_COST);
+        return LZ_OK;
+    }
+    if (!x->reinterprets)
+        return read_stored(x, host);
+    lz_array *decoded = lz_record_conversion(LZ_OP_COPY, x, x->dtype);
+    lz_status status = decoded ? read_stored(decoded, host) : lz_failure();
+    lz_release(decoded);
+    return status;
+}
+
+/* ---- Whole storages, for work on the host ---- */
+
+/* Under the lock. */
+static readiness prepare_whole(download *d, const lz_cell *cell)
+{
+    d->node = cell->node;
+    if (d->node->kind != LZ_NODE_STORED)
+        return PENDING;
+    lz_taints taints = lz_stored_taints(d->node);
+    if ((taints.values && taints.values->open) || (taints.writes && taints.writes->open))
+        return UNCHECKED;
+    if (lz_has_taints(taints) || lz_host_values(d->device, cell))
+        return KNOWN;
+    d->buffer = d->node->contents.buffer;
+    d->count = d->node->layout->size;
+    hold(d);
+    return HELD;
+}
+
+lz_status lz_fetch(lz_device *device, lz_cell *cell)
+{
+    download d = {device, .element_size = lz_dtypes[cell->dtype].size, .mirrored = true};
+    readiness state = PENDING;
+    while (d.status == LZ_OK && state != KNOWN && state != HELD) {
+        lz_device_lock(device);
+        d.status = lz_device_ready(device);
+        state = d.status == LZ_OK ? prepare_whole(&d, cell) : KNOWN;
+        lz_device_unlock(device);
+        if (state == PENDING || state == UNCHECKED)
+            d.status =
+                state == PENDING ? lz_evaluate(device, 1, &cell, false) : lz_settle_faults(device);
+    }
+    if (state == HELD) {
+        if ((d.to = malloc((size_t)d.count * d.element_size)))
+            lz_run_blocking(receive, &d);
+        else
+            d.status = lz_fail_host_memory();
+        finish(&d);
+    }
+    return d.status;
+}
+
+/* ---- The public functions ---- */
 
 /* Any byte but 0 counts as true where it comes in, and only a kernel that copies it makes it 1. */
 static void make_canonical(unsigned char *bools, size_t count)

@@ -1,4 +1,5 @@
-/* Adding a node to the graph. Every operation ends here. */
+/* Adding a node to the graph, or computing it at once. Every operation ends here. */
+#include "array/host/compute.h"
 #include "array/new_node.h"
 #include "exec/evaluate.h"
 #include "exec/pressure/pressure.h"
@@ -22,14 +23,40 @@ static bool has_shape(const lz_view *view, int rank, const int64_t *shape)
     return true;
 }
 
-/* Most results have the layout of one of their operands. */
-static lz_layout *shared_layout(const lz_node_spec *spec, int count, lz_array *const *operands)
+/* Under the lock: a reference to a dense layout of the result's shape, or NULL when out of memory.
+ * Most results have that of one of their operands. */
+static lz_layout *result_layout(const lz_node_spec *spec, int count, lz_array *const *operands)
 {
     for (int i = 0; i < count; i++)
         if (operands[i]->device && operands[i]->layout->dense &&
             has_shape(&operands[i]->layout->view, spec->rank, spec->shape))
-            return operands[i]->layout;
-    return NULL;
+            return lz_layout_retain(operands[i]->layout);
+    return lz_layout_dense(&spec->device->graph, spec->rank, spec->shape);
+}
+
+static lz_job job_of(const lz_node_spec *spec, int64_t size, int count, lz_array *const *operands)
+{
+    return spec->call ? lz_call_job(spec->call) : lz_node_job(spec, size, count, operands);
+}
+
+/* Under the lock. NULL when out of memory, or for an error in data that the host has. */
+static lz_array *new_result(const lz_node_spec *spec, int count, lz_array *const *operands)
+{
+    lz_device *device = spec->device;
+    lz_layout *layout = result_layout(spec, count, operands);
+    if (!layout)
+        return NULL;
+    lz_array *result;
+    lz_job job = job_of(spec, layout->size, count, operands);
+    if (layout->size == 0)
+        result = lz_new_result(spec, layout, -1, 0, NULL);
+    else if (!spec->on_device && lz_try_host(device, job, count, operands))
+        result = lz_host_handle(device, lz_compute(spec, layout, count, operands));
+    else
+        result =
+            lz_new_result(spec, layout, lz_charge_device(job, count, operands), count, operands);
+    lz_layout_release(&device->graph, layout);
+    return result;
 }
 
 static bool any_reinterprets(int count, lz_array *const *operands)
@@ -67,17 +94,22 @@ lz_status lz_record_together(int node_count, const lz_node_spec *specs, int coun
     int made = 0;
     lz_device_lock(device);
     for (; made < node_count; made++) {
-        const lz_node_spec *spec = &specs[made];
-        results[made] = lz_new_result(spec, shared_layout(spec, count, operands), count, operands);
+        results[made] = new_result(&specs[made], count, operands);
         if (!results[made])
             break;
         cells[made] = results[made]->cell;
     }
+    bool is_pending = made > 0 && !cells[0]->placement.on_host;
     bool cut = lz_cut_is_due(device), reads_shared = must_read_now(count, operands);
     lz_device_unlock(device);
 
-    lz_status status = made == node_count ? LZ_OK : lz_fail_host_memory();
-    if (status == LZ_OK && (reads_shared || !lz_option_number(LZ_OPTION_FUSION)))
+    lz_status status = LZ_OK;
+    if (made < node_count) {
+        /* An error in data has come first. */
+        lz_fail_host_memory();
+        status = lz_failure();
+    }
+    if (status == LZ_OK && is_pending && (reads_shared || !lz_option_number(LZ_OPTION_FUSION)))
         status = run_at_once(device, made, cells, reads_shared);
     if (status == LZ_OK && cut)
         lz_cut(device);
@@ -113,22 +145,47 @@ lz_array *lz_record_fill(lz_device *device, int rank, const int64_t *shape, lz_a
     return lz_record(&spec, 1, &value);
 }
 
-static lz_array *record_leaf(lz_node_kind kind, lz_device *device, lz_dtype dtype, int rank,
-                             const int64_t *shape)
+/* Whatever its size, since it is only as much work as its pieces are. */
+static lz_array *blank_on_host(const lz_node_spec *spec, int count, lz_array *const *sources)
 {
-    lz_node_spec spec = {
-        .kind = kind, .device = device, .dtype = dtype, .rank = rank, .shape = shape};
-    return lz_record(&spec, 0, NULL);
+    int64_t largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = lz_larger(largest, sources[i]->layout->size);
+    if (largest == 0 || any_reinterprets(count, sources))
+        return NULL;
+    lz_device *device = spec->device;
+    lz_array *result = NULL;
+    lz_device_lock(device);
+    if (lz_try_host(device, lz_job_of(largest, spec->dtype, 0, LZ_LAUNCH_COST), count, sources)) {
+        lz_layout *layout = lz_layout_dense(&device->graph, spec->rank, spec->shape);
+        if (layout)
+            result = lz_host_handle(device, lz_host_node(&device->graph, spec->dtype, layout));
+        lz_layout_release(&device->graph, layout);
+    }
+    lz_device_unlock(device);
+    return result;
 }
 
-lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape)
+lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
+                          int count, lz_array *const *sources)
 {
-    return record_leaf(LZ_NODE_BLANK, device, dtype, rank, shape);
+    lz_node_spec spec = {LZ_NODE_BLANK,  .on_device = true, .device = device,
+                         .dtype = dtype, .rank = rank,      .shape = shape};
+    if (!lz_check_device(device) || !lz_check_dtype(device, dtype) ||
+        !lz_check_shape(rank, shape) || !check_operands(device, count, sources))
+        return NULL;
+    lz_array *result = lz_shape_size(rank, shape) > 0 ? blank_on_host(&spec, count, sources) : NULL;
+    result = result ? lz_handle_adopt(result) : lz_record_checked(&spec, 0, NULL);
+    if (result)
+        result->cell->joining = true;
+    return result;
 }
 
 lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape)
 {
-    return record_leaf(LZ_NODE_IOTA, device, LZ_INT64, rank, shape);
+    lz_node_spec spec = {LZ_NODE_IOTA, .device = device, .dtype = LZ_INT64, .rank = rank,
+                         .shape = shape};
+    return lz_record(&spec, 0, NULL);
 }
 
 lz_array *lz_record_check(lz_array *x, lz_array *failed, lz_status status, const char *message,
@@ -171,6 +228,22 @@ static lz_status verify_if_shared(int count, lz_array *const *operands)
     return status;
 }
 
+bool lz_write_on_host(const lz_node_spec *spec, int count, lz_array *const *operands,
+                      lz_status *status)
+{
+    const lz_array *target = operands[0];
+    lz_job job = job_of(spec, target->layout->size, count, operands);
+    if (job.elements > LZ_SMALL_ELEMENTS || spec->on_device || any_reinterprets(count, operands))
+        return false;
+    lz_device_lock(target->device);
+    bool is_taken = lz_try_host(target->device, job, count, operands);
+    if (is_taken)
+        *status = lz_is_stale(spec->guard, target->cell) ? LZ_OK
+                                                         : lz_compute_write(spec, count, operands);
+    lz_device_unlock(target->device);
+    return is_taken;
+}
+
 lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *operands)
 {
     lz_array *target = operands[0];
@@ -184,8 +257,9 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
         return LZ_OK;
     if (any_reinterprets(count, operands))
         return lz_write_reinterpreted(spec, count, operands);
-    lz_status status = verify_if_shared(count, operands);
-    if (status != LZ_OK)
+    lz_status status;
+    if (lz_write_on_host(spec, count, operands, &status) ||
+        (status = verify_if_shared(count, operands)) != LZ_OK)
         return status;
 
     lz_device *device = target->device;
@@ -195,6 +269,8 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
         lz_device_unlock(device);
         return LZ_OK;
     }
+    lz_job job = job_of(spec, target->layout->size, count, operands);
+    lz_place_on_device(device, cell, lz_charge_device(job, count, operands));
     lz_node *node =
         lz_new_node(&device->graph, spec, target->dtype, cell->node->layout, count, operands);
     uint64_t serial = device->graph.serial;
@@ -204,7 +280,7 @@ lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *
         node->flags |= (shared ? LZ_NODE_SHARED_WRITE : 0) | (cell->joining ? LZ_NODE_JOIN : 0);
         lz_cell_set(&device->graph, cell, node);
         /* A value that stayed pending would need the old target, which would have to be copied. */
-        if (at_once && spec->spends_value)
+        if (at_once && spec->spends_value && !operands[1]->cell->placement.on_host)
             lz_cell_set(&device->graph, operands[1]->cell, node);
         lz_node_release(&device->graph, node);
     }

@@ -109,10 +109,10 @@ struct lz_write_guard;
  * NULL. */
 lz_status lz_assign_temporary(lz_array *target, lz_array *value, struct lz_write_guard *guard);
 
-/* ---- mirror.c ---- */
+/* ---- host/values.c ---- */
 
-/* Stores the values in C order if the host has them, as it does for scalars and for small arrays
- * that were uploaded or read. Otherwise it returns false, with no error. `host` may be NULL. */
+/* Stores the values in C order if they are a scalar or a small view of what is placed on the
+ * host. Otherwise it returns false, with no error. `host` may be NULL. */
 bool lz_peek(lz_array *x, void *host);
 
 /* ---- record.c ---- */
@@ -131,7 +131,9 @@ typedef struct lz_node_spec {
     bool is_pack; /* a copy that is counted in "gemm_packs" when it runs */
     /* Of a write: nothing reads the storage of operand 1 afterwards. */
     bool spends_value;
-    lz_write_guard *guard; /* of a write; may be NULL */
+    lz_write_guard *guard;       /* of a write; may be NULL */
+    const lz_library_call *call; /* of the kinds that call a library */
+    bool on_device;              /* it is recorded however small it is */
 
     /* A write takes these from its target. */
     lz_device *device;
@@ -140,20 +142,27 @@ typedef struct lz_node_spec {
     const int64_t *shape;
 } lz_node_spec;
 
-/* Records a node, and returns a handle to it. The operands must have the dtypes and shapes
- * that ir/node_kind.h asks for; those of a pointwise node need only broadcast to its shape. It
- * checks for NULL, the shape, the device and its support for the dtype. An empty result records
- * nothing. A node that reads or writes shared memory has run when the call returns. */
+/* Records a node, or computes it if it is small work, and returns a handle to it. The operands must
+ * have the dtypes and shapes that ir/node_kind.h asks for; those of a pointwise node need only
+ * broadcast to its shape. It checks for NULL, the shape, the device and its support for the dtype.
+ * An empty result records nothing. A node that reads or writes shared memory has run when the call
+ * returns. */
 lz_array *lz_record(const lz_node_spec *spec, int count, lz_array *const *operands);
 
 /* The same for a write, whose target is operand 0. Other operands may overlap the target. */
 lz_status lz_record_write(const lz_node_spec *spec, int count, lz_array *const *operands);
 
+/* Makes the write if it is the host's to compute, and then sets `status`. */
+bool lz_write_on_host(const lz_node_spec *spec, int count, lz_array *const *operands,
+                      lz_status *status);
+
 /* `value`, a scalar of the dtype, in every element. */
 lz_array *lz_record_fill(lz_device *device, int rank, const int64_t *shape, lz_array *value);
 
-/* The caller must write every element that it reads or hands out. */
-lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape);
+/* The caller must write every element that it reads or hands out. It is placed on the host if a
+ * write of each of `sources` would be computed there. */
+lz_array *lz_record_blank(lz_device *device, lz_dtype dtype, int rank, const int64_t *shape,
+                          int count, lz_array *const *sources);
 
 /* `x`, which is on a device, tainted with this error if `failed` holds anywhere. That broadcasts to
  * `x`. See LZ_CHECK_GUARDS_WRITE for the last argument. */
@@ -165,15 +174,29 @@ lz_array *lz_record_iota(lz_device *device, int rank, const int64_t *shape);
 
 /* ---- record_call.c ---- */
 
-/* A library call on these inputs, which are arrays; no row takes an empty one. `target`, unless
- * NULL, is the view that it writes in place. Gives the device's row for it, or -1 with no error. */
-int lz_find_call(lz_library_call *call, const lz_call_kind *kind, int option, int count,
-                 lz_array *const *inputs, const lz_array *target);
+/* Describes a call on these inputs, which are arrays. `target`, unless NULL, is the view that it
+ * writes in place. */
+void lz_describe_call(lz_library_call *call, const lz_call_kind *kind, int option, int count,
+                      lz_array *const *inputs, const lz_array *target);
+
+/* The device's row for it, or -1 with no error. No row takes an empty input. */
+int lz_find_call(lz_device *device, const lz_library_call *call);
 
 /* Records a call that was found. `operands` are the target if it has one, the inputs and the
  * scalars. Otherwise it stores a handle for each result. Those that are evaluated together take one
  * call between them. */
 lz_status lz_record_call(const lz_library_call *call, int row, int count, lz_array *const *operands,
                          lz_array **results);
+
+/* ---- host/library.c: for calls with no target ---- */
+
+/* Makes the call if it is the host's to compute, and then sets `status`. The rest is as above. */
+bool lz_call_on_host(const lz_library_call *call, int count, lz_array *const *operands,
+                     lz_array **results, lz_status *status);
+
+/* For choosing among calls: whether it is small work on inputs that are placed on the host, and
+ * whether the host has a library for it. */
+bool lz_host_would_call(const lz_library_call *call, lz_array *const *inputs);
+bool lz_host_has_row(const lz_library_call *call);
 
 #endif

@@ -2,23 +2,27 @@
 #include "array/handle.h"
 #include "base/options.h"
 
-int lz_find_call(lz_library_call *call, const lz_call_kind *kind, int option, int count,
-                 lz_array *const *inputs, const lz_array *target)
+void lz_describe_call(lz_library_call *call, const lz_call_kind *kind, int option, int count,
+                      lz_array *const *inputs, const lz_array *target)
 {
     call->kind = kind;
     call->option = option;
     call->fast_math = lz_option_number(LZ_OPTION_FAST_MATH);
     call->updates = target != NULL;
     call->input_count = count;
-    bool is_empty = false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         call->inputs[i] = (lz_call_array){inputs[i]->dtype, *lz_view_of(inputs[i])};
-        is_empty |= inputs[i]->layout->size == 0;
-    }
     kind->shape_results(call);
     if (target)
         call->results[0].view = *lz_view_of(target);
-    return is_empty ? -1 : lz_device_find_row(inputs[0]->device, call);
+}
+
+int lz_find_call(lz_device *device, const lz_library_call *call)
+{
+    for (int i = 0; i < call->input_count; i++)
+        if (lz_view_size(&call->inputs[i].view) == 0)
+            return -1;
+    return lz_device_find_row(device, call);
 }
 
 lz_status lz_record_call(const lz_library_call *call, int row, int count, lz_array *const *operands,
@@ -35,6 +39,8 @@ lz_status lz_record_call(const lz_library_call *call, int row, int count, lz_arr
         specs[i] = (lz_node_spec){call->updates ? LZ_NODE_CALL_UPDATE : LZ_NODE_CALL,
                                   row,
                                   lz_call_axes(call->option, i),
+                                  .call = call,
+                                  .on_device = true,
                                   .device = operands[0]->device,
                                   .dtype = result->dtype,
                                   .rank = result->view.rank,

@@ -206,7 +206,7 @@ static lz_array *ordinary(lz_array *x, bool reaches)
     if (!x->reinterprets)
         return x;
     return lz_size(x) > 0 ? decode(x, x->dtype, reaches).view
-                          : lz_record_blank(x->device, x->dtype, lz_ndim(x), lz_shape(x));
+                          : lz_record_blank(x->device, x->dtype, lz_ndim(x), lz_shape(x), 0, NULL);
 }
 
 lz_status lz_record_reinterpreted(int node_count, const lz_node_spec *specs, int count,

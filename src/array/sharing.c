@@ -1,5 +1,5 @@
 /* Sharing memory with other libraries. */
-#include "array/handle.h"
+#include "array/host/placement.h"
 #include "exec/evaluate.h"
 #include "exec/pressure/pressure.h"
 #include "plan/tuning.h"
@@ -92,6 +92,7 @@ static lz_array *wrap(lz_device *device, lz_dtype dtype, const lz_view *view, in
         if (result) {
             result->cell->shared = !immutable;
             result->cell->immutable = immutable;
+            result->cell->is_confined = !immutable && !device->info.target.host_memory;
             device->pool.imports++;
         } else {
             free(buffer);
@@ -151,8 +152,9 @@ static lz_buffer *try_to_share(lz_device *device, lz_cell *cell, lz_status *stat
         return node->contents.buffer;
     if (cell->shared || (node->references == 1 && !node->contents.buffer->exported)) {
         cell->exports++;
-        free(node->contents.mirror);
-        node->contents.mirror = NULL;
+        lz_node_drop_mirror(node);
+        if ((cell->is_confined = !device->info.target.host_memory))
+            cell->placement = (lz_placement){0};
         lz_begin_sharing(device, cell);
         return node->contents.buffer;
     }

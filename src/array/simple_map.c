@@ -1,5 +1,6 @@
 /* The recorder's one early exit: an elementwise op on arrays of one dtype and scalars that take it,
- * where nothing has to run. It makes the node that ops/elementwise.c would. */
+ * where no kernel has to run. It gives what ops/elementwise.c would. */
+#include "array/host/compute.h"
 #include "array/new_node.h"
 #include "exec/evaluate.h"
 
@@ -25,44 +26,88 @@ static uint8_t simple_result(int op, lz_dtype dtype)
     return result;
 }
 
-/* Under the lock: makes the node the contents of `target`, which is whole, and returns that. */
-static inline lz_array *replace(lz_array *target, const lz_node_spec *spec, int count,
-                                lz_array *const *operands)
+/* Under the lock: makes the node, or NULL, the contents of `target`, which is whole. */
+static inline lz_array *replace(lz_array *target, lz_node *node)
 {
-    lz_graph *graph = &target->device->graph;
-    if (target->cell->shared)
-        return NULL;
-    lz_node *node = lz_new_node(graph, spec, target->dtype, target->layout, count, operands);
     if (!node)
         return NULL;
-    lz_cell_set(graph, target->cell, node);
-    lz_node_release(graph, node);
+    lz_cell_set(&target->device->graph, target->cell, node);
+    lz_node_release(&target->device->graph, node);
     return target;
 }
 
-static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, const lz_array *largest,
-                               int count, lz_array *const *operands)
+static inline lz_array *compute(lz_array *target, const lz_node_spec *spec, lz_layout *layout,
+                                int count, lz_array *const *operands)
 {
-    lz_device *device = largest->device;
-    lz_layout *layout = largest->layout;
-    lz_node_spec spec = {LZ_NODE_MAP,
-                         op,
-                         .device = device,
-                         .dtype = dtype,
-                         .rank = layout->view.rank,
-                         .shape = layout->view.shape};
+    lz_node *node = lz_compute(spec, layout, count, operands);
+    if (!target)
+        return lz_host_handle(spec->device, node);
+    if (node)
+        target->cell->placement = (lz_placement){true};
+    return replace(target, node);
+}
+
+static inline lz_array *defer(lz_array *target, const lz_node_spec *spec, lz_layout *layout,
+                              lz_job job, int count, lz_array *const *operands)
+{
+    lz_device *device = spec->device;
+    int32_t debt = lz_charge_device(job, count, operands);
+    if (!target)
+        return lz_new_result(spec, layout, debt, count, operands);
+    lz_node *node = lz_new_node(&device->graph, spec, spec->dtype, layout, count, operands);
+    if (node)
+        lz_place_on_device(device, target->cell, debt);
+    return replace(target, node);
+}
+
+/* Under the lock. Nothing is declined after lz_try_host, which would then charge for it twice. */
+static inline bool is_simple_now(lz_device *device, const lz_array *target, lz_layout *shape,
+                                 int count, lz_array *const *operands)
+{
+    if (!lz_option_number(LZ_OPTION_FUSION) || lz_cut_is_due(device) ||
+        (target && (target->cell->shared || target->cell->is_confined)))
+        return false;
+    for (int i = 0; i < count; i++) {
+        const lz_array *x = operands[i];
+        if (x->device &&
+            (LZ_RARELY(x->cell->shared || x->reinterprets) ||
+             (x->layout->view.rank > 0 && !lz_stretched(&device->graph, x->layout, shape))))
+            return false;
+    }
+    return true;
+}
+
+static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, lz_device *device,
+                               lz_layout *shape, int count, lz_array *const *operands)
+{
+    lz_node_spec spec = {LZ_NODE_MAP, op, .device = device, .dtype = dtype};
+    lz_job job = lz_map_job(op, operands[count == 3 && op == LZ_OP_WHERE]->dtype, shape->size);
     lz_device_lock(device);
-    bool can_wait = lz_option_number(LZ_OPTION_FUSION) && !lz_cut_is_due(device);
-    for (int i = 0; i < count; i++)
-        if (operands[i]->device &&
-            LZ_RARELY(operands[i]->cell->shared || operands[i]->reinterprets))
-            can_wait = false;
+    lz_layout *layout = NULL;
+    if (is_simple_now(device, target, shape, count, operands))
+        layout = shape->dense && shape != &lz_scalar_layout
+                     ? lz_layout_retain(shape)
+                     : lz_layout_dense(&device->graph, shape->view.rank, shape->view.shape);
     lz_array *result = NULL;
-    if (can_wait)
-        result = target ? replace(target, &spec, count, operands)
-                        : lz_new_result(&spec, layout->dense ? layout : NULL, count, operands);
+    if (layout) {
+        bool on_host = lz_try_host(device, job, count, operands);
+        /* Another thread may have shared it while the operands were brought. */
+        if (!target || !target->cell->shared)
+            result = on_host ? compute(target, &spec, layout, count, operands)
+                             : defer(target, &spec, layout, job, count, operands);
+    }
+    lz_layout_release(&device->graph, layout);
     lz_device_unlock(device);
     return result;
+}
+
+/* Of scalars alone, such as the elements that a binding holds: that of the first strong one. */
+static inline lz_dtype strong_dtype(lz_array *const *scalars, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!scalars[i]->weak)
+            return scalars[i]->dtype;
+    return LZ_AUTO;
 }
 
 static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *args, int count)
@@ -84,6 +129,8 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
         if (!is_where || i > 0)
             dtype = x->dtype;
     }
+    if (!largest && !target)
+        dtype = strong_dtype(args + is_where, count - is_where);
     uint8_t result = dtype ? simple_result(op, dtype) : NOT_SIMPLE;
     if (result == NOT_SIMPLE)
         return NULL;
@@ -97,12 +144,18 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
         lz_dtype wanted = is_where && i == 0 ? LZ_BOOL : dtype;
         if (x->dtype == wanted)
             continue;
-        if (!x->weak || lz_promote_weak(wanted, x->dtype) != wanted || !lz_scalar_fits(x, wanted))
+        if (x->device || (x->weak ? lz_promote_weak : lz_promote)(wanted, x->dtype) != wanted ||
+            !lz_scalar_fits(x, wanted))
             return NULL;
         scalars[i] = lz_stack_scalar(wanted, lz_value_cast(x->value, x->dtype, wanted));
         operands[i] = &scalars[i];
     }
-    return record(target, op, result, largest, count, operands);
+    if (largest)
+        return record(target, op, result, largest->device, largest->layout, count, operands);
+    lz_device *device = lz_default_device();
+    return device && device->info.target.has_float64
+               ? record(NULL, op, result, device, &lz_scalar_layout, count, operands)
+               : NULL;
 }
 
 /* Each count of operands has its own copy, in which the loops are unrolled. */

@@ -1,5 +1,5 @@
 /* Values from the host. */
-#include "array/handle.h"
+#include "array/host/placement.h"
 #include "base/hooks.h"
 #include "base/observer.h"
 #include "base/stats.h"
@@ -21,7 +21,11 @@ lz_array *lz_stored_array(lz_device *device, lz_dtype dtype, const lz_view *stor
         node->site = lz_current_site();
         if (contents.buffer)
             contents.buffer->holder = node;
-        lz_executor_of(device)->new_bytes += lz_node_bytes(node);
+        result->cell->placement.on_host =
+            contents.mirror ||
+            (contents.buffer && device->info.target.host_memory && lz_computes_on_host());
+        if (contents.buffer)
+            lz_executor_of(device)->new_bytes += lz_node_bytes(node);
     }
     lz_node_release(graph, node);
     lz_layout_release(graph, part);
@@ -45,13 +49,13 @@ static void send(void *argument)
 }
 
 /* A small array waits in its mirror until a kernel needs it. */
-static lz_status take_snapshot(lz_device *device, const void *data, size_t bytes,
+static lz_status take_snapshot(lz_device *device, const void *data, size_t bytes, bool is_small,
                                lz_contents *contents)
 {
     const lz_observer *observer = lz_observing();
     if (observer)
         observer->host_values(device, data, bytes);
-    if (bytes <= LZ_MIRROR_BYTES) {
+    if (is_small) {
         contents->mirror = malloc(bytes);
         if (!contents->mirror)
             return lz_fail_host_memory();
@@ -74,12 +78,14 @@ static lz_array *from_host(lz_device *device, lz_dtype dtype, int rank, const in
         !lz_check_shape(rank, shape) || lz_device_check(device) != LZ_OK)
         return NULL;
     lz_view view;
-    lz_view_init(&view, rank, shape);
-    size_t bytes = (size_t)lz_view_size(&view) * lz_dtypes[dtype].size;
+    int64_t size = lz_view_init(&view, rank, shape);
+    size_t bytes = (size_t)size * lz_dtypes[dtype].size;
     lz_contents contents = {0};
     lz_status status = LZ_OK;
     if (bytes > 0)
-        status = data ? take_snapshot(device, data, bytes, &contents) : lz_fail_null("the data");
+        status =
+            data ? take_snapshot(device, data, bytes, lz_is_small_storage(size, dtype), &contents)
+                 : lz_fail_null("the data");
 
     lz_device_lock(device);
     lz_array *result =
@@ -103,7 +109,7 @@ lz_array *lz_from_host(lz_device *device, lz_dtype dtype, int rank, const int64_
 static lz_array *place_scalar(const lz_array *scalar, lz_device *device)
 {
     lz_device_lock(device);
-    lz_array *result = lz_known_element(device, scalar->dtype, 0, NULL, scalar->value);
+    lz_array *result = lz_known_element(device, scalar->dtype, scalar->value);
     lz_device_unlock(device);
     return lz_handle_adopt(result);
 }

@@ -2,7 +2,8 @@
  * threads, the batch nor the alignment, and a forked child has nothing of FFTW's to restart. Lines
  * across memory are gathered in blocks, which FFTW's untimed plans do not do well.
  *
- * Its planner is not thread-safe, and is only called with the device locked. */
+ * Its planner is not thread-safe, and small transforms for any device come here. Each has its own
+ * device locked, so none is inside at a fork. */
 #include "backend_cpu/fft.h"
 
 #include "backend_cpu/fftw_api.h"
@@ -256,8 +257,8 @@ static int64_t workspace(lz_context *context, const lz_library_call *call)
     return spectra_bytes(call) + most;
 }
 
-static lz_status run(lz_context *context, const lz_library_call *call,
-                     const lz_call_operands *operands)
+static lz_status run_passes(lz_context *context, const lz_library_call *call,
+                            const lz_call_operands *operands)
 {
     lz_transform t = lz_transform_of(call);
     bool gives_real = t.is_real && t.is_inverse;
@@ -278,6 +279,16 @@ static lz_status run(lz_context *context, const lz_library_call *call,
                                             "no other thread could be started");
     }
     return LZ_OK;
+}
+
+static lz_status run(lz_context *context, const lz_library_call *call,
+                     const lz_call_operands *operands)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    lz_status status = run_passes(context, call, operands);
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 const lz_library_row lz_fftw_calls[] = {{&lz_fft_kind, supports, run, .workspace = workspace}, {0}};

@@ -42,6 +42,10 @@ typedef struct lz_fold_loops {
 lz_map_loop lz_cpu_op_loop(int op, lz_dtype dtype);
 lz_map_loop lz_cpu_cast_loop(lz_dtype from, lz_dtype to);
 
+/* The ops whose loops for floats may call the C library's vector functions, and then differ in the
+ * last places from the op table's expressions. */
+extern const bool lz_cpu_has_vector_function[LZ_OP_END];
+
 /* From the type in memory to the register type, and back. `run` is NULL if they are the same. */
 lz_map_loop lz_cpu_unpack_loop(lz_dtype dtype);
 lz_map_loop lz_cpu_pack_loop(lz_dtype dtype);

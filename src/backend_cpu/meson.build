@@ -1,6 +1,13 @@
 core_sources += files(
   'backend.c',
   'blas.c',
+  'eager/eager.c',
+  'eager/element.c',
+  'eager/map.c',
+  'eager/reduce.c',
+  'eager/routines.c',
+  'eager/select.c',
+  'eager/walk.c',
   'fft.c',
   'float_math.c',
   'gemm.c',

@@ -41,14 +41,25 @@ typedef struct job {
 #define CHOOSER(NAME, name, suffix, ...) [LZ_##NAME] = choose_task_##suffix,
 static lz_cpu_task *(*const choosers[LZ_DTYPE_END])(const lz_kernel_form *) = {LZ_DTYPES(CHOOSER)};
 
-lz_status lz_cpu_run_routine(const lz_launch *launch)
+static lz_status run_items(const lz_kernel_form *form, int64_t count, job *work)
 {
-    const lz_kernel_form *form = &launch->kernel->form;
     lz_cpu_task *task = choosers[form->routine_dtype](form);
     if (!task)
         return lz_fail(LZ_ERROR_UNSUPPORTED, "the cpu device has no %s for %s",
                        lz_routine_name(form->routine), lz_dtypes[form->routine_dtype].name);
-    job work = {launch->buffers, launch->geometry->arguments, launch->scalars};
-    lz_cpu_parallel_for(launch->geometry->groups, task, &work);
+    lz_cpu_parallel_for(count, task, work);
     return LZ_OK;
+}
+
+lz_status lz_cpu_run_routine(const lz_launch *launch)
+{
+    job work = {launch->buffers, launch->geometry->arguments, launch->scalars};
+    return run_items(&launch->kernel->form, launch->geometry->groups, &work);
+}
+
+lz_status lz_cpu_run_item(lz_routine_id routine, int op, lz_dtype dtype, const lz_memory *buffers,
+                          const void *arguments, const lz_value *scalars)
+{
+    lz_kernel_form form = {.routine = routine, .routine_op = op, .routine_dtype = dtype};
+    return run_items(&form, 1, &(job){buffers, arguments, scalars});
 }

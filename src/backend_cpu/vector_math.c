@@ -1,6 +1,15 @@
 /* Loops over the vector functions of glibc's libmvec, which is opened if it is there. */
 #include "backend_cpu/loop_set.h"
 
+/* Vector functions may be 4 ulp off. Those whose results people expect to be exact, as log10(1000),
+ * cbrt(27) and hypot(3, 4) are, stay with the scalar library. */
+const bool lz_cpu_has_vector_function[LZ_OP_END] = {
+    [LZ_OP_EXP] = true,  [LZ_OP_EXPM1] = true, [LZ_OP_LOG] = true,  [LZ_OP_LOG1P] = true,
+    [LZ_OP_SIN] = true,  [LZ_OP_COS] = true,   [LZ_OP_TAN] = true,  [LZ_OP_ATAN] = true,
+    [LZ_OP_SINH] = true, [LZ_OP_COSH] = true,  [LZ_OP_TANH] = true, [LZ_OP_ERF] = true,
+    [LZ_OP_ERFC] = true, [LZ_OP_POW] = true,
+};
+
 #if defined(__x86_64__) && defined(__GLIBC__)
 
 #include "backend_cpu/vector_calls.h"
@@ -61,15 +70,6 @@ static const struct {
                    {pow_avx512_float, pow_avx512_double}},
 };
 
-/* Vector functions may be 4 ulp off. Those whose results people expect to be exact, as log10(1000),
- * cbrt(27) and hypot(3, 4) are, stay with the scalar library. */
-static const bool is_taken[LZ_OP_END] = {
-    [LZ_OP_EXP] = true,  [LZ_OP_EXPM1] = true, [LZ_OP_LOG] = true,  [LZ_OP_LOG1P] = true,
-    [LZ_OP_SIN] = true,  [LZ_OP_COS] = true,   [LZ_OP_TAN] = true,  [LZ_OP_ATAN] = true,
-    [LZ_OP_SINH] = true, [LZ_OP_COSH] = true,  [LZ_OP_TANH] = true, [LZ_OP_ERF] = true,
-    [LZ_OP_ERFC] = true, [LZ_OP_POW] = true,
-};
-
 static void *library;
 static pthread_once_t library_once = PTHREAD_ONCE_INIT;
 
@@ -80,7 +80,7 @@ static void open_library(void)
 
 lz_map_loop lz_vector_math_loop(int op, lz_dtype dtype, lz_instruction_set set)
 {
-    if (!is_taken[op] || (dtype != LZ_FLOAT32 && dtype != LZ_FLOAT64))
+    if (!lz_cpu_has_vector_function[op] || (dtype != LZ_FLOAT32 && dtype != LZ_FLOAT64))
         return (lz_map_loop){0};
     pthread_once(&library_once, open_library);
     bool is_double = dtype == LZ_FLOAT64;

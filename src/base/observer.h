@@ -40,6 +40,8 @@ typedef struct lz_observer {
     /* Bracket a call that a host library serves. */
     void (*begin_fallback)(const char *name, lz_site site);
     void (*end_fallback)(int64_t bytes);
+    /* The host computes a small operation. */
+    void (*host_op)(void);
     /* A cast is being recorded; an array is being made of these values. */
     void (*cast)(const lz_device *device, lz_dtype from, lz_dtype to, int64_t elements);
     void (*host_values)(const lz_device *device, const void *data, size_t bytes);

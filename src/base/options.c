@@ -30,6 +30,11 @@ static int64_t parse_switch(const char *text)
     return choice < 0 ? -1 : choice % 2;
 }
 
+static int64_t parse_small_work(const char *text)
+{
+    return parse_choice(text, (const char *[]){"auto", "device", NULL});
+}
+
 static int64_t parse_loops(const char *text)
 {
     return parse_choice(text, (const char *[]){"auto", "gpu", "cpu", NULL});
@@ -81,6 +86,8 @@ static const struct {
 } options[LZ_OPTION_COUNT] = {
     [LZ_OPTION_DEVICE] = {"device", "LAZULITE_DEVICE", "", parse_text, "a device's name"},
     [LZ_OPTION_FUSION] = {"fusion", "LAZULITE_FUSION", "1", parse_switch, switch_values},
+    [LZ_OPTION_SMALL_WORK] = {"small_work", "LAZULITE_SMALL_WORK", "auto", parse_small_work,
+                              "auto or device"},
     [LZ_OPTION_FAST_MATH] = {"fast_math", "LAZULITE_FAST_MATH", "0", parse_switch, switch_values},
     [LZ_OPTION_MEMORY_LIMIT] = {"memory_limit", "LAZULITE_MEMORY_LIMIT", "0", parse_bytes,
                                 bytes_values},

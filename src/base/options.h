@@ -7,6 +7,7 @@
 typedef enum lz_option_id {
     LZ_OPTION_DEVICE,
     LZ_OPTION_FUSION,
+    LZ_OPTION_SMALL_WORK,
     LZ_OPTION_FAST_MATH,
     LZ_OPTION_MEMORY_LIMIT,
     LZ_OPTION_CACHE_DIR,
@@ -20,6 +21,9 @@ typedef enum lz_option_id {
     LZ_OPTION_PROFILE_SPANS,
     LZ_OPTION_COUNT
 } lz_option_id;
+
+/* The values of LZ_OPTION_SMALL_WORK. */
+enum { LZ_SMALL_WORK_AUTO, LZ_SMALL_WORK_DEVICE };
 
 /* The values of LZ_OPTION_OPENCL_LOOPS. */
 enum { LZ_LOOPS_AUTO, LZ_LOOPS_GPU, LZ_LOOPS_CPU };

@@ -17,6 +17,7 @@
     X(PLAN_HITS, "plan_hits")                                                                      \
     X(PLAN_MISSES, "plan_misses")                                                                  \
     X(REPLAYS, "replays")                                                                          \
+    X(HOST_OPS, "host_ops")                                                                        \
     X(FALLBACKS, "fallbacks")                                                                      \
     X(BYTES_IN_USE, "bytes_in_use")                                                                \
     X(PEAK_BYTES, "peak_bytes")                                                                    \

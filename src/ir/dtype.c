@@ -49,6 +49,11 @@ lz_dtype lz_dtype_with(lz_kind kind, size_t size)
     return found;
 }
 
+lz_dtype lz_without_sign(lz_dtype dtype)
+{
+    return lz_is_integer(dtype) ? lz_dtype_with(LZ_KIND_UNSIGNED, lz_dtypes[dtype].size) : dtype;
+}
+
 /* The bytes of the float that holds this dtype's values, or each of their parts. */
 static size_t float_size(lz_dtype dtype)
 {

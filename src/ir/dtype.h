@@ -106,6 +106,9 @@ lz_dtype lz_real_dtype(lz_dtype dtype);
 /* The narrowest dtype of `kind` with at least `size` bytes, else its widest. Never bfloat16. */
 lz_dtype lz_dtype_with(lz_kind kind, size_t size);
 
+/* Sums and products wrap alike with or without a sign, so one routine serves both. */
+lz_dtype lz_without_sign(lz_dtype dtype);
+
 /* NumPy 2's promotion of two arrays, and of an array with a weak scalar. */
 lz_dtype lz_promote(lz_dtype a, lz_dtype b);
 lz_dtype lz_promote_weak(lz_dtype strong, lz_dtype weak);

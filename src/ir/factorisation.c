@@ -156,7 +156,11 @@ static double operations(const lz_library_call *call)
 
 #define KIND(name)                                                                                 \
     const lz_call_kind lz_##name##_kind = {                                                        \
-        #name, shape_##name, print_sizes, operations,                                              \
+        #name,                                                                                     \
+        shape_##name,                                                                              \
+        print_sizes,                                                                               \
+        operations,                                                                                \
+        .factorises = true,                                                                        \
         .remedy = "install OpenBLAS (libopenblas0), or for cuda the CUDA toolkit's cuSOLVER"};
 KIND(lu)
 KIND(solve)

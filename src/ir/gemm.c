@@ -303,3 +303,33 @@ static double operations(const lz_library_call *call)
 }
 
 const lz_call_kind lz_gemm_kind = {"gemm", shape_results, print_sizes, operations, true};
+
+/* ---- For the generated products ---- */
+
+static lz_gemm_positions strides_of(const lz_view *a, const lz_view *b, const lz_view *c, int axis)
+{
+    return (lz_gemm_positions){a->strides[axis], b->strides[axis], c->strides[axis]};
+}
+
+void lz_describe_product(lz_gemm_arguments *gemm, const lz_view *a, const lz_view *b,
+                         const lz_view *c)
+{
+    int rows = c->rank - 2;
+    *gemm = (lz_gemm_arguments){
+        .m = c->shape[rows],
+        .n = c->shape[rows + 1],
+        .k = a->shape[rows + 1],
+        .batches = 1,
+        .offset = {a->offset, b->offset, c->offset},
+        .row_stride = strides_of(a, b, c, rows),
+        .column_stride = strides_of(a, b, c, rows + 1),
+    };
+    int used = 0;
+    for (int axis = rows - 1; axis >= 0; axis--) {
+        if (c->shape[axis] == 1)
+            continue;
+        gemm->batches *= c->shape[axis];
+        gemm->batch_lengths[used] = c->shape[axis];
+        gemm->batch_strides[used++] = strides_of(a, b, c, axis);
+    }
+}

@@ -3,6 +3,7 @@
 #define LZ_IR_GEMM_H
 
 #include "ir/library_call.h"
+#include "ir/routine_gemm.h"
 
 /* (a, b, alpha), or in place (a, b, alpha, beta), with the shapes that lz_gemm_describe takes. */
 extern const lz_call_kind lz_gemm_kind;
@@ -76,5 +77,9 @@ bool lz_gemm_next_run(const lz_gemm_call *call, int64_t longest, lz_gemm_run *ru
 
 /* The longest run that CLBlast's strided call computes correctly. */
 int64_t lz_gemm_longest_clblast_run(const lz_gemm_call *call);
+
+/* c = a @ b for the routines, which take any strides. The shapes are as for lz_gemm_describe. */
+void lz_describe_product(lz_gemm_arguments *gemm, const lz_view *a, const lz_view *b,
+                         const lz_view *c);
 
 #endif

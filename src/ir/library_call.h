@@ -32,6 +32,7 @@ typedef struct lz_call_kind {
     void (*print_sizes)(const lz_library_call *call, char *text, size_t capacity);
     double (*operations)(const lz_library_call *call);
     bool is_product;    /* counted in "gemms", not in "launches" */
+    bool factorises;    /* a device takes many launches and a wait for it, however small it is */
     const char *remedy; /* what to install, for a call that only a library can serve */
 } lz_call_kind;
 

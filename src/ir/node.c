@@ -25,11 +25,15 @@ lz_layout *lz_layout_new(lz_graph *graph, const lz_view *view)
 
 lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
 {
+    if (rank == 0 && graph->point)
+        return lz_layout_retain(graph->point);
     lz_layout *layout = lz_layout_begin(graph);
-    if (layout) {
-        layout->size = lz_view_init(&layout->view, rank, shape);
-        layout->dense = true;
-    }
+    if (!layout)
+        return NULL;
+    layout->size = lz_view_init(&layout->view, rank, shape);
+    layout->dense = true;
+    if (rank == 0)
+        graph->point = lz_layout_retain(layout);
     return layout;
 }
 
@@ -121,8 +125,9 @@ static inline void drop_definition(lz_graph *graph, lz_node *node, lz_node **dea
     if (node->kind == LZ_NODE_STORED) {
         if (node->contents.buffer)
             graph->release_buffer(graph, node->contents.buffer);
-        if (node->contents.mirror)
-            free(node->contents.mirror);
+        lz_node_drop_mirror(node);
+        if (graph->pages[node->dtype] == node)
+            graph->pages[node->dtype] = NULL;
         lz_taints_release(node->contents.taints);
     } else if ((node->flags & LZ_NODE_UNDO) && node->operand_count > 0 &&
                node->operands[0].node->kind == LZ_NODE_STORED) {
@@ -205,8 +210,5 @@ void lz_cell_set(lz_graph *graph, lz_cell *cell, lz_node *node)
     node->references++;
     cell->node = node;
     cell->version++;
-    if (cell->element_reads > 0 &&
-        (node->kind != LZ_NODE_UPDATE || node->operands[0].layout->size != 1))
-        cell->element_reads = 0;
     lz_node_release(graph, before);
 }

@@ -41,6 +41,9 @@ typedef struct lz_contents {
     /* What the slices weigh from which older values are made of this one; see plan/survivors.c. */
     int64_t saved_bytes;
     lz_taints taints;
+    /* The last page that its mirror was copied into, and where; see array/host/pages.c. */
+    uint64_t page;
+    int64_t page_offset;
 } lz_contents;
 
 enum {
@@ -80,9 +83,20 @@ struct lz_node {
 
     union {
         lz_operand operands[LZ_MAX_OPERANDS];
-        lz_contents contents;
+        struct {
+            lz_contents contents;
+            lz_value little[4]; /* a mirror that fits lies here */
+        };
     };
 };
+
+/* Where the work on a storage runs. It follows from the program's calls alone, and so does not tell
+ * where the values happen to be; see array/host/placement.h. */
+typedef struct lz_placement {
+    bool on_host;
+    bool has_twin; /* it is on the host, and work on the device has read it as it is */
+    int32_t paid;  /* toward a move to the other side, in nanoseconds */
+} lz_placement;
 
 /* The storage behind a handle and its views. A write points it at a new node. */
 typedef struct lz_cell {
@@ -92,11 +106,13 @@ typedef struct lz_cell {
     uint8_t dtype;
     bool shared;    /* another library may read or write its memory at any time */
     bool immutable; /* it is an import that nobody will write */
-    bool joining;   /* it began blank, and the function that fills it has not returned */
+    /* It is or was shared, on a device with memory of its own. When the sharing ends is up to a
+     * collector, so its work stays on the device for good. */
+    bool is_confined;
+    bool joining; /* it began blank, and the function that fills it has not returned */
     int32_t exports;
     uint32_t version; /* changes with each write */
-    /* Downloads of one element since the last write of more than one; see array/handle.h. */
-    int32_t element_reads;
+    lz_placement placement;
 } lz_cell;
 
 typedef struct lz_graph {
@@ -106,6 +122,11 @@ typedef struct lz_graph {
      * has weighed, which it has done with all older ones too. */
     lz_node *settled, *weighed;
     uint64_t serial, visit;
+    /* The state of array/host/pages.c. It does not hold the pages. */
+    lz_node *pages[LZ_DTYPE_END];
+    uint64_t pages_visit;
+    int lone_uploads;
+    lz_layout *point; /* of rank 0, for all that need one; NULL until one does */
     lz_free_list nodes, layouts, cells;
     void (*release_buffer)(struct lz_graph *graph, lz_buffer *buffer);
     uint8_t (*buffer_facts)(const lz_buffer *buffer); /* as in plan/trace.h */
@@ -238,6 +259,20 @@ static inline bool lz_node_has_handle(const lz_node *node)
     return node->references > node->consumers;
 }
 
+/* Gives a stored node with no mirror one to be filled. NULL when out of memory. */
+static inline void *lz_node_add_mirror(lz_node *node)
+{
+    size_t bytes = (size_t)lz_node_bytes(node);
+    return node->contents.mirror = bytes <= sizeof node->little ? node->little : malloc(bytes);
+}
+
+static inline void lz_node_drop_mirror(lz_node *node)
+{
+    if (node->contents.mirror && node->contents.mirror != node->little)
+        free(node->contents.mirror);
+    node->contents.mirror = NULL;
+}
+
 /* Its values, if the host has them and can use them with no check; else NULL. */
 static inline void *lz_node_mirror(const lz_node *node)
 {
@@ -272,8 +307,9 @@ static inline lz_cell *lz_cell_new(lz_graph *graph, lz_node *node)
         cell->node = node;
         cell->size = node->layout->size;
         cell->dtype = node->dtype;
-        cell->shared = cell->immutable = cell->joining = false;
-        cell->exports = cell->element_reads = 0;
+        cell->shared = cell->immutable = cell->is_confined = cell->joining = false;
+        cell->exports = 0;
+        cell->placement = (lz_placement){0};
         cell->version = 0;
         node->references++;
     }

@@ -53,7 +53,7 @@ static lz_status put_along_axis(lz_array *x, lz_array *indices, lz_array *value,
     if (!lz_check_array(x) || !lz_check_array(value) || !lz_check_writable(x) ||
         !lz_common_device(2, (lz_array *[]){x, value}))
         return lz_failure();
-    lz_selection selection = {.x = x, .is_assigned = !lz_is_scalar(value)};
+    lz_selection selection = {.x = x};
     if (!select_along_axis(&selection, indices, axis))
         return lz_failure();
     value = lz_fit_value(lz_as(value, lz_dtype_of(x)), &selection.view);

@@ -15,7 +15,7 @@ static lz_array *full(lz_device *device, lz_dtype dtype, int rank, const int64_t
         return NULL;
     if (lz_is_scalar(value))
         return lz_record_fill(device, rank, shape, lz_as(value, dtype));
-    lz_array *result = lz_record_blank(device, dtype, rank, shape);
+    lz_array *result = lz_record_blank(device, dtype, rank, shape, 0, NULL);
     return lz_assign(result, value) == LZ_OK ? result : NULL;
 }
 

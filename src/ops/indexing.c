@@ -125,12 +125,7 @@ static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
 
 static lz_array *read_element(lz_scalar_room *room, lz_array *x, const lz_view *place)
 {
-    lz_array *element = NULL;
-    if (room && x->device) {
-        lz_device_lock(x->device);
-        element = lz_mirror_element(room, x, place->offset);
-        lz_device_unlock(x->device);
-    }
+    lz_array *element = lz_get_element(room, x, place->offset);
     if (element)
         return element;
     lz_array *view = lz_with_view(x, place, false);
@@ -237,7 +232,7 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
         lz_array *changed = lz_as(combine(op, target, value), lz_dtype_of(x));
         return lz_assign(target, lz_where(mask, changed, target));
     }
-    lz_selection selection = {.x = x, .is_assigned = op == LZ_OP_COPY && !lz_is_scalar(value)};
+    lz_selection selection = {.x = x};
     if (!select_subscript(&selection, subscript))
         return lz_failure();
     return lz_scatter(&selection, op, lz_fit_value(value, &selection.view));
@@ -249,15 +244,19 @@ static lz_status assign_index(lz_array *x, int count, const lz_index_item *items
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x))
         return lz_failure();
-    return subscript.array_count > 0
-               ? write_arrays(x, &subscript, LZ_OP_COPY, lz_as(value, lz_dtype_of(x)))
-               : lz_assign(lz_with_view(x, &subscript.rest, false), value);
+    if (subscript.is_element && lz_set_element(x, subscript.rest.offset, value))
+        return LZ_OK;
+    lz_call_begin("lz_index_assign");
+    return lz_call_status(
+        subscript.array_count > 0
+            ? write_arrays(x, &subscript, LZ_OP_COPY, lz_as(value, lz_dtype_of(x)))
+            : lz_assign(lz_with_view(x, &subscript.rest, false), value));
 }
 
 lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
-    lz_call_begin(__func__);
-    return lz_call_status(assign_index(x, count, items, value));
+    lz_enter(__func__);
+    return lz_leave_status(assign_index(x, count, items, value));
 }
 
 static lz_status assign_at(lz_array *x, int rank, const int64_t *position, lz_array *scalar)

@@ -42,7 +42,8 @@ static lz_array *assemble(int rank, const int64_t *shape, int axis, int count,
     lz_device *device = lz_common_device(count, arrays);
     if (!device)
         return NULL;
-    lz_array *result = lz_record_blank(device, lz_result_type(count, arrays), rank, shape);
+    lz_array *result =
+        lz_record_blank(device, lz_result_type(count, arrays), rank, shape, count, arrays);
     if (!result)
         return NULL;
     const int64_t *strides = lz_strides(result);

@@ -32,7 +32,8 @@ static lz_status run_on_host(lz_library_call *call, lz_array *const *inputs, lz_
     for (int i = 0; i < call->input_count; i++)
         if (!(copies[i] = lz_to_device(inputs[i], host)))
             return lz_failure();
-    int row = lz_find_call(call, call->kind, call->option, call->input_count, copies, NULL);
+    lz_describe_call(call, call->kind, call->option, call->input_count, copies, NULL);
+    int row = lz_find_call(host, call);
     lz_status status = row >= 0 ? record(call, row, copies, results) : fail_missing(call->kind);
     for (int i = 0; i < call->result_count && status == LZ_OK; i++)
         if (!(results[i] = lz_to_device(results[i], device)))
@@ -71,8 +72,12 @@ lz_status lz_call_library(const lz_call_kind *kind, int option, int count, lz_ar
         is_empty |= lz_size(inputs[i]) == 0;
     }
     lz_library_call call;
-    int row = lz_find_call(&call, kind, option, count, inputs, NULL);
+    lz_describe_call(&call, kind, option, count, inputs, NULL);
     if (is_empty)
         return make_zeros(&call, lz_device_of(inputs[0]), results);
+    lz_status status;
+    if (lz_call_on_host(&call, count, inputs, results, &status))
+        return status;
+    int row = lz_find_call(lz_device_of(inputs[0]), &call);
     return row >= 0 ? record(&call, row, inputs, results) : fall_back(&call, inputs, results);
 }

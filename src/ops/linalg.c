@@ -1,7 +1,7 @@
 /* matmul and gemm: shapes, promotion, and bringing operands into a form that the library takes. */
 #include "ops/linalg.h"
 
-#include "array/handle.h"
+#include "array/host/placement.h"
 #include "ir/gemm.h"
 #include "ops/compose.h"
 
@@ -14,6 +14,7 @@ typedef struct product {
     lz_view matrices; /* the result as (batch..., m, n) */
     lz_view result;   /* the same without the axes that vectors lack */
     bool lacks_rows, lacks_columns;
+    bool is_gemm; /* the caller has asked for the library, however small it is */
 } product;
 
 /* ---- Shapes ---- */
@@ -121,11 +122,11 @@ static lz_array *pack(lz_array *x)
 }
 
 /* `x` in this dtype, with the product's batch axes. */
-static lz_array *prepare(const product *p, lz_dtype dtype, lz_array *x)
+static lz_array *prepare(const product *p, lz_dtype dtype, lz_array *x, bool may_pack)
 {
     if (lz_dtype_of(x) != dtype)
         x = lz_as(x, dtype);
-    if (x && !lz_gemm_takes(lz_view_of(x)) && lz_device_has_gemm(p->device, dtype))
+    if (x && may_pack && !lz_gemm_takes(lz_view_of(x)) && lz_device_has_gemm(p->device, dtype))
         x = pack(x);
     if (!x || p->matrices.rank == 2)
         return x;
@@ -164,6 +165,34 @@ bool lz_device_has_gemm(lz_device *device, lz_dtype dtype)
     return lz_device_find_row(device, &call) >= 0;
 }
 
+/* The multiplications that it takes, or more than are of interest. */
+static int64_t terms_of(const product *p)
+{
+    int64_t terms;
+    return __builtin_mul_overflow(lz_view_size(&p->result), p->k, &terms) ? INT64_MAX : terms;
+}
+
+/* Up to these many terms, a product with a vector costs less as part of a kernel than a library
+ * takes to start. A processor's library starts sooner. */
+static bool is_few_terms(const lz_device *device, int64_t terms)
+{
+    enum { ON_A_STREAM = 1 << 18, SYNCHRONOUSLY = 1 << 13 };
+    return terms <= (device->info.target.synchronous ? SYNCHRONOUSLY : ON_A_STREAM);
+}
+
+static bool fuses(const product *p)
+{
+    return !p->is_gemm && (p->m == 1 || p->n == 1) && is_few_terms(p->device, terms_of(p));
+}
+
+/* A product with a vector as a multiplication and a sum, in the shape of `matrices`. */
+static lz_array *sum_products(const product *p)
+{
+    lz_array *sums = p->n == 1 ? lz_sum_of_products(p->a, lz_matrix_transpose(p->b), p->dtype, -1)
+                               : lz_sum_of_products(lz_matrix_transpose(p->a), p->b, p->dtype, -2);
+    return lz_reshape(sums, p->matrices.rank, p->matrices.shape);
+}
+
 /* `operands` are the target, which is NULL for a new array, a, b, alpha, and with a target beta.
  * What the library refuses, for its size or its batches, is left to the generated kernel. */
 static lz_status record_product(const product *p, lz_array **operands, lz_array **result)
@@ -173,23 +202,28 @@ static lz_status record_product(const product *p, lz_array **operands, lz_array 
     if (!operands[1] || !operands[2])
         return lz_failure();
     lz_library_call call;
-    int row = lz_find_call(&call, &lz_gemm_kind, 0, 2, operands + 1, operands[0]);
+    lz_describe_call(&call, &lz_gemm_kind, 0, 2, operands + 1, operands[0]);
+    lz_status status;
+    if (!p->is_gemm && lz_call_on_host(&call, count, operands + 1, result, &status))
+        return status;
+    if (fuses(p))
+        return (*result = sum_products(p)) ? LZ_OK : lz_failure();
+    /* A host with no library for it runs the generated kernel's text. */
+    bool is_the_hosts =
+        !p->is_gemm && terms_of(p) <= LZ_SMALL_ELEMENTS && lz_host_would_call(&call, operands + 1);
+    int row = is_the_hosts ? -1 : lz_find_call(p->device, &call);
     if (row >= 0)
         return lz_record_call(&call, row, count, operands + !updates, result);
-    lz_node_spec spec = {updates ? LZ_NODE_GEMM_UPDATE : LZ_NODE_GEMM, .device = p->device,
-                         .dtype = call.results[0].dtype, .rank = p->matrices.rank,
+    lz_node_spec spec = {updates ? LZ_NODE_GEMM_UPDATE : LZ_NODE_GEMM,
+                         .on_device = p->is_gemm,
+                         .device = p->device,
+                         .dtype = call.results[0].dtype,
+                         .rank = p->matrices.rank,
                          .shape = p->matrices.shape};
     if (updates)
         return lz_record_write(&spec, count, operands);
     *result = lz_record(&spec, count, operands + 1);
     return *result ? LZ_OK : lz_failure();
-}
-
-/* The generated kernel spreads its work over the result, and a reduction over the terms too. */
-static lz_array *multiply_vectors(const product *p)
-{
-    lz_array *sums = lz_sum_of_products(p->a, lz_matrix_transpose(p->b), p->dtype, -1);
-    return lz_reshape(sums, p->result.rank, p->result.shape);
 }
 
 /* alpha * (a @ b), in the product's dtype or, for 16-bit floats, perhaps in float32. `alpha` is
@@ -202,11 +236,12 @@ static lz_array *multiply(const product *p, lz_array *alpha)
     bool widens = lz_is_half(p->dtype) && !lz_device_has_gemm(p->device, p->dtype) &&
                   lz_device_has_gemm(p->device, LZ_FLOAT32);
     lz_dtype dtype = widens ? LZ_FLOAT32 : p->dtype;
+    /* The generated kernel spreads its work over the result, and a reduction over the terms too. */
     if (p->m == 1 && p->n == 1 && !alpha && !lz_device_has_gemm(p->device, dtype))
-        return multiply_vectors(p);
+        return lz_reshape(sum_products(p), p->result.rank, p->result.shape);
     lz_array one = lz_stack_scalar(dtype, lz_op_identity(LZ_OP_MULTIPLY, dtype));
-    lz_array *operands[] = {NULL, prepare(p, dtype, p->a), prepare(p, dtype, p->b),
-                            alpha ? lz_as(alpha, dtype) : &one};
+    lz_array *operands[] = {NULL, prepare(p, dtype, p->a, !fuses(p)),
+                            prepare(p, dtype, p->b, !fuses(p)), alpha ? lz_as(alpha, dtype) : &one};
     lz_array *matrices = NULL;
     if (record_product(p, operands, &matrices) != LZ_OK)
         return NULL;
@@ -215,12 +250,23 @@ static lz_array *multiply(const product *p, lz_array *alpha)
     return lz_with_view(matrices, &p->result, false);
 }
 
+/* Two vectors need none of a product's shapes. */
+static bool is_small_dot(const lz_array *a, const lz_array *b)
+{
+    return a && b && a->layout->view.rank == 1 && b->layout->view.rank == 1 &&
+           a->layout->size == b->layout->size && is_few_terms(a->device, a->layout->size);
+}
+
 static lz_array *matmul(lz_array *a, lz_array *b)
 {
     product p;
-    if (!check_product(&p, a, b))
+    p.is_gemm = false;
+    bool is_dot = is_small_dot(a, b);
+    if (is_dot)
+        p.dtype = lz_promote(a->dtype, b->dtype);
+    else if (!check_product(&p, a, b))
         return NULL;
-    lz_array *result = multiply(&p, NULL);
+    lz_array *result = is_dot ? lz_sum_of_products(a, b, p.dtype, 0) : multiply(&p, NULL);
     return !result || lz_dtype_of(result) == p.dtype ? result : lz_astype(result, p.dtype);
 }
 
@@ -291,8 +337,8 @@ static lz_status update_in_place(const update *u, const lz_view *view)
     const product *p = &u->product;
     lz_array *operands[] = {
         lz_with_view(u->out, view, false),
-        prepare(p, p->dtype, p->a),
-        prepare(p, p->dtype, p->b),
+        prepare(p, p->dtype, p->a, true),
+        prepare(p, p->dtype, p->b, true),
         u->alpha ? lz_as(u->alpha, p->dtype) : lz_constant(p->dtype, 1),
         u->beta ? lz_as(u->beta, p->dtype) : lz_constant(p->dtype, 0),
     };
@@ -318,6 +364,7 @@ static lz_status gemm(lz_array *alpha, lz_array *a, lz_array *b, lz_array *beta,
         !lz_check_scalar(beta, LZ_KIND_COMPLEX, "beta") || !lz_check_array(out) ||
         !check_product(&u.product, a, b))
         return lz_failure();
+    u.product.is_gemm = true;
     u.alpha = has_value(alpha, 1) ? NULL : alpha;
     u.beta = has_value(beta, 0) ? NULL : beta;
     u.out = out;

@@ -5,8 +5,8 @@
 lz_array *lz_sum_of_products(lz_array *a, lz_array *b, lz_dtype dtype, int axis)
 {
     lz_dtype working = lz_register_dtype(dtype);
-    a = lz_as(a, working);
-    b = lz_as(b, working);
+    a = a && lz_dtype_of(a) == working ? a : lz_as(a, working);
+    b = b && lz_dtype_of(b) == working ? b : lz_as(b, working);
     if (dtype == LZ_BOOL)
         return lz_any(lz_logical_and(a, b), 1, &axis, 0);
     return lz_sum(lz_multiply(a, b), 1, &axis, working, 0);

@@ -74,8 +74,12 @@ lz_array *lz_pack_matrices(const lz_matrices *stack, lz_array *x)
 
 bool lz_has_library(const lz_call_kind *kind, lz_array *packed)
 {
+    if (!packed)
+        return false;
     lz_library_call call;
-    return packed && lz_find_call(&call, kind, 0, 1, &packed, NULL) >= 0;
+    lz_describe_call(&call, kind, 0, 1, &packed, NULL);
+    return lz_host_would_call(&call, &packed) ? lz_host_has_row(&call)
+                                              : lz_find_call(lz_device_of(packed), &call) >= 0;
 }
 
 lz_array *lz_adjoint(lz_array *x)

@@ -81,6 +81,11 @@ lz_status lz_factorise(const lz_call_kind *kind, int option, int count, lz_array
     bool scales = (kind == &lz_lu_kind || kind == &lz_solve_kind || kind == &lz_qr_kind) &&
                   inputs[0] && lz_size(inputs[0]) > 0 &&
                   strcmp(lz_device_backend(lz_device_of(inputs[0])), "cpu") != 0;
+    if (scales && inputs[count - 1]) {
+        lz_library_call call;
+        lz_describe_call(&call, kind, option, count, inputs, NULL);
+        scales = !lz_host_would_call(&call, inputs) || !lz_host_has_row(&call);
+    }
     return (scales ? scale_columns : lz_call_library)(kind, option, count, inputs, results);
 }
 

@@ -1,4 +1,5 @@
 /* Where the elements that are not zero lie. */
+#include "array/host/placement.h"
 #include "ops/compose.h"
 #include "ops/scan.h"
 
@@ -15,7 +16,8 @@ lz_array *lz_scatter_anew(int64_t length, lz_array *offsets, lz_array *values)
 {
     if (!offsets)
         return NULL;
-    lz_array *result = lz_record_blank(lz_device_of(offsets), LZ_INT64, 1, &length);
+    lz_array *result = lz_record_blank(lz_device_of(offsets), LZ_INT64, 1, &length, 2,
+                                       (lz_array *[]){offsets, values});
     if (!result || length == 0)
         return result;
     lz_view origin = {.rank = 1, .shape = {lz_size(offsets)}};
@@ -34,35 +36,32 @@ lz_array *lz_true_positions(lz_array *mask, lz_array *running_count)
     return lz_scatter_anew(count, lz_where(mask, places, lz_int(LZ_NO_OFFSET)), positions);
 }
 
-static bool is_nonzero(const char *values, lz_dtype dtype, int64_t position)
-{
-    lz_value value = lz_value_load(values + (position * lz_dtypes[dtype].size), dtype);
-    lz_complex128 widest = lz_value_cast(value, dtype, LZ_COMPLEX128).c128;
-    return widest.re != 0 || widest.im != 0;
-}
-
 /* `grid` is the C-ordered view whose coordinates are wanted. */
-static lz_array *coordinates_of_values(lz_array *x, const char *values, const lz_view *grid)
+static lz_array *coordinates_on_host(lz_array *x, const lz_view *grid)
 {
-    lz_dtype dtype = lz_dtype_of(x);
-    int64_t size = lz_size(x), count = 0;
-    for (int64_t position = 0; position < size; position++)
-        count += is_nonzero(values, dtype, position);
-    int64_t *coordinates = malloc(((size_t)(grid->rank * count) + 1) * sizeof(int64_t));
-    if (!coordinates) {
+    /* The mask lies after room for a position for each element. */
+    size_t size = (size_t)lz_size(x), rank = (size_t)grid->rank;
+    int64_t *found = malloc((((rank ? rank : 1) * size) + 1) * sizeof *found + size), count = 0;
+    if (!found) {
         lz_fail_host_memory();
         return NULL;
     }
-    for (int64_t position = 0, found = 0; position < size; position++) {
-        if (!is_nonzero(values, dtype, position))
-            continue;
-        for (int d = 0; d < grid->rank; d++)
-            coordinates[(d * count) + found] = position / grid->strides[d] % grid->shape[d];
-        found++;
+    unsigned char *mask = (unsigned char *)(found + ((rank ? rank : 1) * size) + 1);
+    lz_array *result = NULL;
+    if (lz_read(lz_dtype_of(x) == LZ_BOOL ? x : lz_as(x, LZ_BOOL), mask, size) == LZ_OK) {
+        for (size_t i = 0; i < size; i++) {
+            found[count] = (int64_t)i;
+            count += mask[i];
+        }
+        for (int d = grid->rank - 1; d > 0; d--) {
+            for (int64_t i = 0; i < count; i++) {
+                found[(d * count) + i] = found[i] % grid->shape[d];
+                found[i] /= grid->shape[d];
+            }
+        }
+        result = lz_from_host(lz_device_of(x), LZ_INT64, 2, (int64_t[]){grid->rank, count}, found);
     }
-    lz_array *result =
-        lz_from_host(lz_device_of(x), LZ_INT64, 2, (int64_t[]){grid->rank, count}, coordinates);
-    free(coordinates);
+    free(found);
     return result;
 }
 
@@ -90,21 +89,11 @@ static lz_array *coordinates(lz_array *x, bool flattened)
     int64_t size = lz_size(x);
     lz_view grid;
     lz_view_init(&grid, flattened ? 1 : lz_ndim(x), flattened ? &size : lz_shape(x));
-    if (size == 0)
-        return coordinates_of_values(x, NULL, &grid);
-    if (!lz_peek(x, NULL))
-        return coordinates_on_device(x, &grid);
-
-    char *values = malloc((size_t)size * lz_dtypes[lz_dtype_of(x)].size);
-    if (!values) {
-        lz_fail_host_memory();
-        return NULL;
-    }
-    /* Another thread may have written to it since the first look. */
-    lz_array *result = lz_peek(x, values) ? coordinates_of_values(x, values, &grid)
-                                          : coordinates_on_device(x, &grid);
-    free(values);
-    return result;
+    /* The count must come to the host in any case, and a small mask comes as soon as that. */
+    bool is_read =
+        size == 0 || (lz_computes_on_host() ? size <= LZ_SMALL_ELEMENTS
+                                            : lz_dtype_of(x) == LZ_BOOL && lz_peek(x, NULL));
+    return is_read ? coordinates_on_host(x, &grid) : coordinates_on_device(x, &grid);
 }
 
 lz_array *lz_flatnonzero(lz_array *x)

@@ -90,9 +90,8 @@ bool lz_select_checked(lz_selection *selection, lz_array *indices, int axis)
     bool is_known = known != NULL;
     bool is_valid = true;
     for (int64_t i = 0; is_known && is_valid && i < count; i++)
-        is_valid = check_known_index(known[i], lz_dtype_of(indices), axis, length);
-    if (is_known && is_valid && selection->is_assigned && are_distinct(known, count, length))
-        selection->distinct_axes |= long_axes(selection, indices) >> selection->axes_after;
+        is_valid = (uint64_t)known[i] < (uint64_t)length ||
+                   check_known_index(known[i], lz_dtype_of(indices), axis, length);
     free(known);
     if (!is_valid)
         return false;
@@ -222,15 +221,30 @@ lz_array *lz_gather(const lz_selection *selection)
  * The threads of a kernel write in no order. So that the last of repeated positions wins, the
  * writers are first numbered in C order, and all but the highest for each element are dropped. */
 
+/* Adds to the selection's own those that the host can tell from the positions. */
+static uint32_t find_distinct_axes(const lz_selection *selection)
+{
+    uint32_t axes = selection->distinct_axes;
+    for (int i = 0; i < selection->picker_count; i++) {
+        const lz_picker *picker = &selection->pickers[i];
+        int64_t *known = picker->is_in_range ? lz_peek_integers(picker->positions) : NULL;
+        if (known && are_distinct(known, lz_size(picker->positions), picker->length))
+            axes |= long_axes(selection, picker->positions) >> selection->axes_after;
+        free(known);
+    }
+    return axes;
+}
+
 /* Whether two writers may bring different values to one element. */
-static bool may_conflict(const lz_selection *selection, const lz_array *value)
+static bool may_conflict(const lz_selection *selection, uint32_t distinct_axes,
+                         const lz_array *value)
 {
     if (lz_is_scalar(value))
         return false;
     const lz_view *view = &selection->view;
     for (int axis = 0; axis < view->rank; axis++)
         if (view->shape[axis] > 1 && view->strides[axis] == 0 &&
-            !lz_has_axis(selection->distinct_axes, axis) && lz_view_of(value)->strides[axis] != 0)
+            !lz_has_axis(distinct_axes, axis) && lz_view_of(value)->strides[axis] != 0)
             return true;
     return false;
 }
@@ -270,7 +284,7 @@ static lz_array *elect_by_table(const election *vote)
     const lz_view *seats = &vote->seats;
     lz_dtype dtype = lz_view_size(seats) <= INT32_MAX ? LZ_INT32 : LZ_INT64;
     lz_array *numbers = lz_as(lz_record_iota(vote->device, seats->rank, seats->shape), dtype);
-    lz_array *table = lz_record_blank(vote->device, dtype, 1, &vote->seat_count);
+    lz_array *table = lz_record_blank(vote->device, dtype, 1, &vote->seat_count, 0, NULL);
     if (!table ||
         record_scatter(table, seats, vote->keys, LZ_OP_COPY, lz_constant(dtype, 0)) != LZ_OK ||
         record_scatter(table, seats, vote->keys, LZ_OP_MAXIMUM, numbers) != LZ_OK)
@@ -323,12 +337,24 @@ static lz_array *combine_widely(const lz_selection *selection, lz_array *offsets
     lz_array *x = selection->x;
     const lz_view *view = &selection->view;
     lz_dtype wide = lz_dtype_of(value);
-    lz_array *table = lz_record_blank(lz_device_of(x), wide, 1, (int64_t[]){lz_storage_size(x)});
+    lz_array *table =
+        lz_record_blank(lz_device_of(x), wide, 1, (int64_t[]){lz_storage_size(x)}, 0, NULL);
     lz_array *before = lz_as(record_gather(x, view, offsets), wide);
     if (!table || !before || record_scatter(table, view, offsets, LZ_OP_COPY, before) != LZ_OK ||
         record_scatter(table, view, offsets, op, value) != LZ_OK)
         return NULL;
     return lz_as(record_gather(table, view, offsets), lz_dtype_of(x));
+}
+
+/* The host writes in order, and so needs no election. */
+static bool assign_on_host(const lz_selection *selection, lz_array *offsets, lz_array *value,
+                           lz_status *status)
+{
+    const lz_view *view = &selection->view;
+    lz_array *operands[] = {lz_with_view(selection->x, view, false),
+                            lz_broadcast_operand(offsets, view->rank, view->shape), value};
+    return operands[0] && operands[1] &&
+           lz_write_on_host(&(lz_node_spec){LZ_NODE_SCATTER, LZ_OP_COPY}, 3, operands, status);
 }
 
 lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value)
@@ -338,8 +364,13 @@ lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value)
     if (lz_view_size(&selection->view) == 0)
         return LZ_OK;
     lz_array *offsets = offsets_of(selection), *winners = offsets;
-    if (offsets && op == LZ_OP_COPY && may_conflict(selection, value))
-        winners = drop_losers(selection, offsets);
+    if (offsets && op == LZ_OP_COPY && may_conflict(selection, selection->distinct_axes, value)) {
+        lz_status status;
+        if (is_in_range(selection) && assign_on_host(selection, offsets, value, &status))
+            return status;
+        if (may_conflict(selection, find_distinct_axes(selection), value))
+            winners = drop_losers(selection, offsets);
+    }
     if (offsets && lz_dtype_of(value) != lz_dtype_of(selection->x)) {
         /* Repeated positions bring the same result, so there is no conflict. */
         value = combine_widely(selection, offsets, op, value);

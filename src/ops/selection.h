@@ -19,9 +19,7 @@ typedef struct lz_selection {
     /* Of a subscript: the pickers' axes are one block, between this many others on each side. */
     bool is_block;
     int axes_before, axes_after;
-    /* Only an assignment needs `distinct_axes`: the axes along which the pickers are known to give
-     * no element twice. */
-    bool is_assigned;
+    /* The axes along which the pickers are known to give no element twice. */
     uint32_t distinct_axes;
     int picker_count;
     lz_picker pickers[LZ_MAX_RANK];

@@ -1,5 +1,5 @@
 /* A matrix product that no library serves, as one launch of a routine. */
-#include "ir/routine_gemm.h"
+#include "ir/gemm.h"
 #include "plan/routine_call.h"
 
 _Static_assert(LZ_GEMM_BATCH_AXES == LZ_MAX_RANK - 2, "every batch axis has its arguments");
@@ -9,34 +9,6 @@ _Static_assert(sizeof(lz_gemm_arguments) <= LZ_ROUTINE_ARGUMENTS * sizeof(int64_
 /* A tile or block makes an element about this many times faster than a lone dot product does, so it
  * wins while more than one part in this many of it is used. */
 enum { TILE_ADVANTAGE = 8 };
-
-static lz_gemm_positions strides_of(const lz_view *a, const lz_view *b, const lz_view *c, int axis)
-{
-    return (lz_gemm_positions){a->strides[axis], b->strides[axis], c->strides[axis]};
-}
-
-static lz_gemm_arguments describe(const lz_view *a, const lz_view *b, const lz_view *c)
-{
-    int rows = c->rank - 2;
-    lz_gemm_arguments gemm = {
-        .m = c->shape[rows],
-        .n = c->shape[rows + 1],
-        .k = a->shape[rows + 1],
-        .batches = 1,
-        .offset = {a->offset, b->offset, c->offset},
-        .row_stride = strides_of(a, b, c, rows),
-        .column_stride = strides_of(a, b, c, rows + 1),
-    };
-    int used = 0;
-    for (int axis = rows - 1; axis >= 0; axis--) {
-        if (c->shape[axis] == 1)
-            continue;
-        gemm.batches *= c->shape[axis];
-        gemm.batch_lengths[used] = c->shape[axis];
-        gemm.batch_strides[used++] = strides_of(a, b, c, axis);
-    }
-    return gemm;
-}
 
 /* These two choose the routine, and return its number of groups. */
 static int64_t share_among_threads(lz_gemm_arguments *gemm, lz_routine_call *call)
@@ -70,7 +42,8 @@ void lz_lower_gemm(lz_steps *steps, const lz_task *task)
     const lz_place *a = &task->operands[updates ? 1 : 0];
     const lz_place *b = a + 1;
     const lz_place *alpha = a + 2;
-    lz_gemm_arguments gemm = describe(&a->view, &b->view, &task->result.view);
+    lz_gemm_arguments gemm;
+    lz_describe_product(&gemm, &a->view, &b->view, &task->result.view);
     gemm.updates = updates;
 
     lz_dtype dtype = lz_without_sign(task->result.dtype);

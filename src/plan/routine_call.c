@@ -10,11 +10,6 @@ int lz_bits_for(int64_t count)
     return bits;
 }
 
-lz_dtype lz_without_sign(lz_dtype dtype)
-{
-    return lz_is_integer(dtype) ? lz_dtype_with(LZ_KIND_UNSIGNED, lz_dtypes[dtype].size) : dtype;
-}
-
 lz_routine_call lz_new_call(const lz_task *task, lz_routine_id routine, lz_dtype dtype)
 {
     int group_size = task->target->gpu_loops ? task->target->group_size : 1;

@@ -5,7 +5,8 @@
 static void check_product(lz_array *a, lz_array *b)
 {
     const double *expected = expected_product(a, b);
-    lz_array *product = lz_matmul(a, b);
+    lz_array *product = lz_zeros_like(lz_matmul(a, b), LZ_AUTO);
+    assert_ok(lz_gemm(lz_int(1), a, b, lz_int(0), product));
     mark_counters();
     assert_ok(lz_eval(1, &product));
     if (lz_dtype_kind(lz_dtype_of(a)) < LZ_KIND_FLOAT) {

@@ -36,7 +36,8 @@ DEVICE_TEST(element_updates_share_a_round_trip_though_the_old_value_has_a_reader
 
 DEVICE_TEST(element_updates_of_a_large_array_pay_for_its_mirror)
 {
-    check_updates(1 << 18, 4);
+    /* A read and a write each pay for a wait, and on "cpu" a move copies nothing. */
+    check_updates(1 << 18, on_backend("cpu") ? 2 : 9);
 }
 
 DEVICE_TEST(one_element_a_step_never_moves_a_large_array)
@@ -137,6 +138,7 @@ DEVICE_TEST(a_scalar_in_a_room_is_weak_and_no_operation_keeps_it)
 
 DEVICE_TEST(only_an_element_that_the_host_knows_goes_to_a_room)
 {
+    skip_if_small_work_is_on_host();
     lz_scalar_room room;
     lz_array *x = counting_array(LZ_INT16, SHAPE(2, 3));
     lz_array *known = lz_index_in(&room, x, ITEMS(LZ_AT(1), LZ_AT(-1)));

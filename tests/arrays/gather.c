@@ -135,6 +135,7 @@ static void assert_read_reports(lz_array *x)
 
 DEVICE_TEST(computed_indices_are_checked_on_the_device)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = FLOATS(5, 6, 7);
     lz_array *picked = lz_take(x, computed(INTEGERS(1, 3, INT64_MIN, -3)), 0);
     assert_read_reports(picked);

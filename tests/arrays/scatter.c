@@ -71,6 +71,7 @@ DEVICE_TEST(a_refused_write_changes_nothing)
 
 DEVICE_TEST(a_computed_index_out_of_range_writes_nothing_and_is_reported)
 {
+    skip_if_small_work_is_on_host();
     lz_array *base = counting_array(LZ_FLOAT32, SHAPE(5));
     lz_array *indices = computed(INTEGERS(3, 1, -4));
     assert_ok(lz_index_assign(lz_slice(base, 0, 1, 4, 1), ITEMS(LZ_BY(indices)), FLOATS(7, 8, 9)));

@@ -158,6 +158,7 @@ SWEEP_TEST(taking_gives_the_same_fused_or_not)
 
 DEVICE_TEST(one_bad_index_among_several_arrays_is_reported)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = lz_add(counting_array(LZ_FLOAT32, SHAPE(2, 3)), lz_int(1));
     assert_refused(lz_index(x, ITEMS(LZ_BY(INTEGERS(0, 1)), LZ_BY(INTEGERS(0, 3)))), LZ_ERROR_INDEX,
                    "index 3", "axis 1");

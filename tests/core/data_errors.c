@@ -22,6 +22,7 @@ static lz_array *three(void)
 
 DEVICE_TEST(a_bad_index_fails_every_read_of_its_values_and_no_other)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = three(), *bad = take_computed(x, 3), *good = take_computed(x, 2);
     assert_ok(lz_eval(ARRAYS(bad, good)));
     assert_values(x, VALUES(5, 6, 7));
@@ -40,6 +41,7 @@ DEVICE_TEST(a_bad_index_fails_every_read_of_its_values_and_no_other)
 
 DEVICE_TEST(a_bad_value_that_was_never_stored_fails_each_time_it_is_computed)
 {
+    skip_if_small_work_is_on_host();
     lz_array *bad = take_computed(three(), 3);
     for (int i = 0; i < 3; i++)
         assert_bad_index(lz_negative(bad));
@@ -48,6 +50,7 @@ DEVICE_TEST(a_bad_value_that_was_never_stored_fails_each_time_it_is_computed)
 
 DEVICE_TEST(a_bad_value_cannot_be_saved_exported_or_moved)
 {
+    skip_if_small_work_is_on_host();
     lz_array *bad = take_computed(three(), -4);
     void *address;
     int64_t offset;
@@ -61,6 +64,7 @@ DEVICE_TEST(a_bad_value_cannot_be_saved_exported_or_moved)
 
 DEVICE_TEST(a_bad_value_spoils_what_it_is_written_to_until_that_is_replaced)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = three();
     assert_ok(lz_assign(lz_slice(x, 0, 0, 2, 1), take_computed(three(), 3)));
     assert_bad_index(x);
@@ -72,6 +76,7 @@ DEVICE_TEST(a_bad_value_spoils_what_it_is_written_to_until_that_is_replaced)
 
 DEVICE_TEST(the_value_from_before_a_bad_write_stays_readable)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_full(LARGE, 1), *before = lz_copy(x);
     assert_ok(lz_assign(lz_slice(x, 0, 0, 2, 1), take_computed(three(), 3)));
     assert_bad_index(x);
@@ -80,6 +85,7 @@ DEVICE_TEST(the_value_from_before_a_bad_write_stays_readable)
 
 DEVICE_TEST(sync_reports_a_failure_that_no_read_has_once)
 {
+    skip_if_small_work_is_on_host();
     lz_array *bad = take_computed(three(), -4);
     assert_failed(lz_sync(), LZ_ERROR_INDEX, "lz_sync");
     assert_ok(lz_sync());
@@ -88,6 +94,7 @@ DEVICE_TEST(sync_reports_a_failure_that_no_read_has_once)
 
 DEVICE_TEST(the_target_of_a_bad_scatter_reports_at_its_next_read)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = three(), *other = three();
     assert_ok(lz_index_assign(x, ITEMS(LZ_BY(COMPUTED(1, 3))), lz_int(0)));
     lz_array *derived = sum_of(x);
@@ -110,6 +117,7 @@ static void *read_good_values(void *x)
 
 DEVICE_TEST(another_threads_read_does_not_take_the_error)
 {
+    skip_if_small_work_is_on_host();
     lz_array *bad = stored(take_computed(three(), 3)), *good = take_computed(three(), 2);
     pthread_t thread;
     void *result = NULL;
@@ -122,6 +130,7 @@ DEVICE_TEST(another_threads_read_does_not_take_the_error)
 /* More steps than the device has fault words, so that they are used again. */
 DEVICE_TEST(one_bad_step_of_a_long_loop_spoils_its_own_result_alone)
 {
+    skip_if_small_work_is_on_host();
     skip_if_simulated();
     enum { STEPS = 5000, BAD_STEP = 10 };
     lz_array *x = three(), *pair = vector_of(LZ_INT32, VALUES(0, 1));
@@ -151,6 +160,7 @@ DEVICE_TEST(a_bad_value_stays_bad_when_it_moves_to_the_host_for_room)
 
 DEVICE_TEST(a_checked_division_by_zero_is_an_error_in_data)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = vector_of(LZ_INT32, VALUES(0, 2));
     assert_refused(lz_checked_divide(x, lz_int(0)), LZ_ERROR_ZERO_DIVISION, "lz_checked_divide");
     lz_array *quotient = lz_checked_divide(lz_int(8), x);
@@ -172,6 +182,7 @@ DEVICE_TEST(integers_take_no_negative_power)
 
 DEVICE_TEST(each_requirement_keeps_its_own_error)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = COMPUTED(1, 2, 3);
     lz_array *small = lz_require(x, lz_less(x, lz_int(3)), LZ_ERROR_OVERFLOW, "too large");
     lz_array *large = lz_require(x, lz_greater(x, lz_int(1)), LZ_ERROR_VALUE, "too small");
@@ -192,6 +203,7 @@ DEVICE_TEST(each_requirement_keeps_its_own_error)
 /* The target is a window in the middle of its storage, so a stray access would show beside it. */
 DEVICE_TEST(wild_indices_touch_nothing_beside_their_array)
 {
+    skip_if_small_work_is_on_host();
     const int64_t wild[] = {4, -5, 5, INT32_MAX, (int64_t)1 << 32, INT64_MAX, INT64_MIN, -1};
     lz_array *storage = counting_array(LZ_INT32, SHAPE(8)), *x = lz_slice(storage, 0, 2, 6, 1);
     lz_array *indices = lz_bitwise_xor(lz_from_host(device, LZ_INT64, SHAPE(8), wild), lz_int(0));

@@ -89,6 +89,7 @@ DEVICE_TEST(equal_results_do_not_share_their_storage)
 
 DEVICE_TEST(explaining_changes_nothing)
 {
+    skip_if_small_work_is_on_host();
     lz_array *y = three_ops(input());
     char *text = lz_explain(1, &y, LZ_EXPLAIN_TEXT);
     ck_assert(text && strstr(text, "sqrt"));

@@ -45,6 +45,7 @@ static void install_hooks(void)
 
 DEVICE_TEST(waits_go_through_the_blocking_hook_and_warm_launches_do_not)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_full(8, 1);
     stored(lz_negative(x));
     install_hooks();
@@ -133,6 +134,7 @@ static void note_wait(int64_t bytes)
 
 DEVICE_TEST(garbage_is_tidied_between_a_launch_and_its_wait)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored(vector_of(LZ_INT32, VALUES(1, 2)));
     launches_at_wait = downloads_at_wait = -1;
     mark_counters();
@@ -147,6 +149,7 @@ DEVICE_TEST(garbage_is_tidied_between_a_launch_and_its_wait)
 
 FRESH_DEVICE_TEST(an_interrupt_loses_nothing)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = vector_of(LZ_INT32, VALUES(1, 2));
     add_into(x, x);
     install_hooks();

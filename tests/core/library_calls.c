@@ -95,7 +95,8 @@ static results call_on(lz_array *x, int option)
 {
     lz_library_call call;
     lz_array *made[2];
-    int row = lz_find_call(&call, &row_sums, option, 1, &x, NULL);
+    lz_describe_call(&call, &row_sums, option, 1, &x, NULL);
+    int row = lz_find_call(lz_device_of(x), &call);
     ck_assert_int_ge(row, 0);
     assert_ok(lz_record_call(&call, row, 1, &x, made));
     return (results){made[0], made[1]};
@@ -165,6 +166,7 @@ FRESH_HOST_TEST(a_call_is_explained_by_its_name_and_refused_where_no_row_support
     ck_assert(strstr(text, "1 step on cpu") && strstr(text, "row_sums (2, 2) of float32"));
     lz_free(text);
     lz_library_call call;
-    ck_assert_int_eq(lz_find_call(&call, &row_sums, 0, ARRAYS(lz_astype(matrix(), LZ_INT8)), NULL),
-                     -1);
+    lz_array *bytes = lz_astype(matrix(), LZ_INT8);
+    lz_describe_call(&call, &row_sums, 0, 1, &bytes, NULL);
+    ck_assert_int_eq(lz_find_call(lz_device_of(bytes), &call), -1);
 }

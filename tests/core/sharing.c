@@ -151,6 +151,7 @@ DEVICE_TEST(shared_memory_is_never_reused)
 
 DEVICE_TEST(the_deleter_is_called_once_when_nothing_needs_the_memory)
 {
+    skip_if_small_work_is_on_host();
     assert_ok(lz_sync());
     deletions = 0;
     lz_array *x = vector_of(LZ_FLOAT32, VALUES(1, 2));

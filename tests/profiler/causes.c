@@ -41,6 +41,7 @@ static void assert_blameless(const lz_profile_summary *summary)
 
 DEVICE_TEST(a_row_names_the_function_that_was_called)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
     lz_region_begin("spread");
@@ -64,6 +65,7 @@ static lz_array *widen_on_purpose(lz_array *x, lz_array *weights)
 
 DEVICE_TEST(a_promotion_is_found_unless_it_was_asked_for)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(LZ_FLOAT32), *weights = matrix(LZ_FLOAT64);
     const lz_profile_summary *summary = profile_steps(lz_multiply, x, weights);
     const lz_profile_row *row = row_at(summary, LZ_ROW_PROMOTION, "step");
@@ -96,6 +98,7 @@ static lz_array *cast_after_learning(lz_array *x, lz_array *weights)
 
 DEVICE_TEST(a_repeated_cast_is_found_if_it_is_stored_and_its_source_is_unchanged)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(LZ_FLOAT32), *weights = matrix(LZ_INT16);
     const lz_profile_summary *summary = profile_steps(cast_for_a_product, x, weights);
     const lz_profile_row *row = row_at(summary, LZ_ROW_RECAST, "step");
@@ -150,6 +153,7 @@ static void fall_back(const char *name, int depth)
 
 DEVICE_TEST(a_fallback_has_a_row_and_a_span_and_its_name_stays_text)
 {
+    skip_if_small_work_is_on_host();
     lz_profile *profile = start_profile();
     pretend_to_be_at("fit.py", 7);
     fall_back(HOSTILE, 1);

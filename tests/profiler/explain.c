@@ -19,6 +19,7 @@ static lz_array *costly(lz_array *x)
 
 DEVICE_TEST(explain_gives_the_steps_and_their_source_and_runs_nothing)
 {
+    skip_if_small_work_is_on_host();
     lz_array *y = lz_tanh(lz_add(lz_multiply(matrix(4, 8), lz_float(2)), lz_float(1)));
     mark_counters();
     const char *text = EXPLAIN(y);
@@ -34,6 +35,7 @@ DEVICE_TEST(explain_gives_the_steps_and_their_source_and_runs_nothing)
 
 DEVICE_TEST(explain_gives_the_reasons_round_a_product_a_sort_and_an_index)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(8, 8);
     const char *text = EXPLAIN(lz_tanh(lz_matmul(lz_exp(x), x)));
     assert_holds(text, "stores exp, float32 (8, 8): a product, scan, sort or search reads it");
@@ -45,6 +47,7 @@ DEVICE_TEST(explain_gives_the_reasons_round_a_product_a_sort_and_an_index)
 
 DEVICE_TEST(explain_gives_the_reasons_to_store_what_could_be_computed_again)
 {
+    skip_if_small_work_is_on_host();
     lz_array *shared = costly(matrix(64, 8));
     assert_holds(EXPLAIN(lz_add(lz_slice(shared, 0, 0, 63, 1), lz_slice(shared, 0, 1, 64, 1))),
                  "stores tanh, float32 (64, 8): it is read in several places");
@@ -57,6 +60,7 @@ DEVICE_TEST(explain_gives_the_reasons_to_store_what_could_be_computed_again)
 
 DEVICE_TEST(explain_gives_the_reasons_that_a_kernel_refuses_a_value)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(8, 8);
     assert_holds(EXPLAIN(lz_sum(lz_max(x, AXES(1), 0), AXES(0), LZ_AUTO, 0)),
                  "stores max, float32 (8,): its reader's kernel cannot also reduce");
@@ -86,6 +90,7 @@ DEVICE_TEST(explain_gives_the_reason_for_a_split_reduction)
 
 DEVICE_TEST(explain_gives_the_reasons_round_a_write)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(64, 8);
     lz_array *reader = lz_exp(x);
     lz_assign(lz_slice(x, 0, 1, 64, 1), lz_sin(lz_slice(x, 0, 0, 63, 1)));
@@ -101,6 +106,7 @@ DEVICE_TEST(explain_gives_the_reasons_round_a_write)
 
 DEVICE_TEST(explain_says_why_two_writes_do_not_share_a_kernel)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(64, 8);
     lz_assign(lz_slice(x, 0, 0, 4, 1), lz_float(1));
     lz_assign(lz_slice(x, 0, 2, 6, 1), lz_float(2));
@@ -109,6 +115,7 @@ DEVICE_TEST(explain_says_why_two_writes_do_not_share_a_kernel)
 
 DEVICE_TEST(explain_names_loop_state)
 {
+    skip_if_small_work_is_on_host();
     lz_array *state = lz_exp(matrix(8, 8));
     assert_ok(lz_eval(ARRAYS(lz_sin(state))));
     assert_holds(EXPLAIN(lz_cos(state)), "stores exp, float32 (8, 8): it is loop state");
@@ -116,6 +123,7 @@ DEVICE_TEST(explain_names_loop_state)
 
 DEVICE_TEST(explain_gives_the_reason_for_each_pack)
 {
+    skip_if_small_work_is_on_host();
     if (!lz_device_has_gemm(device, LZ_FLOAT32))
         skip_test("the generated product packs nothing");
     lz_array *x = matrix(8, 16), *y = matrix(8, 8);
@@ -132,6 +140,7 @@ DEVICE_TEST(explain_gives_the_reason_for_each_pack)
 
 DEVICE_TEST(the_graph_is_grouped_by_kernel)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(8, 8);
     lz_array *cheap = lz_negative(x);
     lz_array *y = lz_add(lz_matmul(lz_exp(cheap), x), cheap);
@@ -146,6 +155,7 @@ DEVICE_TEST(the_graph_is_grouped_by_kernel)
 
 DEVICE_TEST(lines_stay_text_in_an_explanation_and_never_reach_the_source)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = matrix(8, 8);
     const char *plain = EXPLAIN(lz_exp(x));
     start_profile();

@@ -15,6 +15,7 @@ static lz_profile *profile_of_steps(const char *region, int steps)
 
 DEVICE_TEST(the_trace_has_both_tracks_and_an_arrow_for_each_launch)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
     for (int i = 0; i < 300; i++)
@@ -34,6 +35,7 @@ DEVICE_TEST(the_trace_has_both_tracks_and_an_arrow_for_each_launch)
 
 DEVICE_TEST(a_full_trace_drops_its_end_and_says_so)
 {
+    skip_if_small_work_is_on_host();
     assert_ok(lz_set_option("profile_spans", "100"));
     lz_profile *profile = profile_of_steps("step", 300);
     const lz_profile_summary *summary = lz_profile_summarize(profile);
@@ -45,6 +47,7 @@ DEVICE_TEST(a_full_trace_drops_its_end_and_says_so)
 
 DEVICE_TEST(the_json_has_what_the_summary_has)
 {
+    skip_if_small_work_is_on_host();
     const char *facts = checked("summary", text_of(profile_of_steps("step", 3), LZ_PROFILE_JSON));
     assert_holds(facts, "keys wall_seconds parts timer_seconds bound verdict where cause "
                         "dropped_spans dropped_rows "
@@ -57,6 +60,7 @@ DEVICE_TEST(the_json_has_what_the_summary_has)
 
 DEVICE_TEST(the_report_has_the_parts_the_device_and_the_rows)
 {
+    skip_if_small_work_is_on_host();
     const char *report = text_of(profile_of_steps("step", 3), LZ_PROFILE_REPORT);
     const char *const parts[] = {"\nBound by ",
                                  "your code",
@@ -79,6 +83,7 @@ DEVICE_TEST(the_report_has_the_parts_the_device_and_the_rows)
 
 DEVICE_TEST(names_and_paths_stay_text)
 {
+    skip_if_small_work_is_on_host();
     pretend_to_be_at(HOSTILE, 3);
     lz_profile *profile = profile_of_steps(HOSTILE, 1);
     const char *facts = checked("summary", text_of(profile, LZ_PROFILE_JSON));

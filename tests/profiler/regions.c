@@ -6,6 +6,7 @@
 
 DEVICE_TEST(work_belongs_to_the_innermost_region_that_recorded_it)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
     lz_region_begin("outer");
@@ -41,6 +42,7 @@ HOST_TEST(a_region_that_reenters_counts_its_time_once)
 
 DEVICE_TEST(a_region_may_outlast_a_profile_at_either_end)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     char name[] = "around";
     lz_region_begin(name);

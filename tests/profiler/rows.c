@@ -5,6 +5,7 @@
 
 DEVICE_TEST(a_kernel_has_a_row_named_by_its_ops)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
     for (int i = 0; i < 600; i++)
@@ -42,6 +43,7 @@ DEVICE_TEST(a_kernel_belongs_to_the_line_that_recorded_it_and_not_to_the_read)
 
 DEVICE_TEST(an_upload_that_is_put_off_belongs_to_the_line_that_asked_for_it)
 {
+    skip_if_small_work_is_on_host();
     lz_profile *profile = start_profile();
     pretend_to_be_at("data.py", 3);
     lz_array *batch = vector_of(LZ_FLOAT32, VALUES(1, 2, 3));
@@ -65,6 +67,7 @@ DEVICE_TEST(lines_breed_no_plan_and_no_kernel)
 
 DEVICE_TEST(a_product_and_its_pack_have_rows)
 {
+    skip_if_small_work_is_on_host();
     lz_array *a = counting_array(LZ_FLOAT32, SHAPE(8, 12));
     lz_array *b = counting_array(LZ_FLOAT32, SHAPE(6, 5));
     lz_profile *profile = start_profile();
@@ -87,6 +90,7 @@ DEVICE_TEST(a_product_and_its_pack_have_rows)
 
 DEVICE_TEST(a_factorisation_has_one_row_and_one_step_for_all_its_results)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = counting_array(LZ_FLOAT32, SHAPE(3, 5, 2)), *q, *r;
     lz_profile *profile = start_profile();
     assert_ok(lz_qr(x, 0, &q, &r));
@@ -109,6 +113,7 @@ DEVICE_TEST(a_factorisation_has_one_row_and_one_step_for_all_its_results)
 
 DEVICE_TEST(a_copy_belongs_to_the_write_that_needed_it)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
 
     lz_profile *profile = start_profile();
@@ -130,6 +135,7 @@ static const lz_profile_row *only_kernel(lz_profile *profile)
 
 DEVICE_TEST(bytes_count_each_element_once)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(6400), *row = stored_ones(100);
     lz_profile *profile = start_profile();
     lz_add(lz_reshape(x, SHAPE(64, 100)), row);
@@ -166,6 +172,7 @@ DEVICE_TEST(the_launches_saved_are_those_that_fusion_off_would_add)
 
 DEVICE_TEST(a_long_kernel_is_named_by_its_most_telling_ops)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = lz_reshape(stored_ones(6400), SHAPE(64, 100));
     lz_profile *profile = start_profile();
     lz_array *y = lz_sqrt(lz_abs(lz_negative(lz_square(lz_floor(lz_ceil(lz_trunc(x)))))));

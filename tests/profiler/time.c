@@ -71,6 +71,7 @@ static void join_workers(const pthread_t threads[THREADS])
 
 DEVICE_TEST(threads_share_the_wall_time_and_have_a_track_each)
 {
+    skip_if_small_work_is_on_host();
     skip_if_simulated();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
@@ -106,6 +107,7 @@ DEVICE_TEST(profiles_start_and_stop_while_other_threads_work)
 
 DEVICE_TEST(an_inner_stop_does_not_end_an_outer_profile)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *outer = start_profile();
     launch_in(NULL, x);
@@ -128,6 +130,7 @@ DEVICE_TEST(an_inner_stop_does_not_end_an_outer_profile)
 
 DEVICE_TEST(profiles_may_overlap_and_be_freed_while_running)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *first = start_profile(), *abandoned = lz_profile_start();
     launch_in(NULL, x);
@@ -143,6 +146,7 @@ DEVICE_TEST(profiles_may_overlap_and_be_freed_while_running)
 
 DEVICE_TEST(a_profile_holds_the_work_that_was_recorded_within_it)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_negative(x);
     lz_profile *profile = start_profile();
@@ -152,6 +156,7 @@ DEVICE_TEST(a_profile_holds_the_work_that_was_recorded_within_it)
 
 DEVICE_TEST(a_profile_neither_reports_nor_hides_the_errors_of_its_program)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
     lz_array *taken = lz_take(x, lz_add(vector_of(LZ_INT64, VALUES(1, 999)), lz_int(5)), 0);

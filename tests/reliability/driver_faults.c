@@ -37,6 +37,7 @@ static void fail_after(const fault_source *source, int64_t calls)
 
 FRESH_DEVICE_TEST(steps_refused_after_an_update_in_place_run_before_anything_is_read)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored(vector_of(LZ_INT32, VALUES(3, 1, 2)));
     add_into(x, lz_int(10));
     lz_array *y = lz_multiply(lz_cumulative_sum(x, 0, LZ_INT32, 0), lz_int(2));
@@ -55,6 +56,7 @@ FRESH_DEVICE_TEST(steps_refused_after_an_update_in_place_run_before_anything_is_
 
 FRESH_DEVICE_TEST(a_fault_outlives_a_failure_to_fetch_it)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = vector_of(LZ_INT32, VALUES(5, 6));
     stored(lz_take(x, lz_negative(x), 0));
     const fault_source *downloads = backend_faults(CALL_DOWNLOAD);

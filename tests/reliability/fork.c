@@ -106,6 +106,7 @@ static int go_on_with_inherited_arrays(void *arrays)
 
 FRESH_DEVICE_TEST(a_child_of_a_prepared_fork_goes_on_with_its_arrays_on_the_host)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = stored(lz_add(counting_array(LZ_FLOAT32, SHAPE(2, 2)), lz_int(1)));
     lz_array *indices = lz_negative(vector_of(LZ_INT32, VALUES(7)));
     lz_array *arrays[] = {x, lz_matmul(x, x), lz_ones_like(x, LZ_AUTO), lz_take(x, indices, 0)};

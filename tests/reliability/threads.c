@@ -247,6 +247,7 @@ static bool count_reports(int number)
 
 DEVICE_TEST(one_of_many_threads_reports_a_fault)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = vector_of(LZ_INT32, VALUES(5, 6));
     for (int round = 0; round < rounds(); round += 6) {
         reports = 0;

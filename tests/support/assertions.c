@@ -45,6 +45,8 @@ void mark_counters(void)
 
 int64_t counted(const char *name)
 {
+    if (!counts_hold())
+        skip_if_small_work_is_on_host();
     for (int i = 0; i < MAX_COUNTERS && lz_stat_name(i); i++)
         if (strcmp(lz_stat_name(i), name) == 0)
             return lz_stat(name) - marks[i];

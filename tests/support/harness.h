@@ -52,6 +52,17 @@ void skip_if_simulated(void);
 
 void skip_unless_thorough(void);
 
+/* Device tests run once with each value of "small_work", which is "device" unless the runner is told
+ * otherwise. One that needs its arrays to reach the device, to be pending or to fail at a read,
+ * calls the first of these, and is skipped under "auto". One of small work itself calls the second,
+ * and has "auto" in both runs. */
+void skip_if_small_work_is_on_host(void);
+void put_small_work_on_host(void);
+
+/* False in the run under "auto", for a test that has not asked for it. Its counts are then those of
+ * work that it has no say in, so assert_counted passes over them, and `counted` skips the rest. */
+bool counts_hold(void);
+
 /* Says what the test is doing, for the report if its process crashes or hangs. */
 void note_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -141,7 +152,11 @@ lz_array *counting_array(lz_dtype dtype, int rank, const int64_t *shape);
 /* counted is how much lz_stat has grown since mark_counters, or else since the test began. */
 void mark_counters(void);
 int64_t counted(const char *name);
-#define assert_counted(name, expected) ck_assert_int_eq(counted(name), expected)
+#define assert_counted(name, expected)                                                             \
+    do {                                                                                           \
+        if (counts_hold())                                                                         \
+            ck_assert_int_eq(counted(name), expected);                                             \
+    } while (0)
 
 /* The kernels counted as compiled or read from disk, which a warm cache folder does not change. */
 int64_t new_kernels(void);

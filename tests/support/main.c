@@ -20,6 +20,7 @@ static const char usage[] =
     "  -q, --quick        no exhaustive sweeps\n"
     "  -v, --verbose      list the tests that pass too, with their times\n"
     "  -l, --list         list the tests, and run none\n"
+    "      --small-work V \"device\", so that small arrays reach it, or \"auto\" (device)\n"
     "      --timeout S    seconds for one test (300)\n"
     "      --cache DIR    keep compiled kernels there, rather than in a temporary folder\n"
     "      --oclgrind     run the GPU's kernels on Oclgrind, and compile them with NVRTC\n"
@@ -44,7 +45,7 @@ typedef struct found_devices {
     bool is_gpu[MAX_DEVICES];
 } found_devices;
 
-run_settings settings = {.jobs = 1, .timeout = 300};
+run_settings settings = {.jobs = 1, .timeout = 300, .small_work = "device"};
 
 static test_case *tests;
 static test_case **tests_end = &tests;
@@ -75,12 +76,19 @@ static void add_word(word_list *list, const char *word)
 static void parse_arguments(int argc, char **argv, request *wanted)
 {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'},  {"exclude", required_argument, NULL, 'x'},
-        {"jobs", required_argument, NULL, 'j'},    {"quick", no_argument, NULL, 'q'},
-        {"verbose", no_argument, NULL, 'v'},       {"list", no_argument, NULL, 'l'},
-        {"timeout", required_argument, NULL, 'T'}, {"cache", required_argument, NULL, 'C'},
-        {"oclgrind", no_argument, NULL, 'O'},      {"in-process", no_argument, NULL, 'P'},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
+        {"device", required_argument, NULL, 'd'},
+        {"exclude", required_argument, NULL, 'x'},
+        {"jobs", required_argument, NULL, 'j'},
+        {"quick", no_argument, NULL, 'q'},
+        {"verbose", no_argument, NULL, 'v'},
+        {"list", no_argument, NULL, 'l'},
+        {"timeout", required_argument, NULL, 'T'},
+        {"cache", required_argument, NULL, 'C'},
+        {"oclgrind", no_argument, NULL, 'O'},
+        {"in-process", no_argument, NULL, 'P'},
+        {"small-work", required_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},
+        {NULL, 0, NULL, 0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "d:x:j:qvlh", options, NULL)) != -1;) {
         switch (letter) {
@@ -107,6 +115,9 @@ static void parse_arguments(int argc, char **argv, request *wanted)
             break;
         case 'C':
             wanted->cache = optarg;
+            break;
+        case 'S':
+            settings.small_work = optarg;
             break;
         case 'O':
             settings.oclgrind = true;
@@ -147,8 +158,11 @@ static bool wants_test(const request *wanted, const test_case *test)
            !mentions(test, &wanted->excluded);
 }
 
+/* A host test sets up its own devices and options, so one run of it is enough. */
 static bool wants_host(const request *wanted)
 {
+    if (strcmp(settings.small_work, "device") != 0)
+        return false;
     for (int i = 0; i < wanted->devices.count; i++)
         if (strcmp(wanted->devices.words[i], "host") == 0)
             return true;
@@ -201,6 +215,7 @@ static const char *prepare_environment(const request *wanted)
     settings.folder = folder;
 
     clear_option_variables();
+    setenv("LAZULITE_SMALL_WORK", settings.small_work, 1);
     /* Otherwise PoCL compiles each kernel again when it is first launched. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     setenv("LAZULITE_CACHE_DIR", wanted->cache ? wanted->cache : test_folder(), 1);

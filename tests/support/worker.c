@@ -13,7 +13,7 @@ lz_device *device;
 
 static job *running;
 static jmp_buf skip_point;
-static bool skipped;
+static bool skipped, wants_host;
 static char simulator_log[PATH_MAX];
 
 bool simulated(void)
@@ -53,6 +53,23 @@ void skip_unless_thorough(void)
 {
     if (!thorough())
         skip_test("it is too costly on this device or in a quick run");
+}
+
+void skip_if_small_work_is_on_host(void)
+{
+    if (strcmp(settings.small_work, "device") != 0)
+        skip_test("it is about work on the device");
+}
+
+void put_small_work_on_host(void)
+{
+    wants_host = true;
+    assert_ok(lz_set_option("small_work", "auto"));
+}
+
+bool counts_hold(void)
+{
+    return wants_host || strcmp(settings.small_work, "device") == 0;
 }
 
 void note_progress(const char *format, ...)
@@ -180,7 +197,7 @@ void run_job(job *current)
     check_set_max_msg_size(2 * (size_t)MESSAGE_SIZE);
 
     running = current;
-    skipped = false;
+    skipped = wants_host = false;
     double start = seconds_now();
     srunner_run(runner, test->file, test->name, CK_SILENT);
     current->seconds = seconds_now() - start;

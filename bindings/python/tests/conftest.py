@@ -9,6 +9,8 @@ import pytest
 import lazulite as lz
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # read when SciPy is imported
+# The tests' arrays are small, and are to reach the device.
+lz.set_options(small_work=os.environ.setdefault("LAZULITE_SMALL_WORK", "device"))
 
 pytest.register_assert_rewrite("support")
 

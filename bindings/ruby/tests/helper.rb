@@ -2,6 +2,9 @@
 
 require "minitest/autorun"
 require "open3"
+
+# The tests' arrays are small, and are to reach the device.
+ENV["LAZULITE_SMALL_WORK"] ||= "device"
 require "lazulite"
 
 # Ends a run with the line that scripts/test adds up.

@@ -138,12 +138,32 @@ void lz_profile_enter(const char *function)
     lz_profiler_unlock();
 }
 
+void lz_profile_host_op(void)
+{
+    lz_host_thread *thread = lz_host_self();
+    thread->host_ops += thread->calls > 0;
+}
+
+/* Under the lock, as a call ends. What it spent on transfers or kernels is in their rows, so the
+ * time is that since the last of those. */
+static void note_host_ops(lz_host_thread *thread, int64_t since, int64_t end)
+{
+    lz_work work = {LZ_ROW_HOST, thread->site, .name = "small work"};
+    lz_host_times times = {thread->call_start, end, end - since,
+                           .extra_calls = thread->host_ops - 1};
+    for (lz_profile *profile = lz_running_profiles; profile; profile = profile->next)
+        if (times.start >= profile->start)
+            lz_note_work_in(profile, &work, &times);
+    thread->host_ops = 0;
+}
+
 /* A call that began before the epoch did was never entered. */
 void lz_profile_leave(void)
 {
     lz_profiler_lock();
     lz_host_thread *thread = lz_host_self();
     if (thread->calls > 0 && --thread->calls == 0) {
+        int64_t since = thread->since;
         lz_span span = {.start = thread->call_start,
                         .end = move_to(thread, thread->call_outer),
                         .amount = 1,
@@ -153,6 +173,8 @@ void lz_profile_leave(void)
                         .kind = thread->only_records ? LZ_SPAN_RECORDING : LZ_SPAN_CALL,
                         .part = LZ_PART_RECORDING};
         lz_note_span(&span, thread->may_join);
+        if (thread->host_ops > 0)
+            note_host_ops(thread, since, span.end);
         thread->may_join = true;
         thread->site = LZ_NO_SITE;
     }

@@ -14,17 +14,17 @@ const char *lz_part_name(lz_profile_part part)
 
 const char *lz_row_kind_name(lz_profile_kind kind)
 {
-    static const char *const names[] = {"kernel",   "gemm",      "copy",    "upload",
-                                        "download", "sync",      "compile", "region",
-                                        "fallback", "promotion", "recast",  "reupload"};
+    static const char *const names[] = {"kernel", "gemm",     "copy",   "upload",   "download",
+                                        "sync",   "compile",  "region", "fallback", "promotion",
+                                        "recast", "reupload", "host"};
     return names[kind];
 }
 
 static const char *bound_name(lz_profile_bound bound)
 {
-    static const char *const names[] = {"nothing",    "launches",  "memory",
-                                        "compiling",  "transfers", "host_reads",
-                                        "arithmetic", "user_code", "fallbacks"};
+    static const char *const names[] = {"nothing",   "launches",   "memory",     "compiling",
+                                        "transfers", "host_reads", "arithmetic", "user_code",
+                                        "fallbacks", "host_ops"};
     return names[bound];
 }
 

@@ -30,6 +30,7 @@ __typeof__(*lz_profiler.site) lz_profile_site;
 __typeof__(*lz_profiler.open_phase) lz_phase_open;
 __typeof__(*lz_profiler.open_stall) lz_profile_stall;
 __typeof__(*lz_profiler.close_phase) lz_phase_close;
+__typeof__(*lz_profiler.host_op) lz_profile_host_op;
 __typeof__(*lz_profiler.begin_fallback) lz_profile_fallback_begin;
 __typeof__(*lz_profiler.end_fallback) lz_profile_fallback_end;
 __typeof__(*lz_profiler.cast) lz_profile_cast;
@@ -151,6 +152,7 @@ typedef struct lz_host_thread {
     bool may_join;     /* its span may be joined to the one before */
     int64_t unblocked; /* lz_host_working when the call began, or last waited */
 
+    int host_ops;          /* of the current call */
     int fallbacks;         /* that are open */
     int64_t in_fallbacks;  /* the time that those which have ended were charged */
     int64_t in_host_steps; /* the part of the waiting in which it ran steps itself */
@@ -204,7 +206,7 @@ void lz_check_for_recast(const struct lz_run *run, int index, const lz_work *ste
 
 static inline bool lz_is_waste(lz_profile_kind kind)
 {
-    return kind >= LZ_ROW_PROMOTION;
+    return kind >= LZ_ROW_PROMOTION && kind <= LZ_ROW_REUPLOAD;
 }
 
 /* ---- records.c ---- */

@@ -150,7 +150,7 @@ void lz_note_work_in(lz_profile *profile, const lz_work *work, const lz_host_tim
     totals->float64_bytes += work->float64_bytes;
     totals->operations += work->operations;
     totals->launches_saved += work->launches_saved;
-    if (lz_is_waste(work->kind))
+    if (lz_is_waste(work->kind) || work->kind == LZ_ROW_HOST)
         return;
     add_span(profile, (lz_span){times->start, times->end, .amount = work->bytes, .row = row,
                                 .site = work->site, .thread = times->thread, .kind = LZ_SPAN_WORK,

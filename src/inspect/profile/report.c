@@ -98,6 +98,7 @@ static const table tables[] = {
     {"Fallback", LZ_ROW_FALLBACK, LZ_ROW_FALLBACK, "blocked", true},
     {"Avoidable", LZ_ROW_PROMOTION, LZ_ROW_REUPLOAD, NULL, true},
     {"Kernel", LZ_ROW_KERNEL, LZ_ROW_COPY, "saved", true},
+    {"Host", LZ_ROW_HOST, LZ_ROW_HOST, NULL, true},
     {"Transfer", LZ_ROW_UPLOAD, LZ_ROW_SYNC, "blocked", true},
     {"Compile", LZ_ROW_COMPILE, LZ_ROW_COMPILE},
     {"Region", LZ_ROW_REGION, LZ_ROW_REGION},

@@ -66,6 +66,7 @@ const lz_observer lz_profiler = {
     .open_phase = lz_phase_open,
     .open_stall = lz_profile_stall,
     .close_phase = lz_phase_close,
+    .host_op = lz_profile_host_op,
     .begin_fallback = lz_profile_fallback_begin,
     .end_fallback = lz_profile_fallback_end,
     .cast = lz_profile_cast,

@@ -44,7 +44,7 @@ typedef struct evidence {
     const lz_profile_summary *summary;
     double total; /* the wall time, less the setup */
     double overhead;
-    cost compiling, transfers, long_kernels, reads, launches, fallbacks;
+    cost compiling, transfers, long_kernels, reads, launches, fallbacks, host_ops;
     double bytes, float64_bytes;
     cost promotions, recasts, reuploads; /* weighed in bytes */
 } evidence;
@@ -77,6 +77,8 @@ static void weigh_row(evidence *e, const lz_profile_row *row)
         add(&e->compiling, row, row->seconds, row->seconds);
     } else if (row->kind == LZ_ROW_FALLBACK) {
         add(&e->fallbacks, row, row->seconds, row->seconds);
+    } else if (row->kind == LZ_ROW_HOST) {
+        add(&e->host_ops, row, row->seconds, row->seconds);
     } else if (row->kind == LZ_ROW_PROMOTION) {
         add(&e->promotions, row, 0, (double)row->bytes);
     } else if (lz_is_waste(row->kind) && row->calls >= LOOP_REPEATS) {
@@ -96,7 +98,8 @@ static evidence gather(const lz_profile_summary *summary)
         if (summary->rows[i]->calls > 0)
             weigh_row(&e, summary->rows[i]);
     e.compiling.seconds = parts[LZ_PART_COMPILING];
-    e.overhead = parts[LZ_PART_RECORDING] + parts[LZ_PART_PLANNING] + parts[LZ_PART_LAUNCHING] +
+    e.overhead = fmax(0, parts[LZ_PART_RECORDING] - e.host_ops.seconds) + parts[LZ_PART_PLANNING] +
+                 parts[LZ_PART_LAUNCHING] +
                  fmax(0, parts[LZ_PART_TRANSFERS] - e.transfers.seconds) +
                  fmax(0, parts[LZ_PART_WAITING] - e.long_kernels.seconds);
     return e;
@@ -128,10 +131,15 @@ static lz_profile_bound decide(const evidence *e, const lz_profile_row **culprit
         *culprit = e->fallbacks.row;
         return LZ_BOUND_FALLBACKS;
     }
-    if (!e->launches.row && !e->transfers.row && !e->reads.row && !e->compiling.row)
+    bool used_device = e->launches.row || e->transfers.row || e->reads.row || e->compiling.row;
+    if (!used_device && !e->host_ops.row)
         return LZ_BOUND_NOTHING;
     if (own_code >= dominant_user_share * e->total && e->long_kernels.seconds < e->total / 2)
         return LZ_BOUND_USER_CODE;
+    if (!used_device || wins(e, &e->host_ops)) {
+        *culprit = e->host_ops.row;
+        return LZ_BOUND_HOST_OPS;
+    }
     if (wins(e, &e->compiling)) {
         *culprit = e->compiling.row;
         return LZ_BOUND_COMPILING;
@@ -312,6 +320,18 @@ static void blame_reads(lz_text *text, const evidence *e, const lz_profile_row *
                                            : "keep the value on the device, and choose with where");
 }
 
+static void blame_host_ops(lz_text *text, const evidence *e, const lz_profile_row *row)
+{
+    lz_text_print(text, "Bound by small work: %" PRId64 " operation%s on the host take%s %s.",
+                  e->host_ops.calls, plural(e->host_ops.calls), e->host_ops.calls == 1 ? "s" : "",
+                  share_of(e, e->host_ops.seconds).text);
+    point_at(text, row);
+    lz_text_print(text,
+                  "the program makes %" PRId64 " of them; work on whole arrays, or on many "
+                  "cases at once, to gain from the device.",
+                  row->calls);
+}
+
 char *lz_profile_judge(lz_profile_summary *summary)
 {
     evidence e = gather(summary);
@@ -335,6 +355,8 @@ char *lz_profile_judge(lz_profile_summary *summary)
         lz_text_print(
             &text, "Bound by fallbacks: work that the host does in place of the device takes %s.",
             share_of(&e, e.fallbacks.seconds).text);
+    else if (summary->bound == LZ_BOUND_HOST_OPS)
+        blame_host_ops(&text, &e, row);
     else if (summary->bound == LZ_BOUND_LAUNCHES)
         blame_launches(&text, &e, row);
     else if (summary->bound == LZ_BOUND_COMPILING)
