@@ -36,3 +36,24 @@ def test_every_workload_is_checked(size, monkeypatch):
         assert "failure" not in bench.steady(case, right), case
         wrong = [*right[:-1], right[-1] * 1.1]
         assert "wrong values" in bench.steady(case, wrong)["failure"], case
+
+
+def test_whole_programs_give_a_table():
+    chosen = "metropolis --device cpu --repeats 1 --columns again launches"
+    head, _, row, mean = run_python(FOLDER / "whole_programs.py", *chosen.split()).splitlines()
+    assert head.replace("|", "").split() == ["Program", "NumPy,", "ms", "again", "launches"]
+    name, _, ratio, launches = row.replace("|", "").split()
+    assert (name, launches) == ("metropolis", "0")
+    assert mean.replace("|", "").split() == ["geometric", "mean", ratio]
+
+
+def test_a_whole_program_with_a_wrong_value_gets_no_figure(monkeypatch):
+    monkeypatch.syspath_prepend(FOLDER)
+    import whole_programs
+
+    def run_python(settings, *arguments):
+        return json.dumps({"seconds": 1, "value": 1.01 if "lazulite" in arguments else 1})
+
+    monkeypatch.setattr(whole_programs, "run_python", run_python)
+    with pytest.raises(SystemExit, match=r"newton gives 1\.01"):
+        whole_programs.compare("newton", "cpu", 1)
