@@ -195,19 +195,28 @@ static bool move_to_host(lz_device *device, int count, lz_array *const *operands
     return has_all;
 }
 
+/* What the job loses by this operand's being on the device. A step that fuses answers for a share
+ * of the launch that ends its chain: all of one if it picks a part of the storage, as the steps of
+ * a loop over rows do, or if the thread has just waited. */
+static int64_t loss_of(lz_job job, const lz_array *x)
+{
+    enum { STEPS_IN_A_LAUNCH = 8 };
+    if (lz_thread_ledger.has_waited)
+        return lz_larger(-job.saving, job.only_moves ? LZ_WAIT_COST : LZ_LAUNCH_COST);
+    if (!lz_computes_on_host())
+        return 0;
+    int64_t share = LZ_LAUNCH_COST / (x->layout->size < x->cell->size ? 1 : STEPS_IN_A_LAUNCH);
+    return lz_larger(lz_larger(share - lz_larger(job.saving, 0), -job.saving), 0);
+}
+
 bool lz_try_moving(lz_device *device, lz_job job, int count, lz_array *const *operands)
 {
     if (job.writes && lz_is_held_by_device(operands[0]->cell))
         operands[0]->cell->placement = (lz_placement){0};
-    /* Soon after a wait, even a step that fuses is likely to be waited for. */
-    int32_t loss = lz_computes_on_host() && job.saving < 0 ? -job.saving : 0;
-    if (lz_thread_ledger.has_waited)
-        loss = (int32_t)lz_larger(loss, job.only_moves ? LZ_WAIT_COST : LZ_LAUNCH_COST);
-
     int64_t debt = -1, stake = 0;
     for (int i = 0; i < count; i++) {
         if (is_on_device(operands[i])) {
-            pay(operands[i], loss);
+            pay(operands[i], loss_of(job, operands[i]));
             debt = lz_larger(debt, unpaid(operands[i]));
         } else if (would_upload(job, i, operands[i])) {
             stake = lz_larger(stake, unpaid(operands[i]));
