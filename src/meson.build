@@ -34,6 +34,17 @@ core_arguments = cc.get_supported_arguments('-fno-semantic-interposition', '-fno
 core_arguments += cc.get_supported_arguments('-fno-trapping-math')
 core_arguments += cc.get_supported_arguments('-mtls-dialect=gnu2')
 
+core_objects += static_library(
+  'loops',
+  loop_sources,
+  c_args: core_arguments,
+  include_directories: [public_includes, private_includes],
+  dependencies: core_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['c_std=c11'],
+  pic: true,
+).extract_all_objects(recursive: false)
+
 # Python's operators take in the core's recorder when the two are linked. GCC does
 # that with no other linker than the system's, and only between files compiled alike.
 link_time_arguments = []

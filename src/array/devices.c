@@ -13,21 +13,23 @@ lz_device *lz_device_get(const char *name)
 }
 
 /* Every new array asks, so each thread keeps its last answer. */
+static _Thread_local struct {
+    lz_device *device;
+    uint64_t changes;
+} last;
+
+LZ_COLD static lz_device *find_default_device(void)
+{
+    last.changes = lz_option_changes;
+    lz_profile_program();
+    lz_enter("lz_default_device");
+    return lz_leave_pointer(last.device = lz_start_default_device());
+}
+
 lz_device *lz_default_device(void)
 {
-    static _Thread_local struct {
-        lz_device *device;
-        uint64_t changes;
-    } last;
-    uint64_t changes = lz_option_changes;
-    if (last.device && last.changes == changes && !last.device->forked)
-        return last.device;
-    lz_profile_program();
-    lz_enter(__func__);
-    lz_device *device = lz_start_default_device();
-    last.device = device;
-    last.changes = changes;
-    return lz_leave_pointer(device);
+    bool is_known = last.device && last.changes == lz_option_changes && !last.device->forked;
+    return is_known ? last.device : find_default_device();
 }
 
 lz_status lz_resume_after_fork(void)

@@ -173,6 +173,6 @@ bool lz_fits_in_page(const lz_array *x);
 
 /* Gives a node of `count` operands its next, which is placed on the host, as a scalar or a view of
  * a page. False if it is to read that array itself. */
-bool lz_add_host_operand(lz_node *node, int count, const lz_array *x, const lz_layout *fitted);
+LZ_APART bool lz_add_host_operand(lz_node *node, int count, const lz_array *x, const lz_layout *fitted);
 
 #endif

@@ -2,27 +2,31 @@ core_sources += files(
   'backend.c',
   'blas.c',
   'eager/eager.c',
-  'eager/element.c',
   'eager/map.c',
   'eager/reduce.c',
   'eager/routines.c',
   'eager/select.c',
   'eager/walk.c',
   'fft.c',
-  'float_math.c',
   'gemm.c',
   'lapack.c',
   'loops.c',
-  'loops_avx2.c',
-  'loops_avx512.c',
-  'loops_baseline.c',
   'moves.c',
   'program.c',
   'registers.c',
-  'routine.c',
   'run.c',
   'threads.c',
   'tiling.c',
+)
+
+# These are most of the library's code, and are only called through pointers.
+loop_sources = files(
+  'eager/element.c',
+  'float_math.c',
+  'loops_avx2.c',
+  'loops_avx512.c',
+  'loops_baseline.c',
+  'routine.c',
   'vector_math.c',
 )
 

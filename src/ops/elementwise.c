@@ -224,7 +224,7 @@ static lz_array *in_scope(lz_array *(*special)(call *), call *c)
     return result;
 }
 
-__attribute__((noinline)) static lz_array *map_generally(int op, lz_array *const *args, int count)
+LZ_APART static lz_array *map_generally(int op, lz_array *const *args, int count)
 {
     call c;
     c.op = op;

@@ -11,7 +11,7 @@ static inline lz_host_array host_array(const lz_array *x, lz_value *stored)
     return (lz_host_array){(char *)stored, &lz_scalar_layout.view, x->dtype};
 }
 
-__attribute__((noinline)) static lz_status run(const lz_node_spec *spec, lz_host_array result,
+LZ_APART static lz_status run(const lz_node_spec *spec, lz_host_array result,
                                                int64_t size, int count, lz_array *const *operands)
 {
     lz_eager_node node;
@@ -43,7 +43,7 @@ static inline bool run_on_element(int op, void *result, lz_dtype dtype, int coun
     return true;
 }
 
-lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int count,
+LZ_FLAT lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int count,
                     lz_array *const *operands)
 {
     lz_graph *graph = &spec->device->graph;

@@ -38,7 +38,7 @@ static inline lz_array *lz_host_handle(lz_device *device, lz_node *node)
 
 /* The value of a new node, in a dense layout that is not empty. NULL for an error in data, and
  * perhaps with no error when out of memory. */
-lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int count,
+LZ_APART lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int count,
                     lz_array *const *operands);
 
 lz_status lz_compute_write(const lz_node_spec *spec, int count, lz_array *const *operands);

@@ -166,7 +166,7 @@ static inline bool lz_try_host(lz_device *device, lz_job job, int count, lz_arra
 /* ---- Work that is recorded for the device ---- */
 
 /* For lz_charge_device. */
-int32_t lz_debt_of(int count, lz_array *const *operands);
+LZ_APART int32_t lz_debt_of(int count, lz_array *const *operands);
 
 /* Called before the node is made. Gives what a move of its result must still wait for: it is made
  * from the operands, so it is worth moving only when they are. */
@@ -182,7 +182,7 @@ static inline int32_t lz_charge_device(lz_job job, int count, lz_array *const *o
 }
 
 /* For lz_place_on_device. */
-int32_t lz_paid_with_debt(const lz_device *device, const lz_cell *cell, int32_t debt);
+LZ_APART int32_t lz_paid_with_debt(const lz_device *device, const lz_cell *cell, int32_t debt);
 
 /* For the cell of a result or a target, with what lz_charge_device gave. */
 static inline void lz_place_on_device(const lz_device *device, lz_cell *cell, int32_t debt)
