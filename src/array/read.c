@@ -291,6 +291,11 @@ static lz_status read_values(lz_array *x, void *host, size_t capacity)
 
 lz_status lz_read(lz_array *x, void *host, size_t capacity)
 {
+    /* A loop over elements reads scalar after scalar, and a frame would be most of the cost. */
+    if (x && !x->device && host && capacity >= sizeof x->value && lz_error_code() == LZ_OK) {
+        lz_value_store(host, x->value, x->dtype);
+        return LZ_OK;
+    }
     lz_enter(__func__);
     return lz_leave_status(read_values(x, host, capacity));
 }

@@ -123,29 +123,58 @@ static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
     return select_subscript(&selection, subscript) ? lz_gather(&selection) : NULL;
 }
 
-static lz_array *read_element(lz_scalar_room *room, lz_array *x, const lz_view *place)
+/* Moves `offset` along an axis. False if the index is out of range. */
+static inline bool step_to(const lz_view *view, int axis, int64_t index, int64_t *offset)
 {
-    lz_array *element = lz_get_element(room, x, place->offset);
-    if (element)
-        return element;
-    lz_array *view = lz_with_view(x, place, false);
-    element = lz_copy(view);
+    index += index < 0 ? view->shape[axis] : 0;
+    if ((uint64_t)index >= (uint64_t)view->shape[axis])
+        return false;
+    *offset += index * view->strides[axis];
+    return true;
+}
+
+/* Where in the storage the element lies, if the items are a valid integer for each axis. Reading
+ * them as a subscript would be most of what a loop over elements costs. */
+static inline bool find_element(const lz_array *x, int count, const lz_index_item *items,
+                                int64_t *offset)
+{
+    if (!x || count != x->layout->view.rank || (count > 0 && !items))
+        return false;
+    const lz_view *view = &x->layout->view;
+    *offset = view->offset;
+    for (int axis = 0; axis < count; axis++)
+        if (items[axis].kind != LZ_INDEX_INTEGER || !step_to(view, axis, items[axis].start, offset))
+            return false;
+    return true;
+}
+
+static LZ_APART lz_array *copy_element(lz_array *x, int64_t offset)
+{
+    lz_array *view = lz_with_view(x, &(lz_view){.offset = offset}, false);
+    lz_array *element = lz_copy(view);
     lz_release(view);
     return element;
+}
+
+static LZ_APART lz_array *read_subscript(lz_array *x, int count, const lz_index_item *items)
+{
+    lz_subscript subscript;
+    if (!lz_subscript_read(&subscript, x, count, items))
+        return NULL;
+    if (subscript.array_count == 0)
+        return lz_with_view(x, &subscript.rest, false);
+    lz_call_begin("lz_index");
+    return lz_call_result(gather_subscript(x, &subscript));
 }
 
 static lz_array *read_index(lz_scalar_room *room, lz_array *x, int count,
                             const lz_index_item *items)
 {
-    lz_subscript subscript;
-    if (!lz_subscript_read(&subscript, x, count, items))
-        return NULL;
-    if (subscript.array_count > 0) {
-        lz_call_begin("lz_index");
-        return lz_call_result(gather_subscript(x, &subscript));
-    }
-    return subscript.is_element ? read_element(room, x, &subscript.rest)
-                                : lz_with_view(x, &subscript.rest, false);
+    int64_t offset;
+    if (!find_element(x, count, items, &offset))
+        return read_subscript(x, count, items);
+    lz_array *element = lz_get_element(room, x, offset);
+    return element ? element : copy_element(x, offset);
 }
 
 lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count, const lz_index_item *items)
@@ -240,12 +269,13 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
 
 static lz_status assign_index(lz_array *x, int count, const lz_index_item *items, lz_array *value)
 {
+    int64_t offset;
+    if (value && find_element(x, count, items, &offset) && lz_set_element(x, offset, value))
+        return LZ_OK;
     lz_subscript subscript;
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x))
         return lz_failure();
-    if (subscript.is_element && lz_set_element(x, subscript.rest.offset, value))
-        return LZ_OK;
     lz_call_begin("lz_index_assign");
     return lz_call_status(
         subscript.array_count > 0
@@ -259,7 +289,8 @@ lz_status lz_index_assign(lz_array *x, int count, const lz_index_item *items, lz
     return lz_leave_status(assign_index(x, count, items, value));
 }
 
-static lz_status assign_at(lz_array *x, int rank, const int64_t *position, lz_array *scalar)
+static LZ_APART lz_status assign_at(lz_array *x, int rank, const int64_t *position,
+                                    lz_array *scalar)
 {
     if (!lz_check_array(x) || !lz_check_list(rank, position, "indices"))
         return lz_failure();
@@ -272,18 +303,28 @@ static lz_status assign_at(lz_array *x, int rank, const int64_t *position, lz_ar
     return lz_index_assign(x, rank, items, scalar);
 }
 
+static inline lz_status write_at(lz_array *x, int rank, const int64_t *position, lz_array *scalar)
+{
+    bool is_valid = x && rank == x->layout->view.rank && (rank == 0 || position);
+    int64_t offset = is_valid ? x->layout->view.offset : 0;
+    for (int axis = 0; is_valid && axis < rank; axis++)
+        is_valid = step_to(&x->layout->view, axis, position[axis], &offset);
+    return is_valid && lz_set_element(x, offset, scalar) ? LZ_OK
+                                                         : assign_at(x, rank, position, scalar);
+}
+
 lz_status lz_write_float(lz_array *x, int rank, const int64_t *position, double value)
 {
     lz_scalar_room room;
     lz_enter(__func__);
-    return lz_leave_status(assign_at(x, rank, position, lz_float_in(&room, value)));
+    return lz_leave_status(write_at(x, rank, position, lz_float_in(&room, value)));
 }
 
 lz_status lz_write_int(lz_array *x, int rank, const int64_t *position, int64_t value)
 {
     lz_scalar_room room;
     lz_enter(__func__);
-    return lz_leave_status(assign_at(x, rank, position, lz_int_in(&room, value)));
+    return lz_leave_status(write_at(x, rank, position, lz_int_in(&room, value)));
 }
 
 /* ---- Updating ---- */

@@ -55,7 +55,7 @@ bool lz_slice_axis(lz_view *view, int axis, int64_t start, int64_t stop, int64_t
 typedef struct census {
     int64_t indexed; /* axes that the items take up, the ellipsis aside */
     int64_t added;   /* axes that slices and new axes put in the result */
-    int integers, ellipses, arrays;
+    int ellipses, arrays;
 } census;
 
 static int axes_of_array(const lz_array *array)
@@ -82,7 +82,6 @@ static bool count_item(census *counts, const lz_index_item *item)
     switch (item->kind) {
     case LZ_INDEX_INTEGER:
         counts->indexed++;
-        counts->integers++;
         return true;
     case LZ_INDEX_SLICE:
         counts->indexed++;
@@ -202,7 +201,6 @@ bool lz_subscript_read(lz_subscript *subscript, const lz_array *x, int count,
 
     subscript->rest.rank = 0;
     subscript->rest.offset = view->offset;
-    subscript->is_element = counts.integers == count && count == view->rank;
     subscript->array_count = 0;
     subscript->position = 0;
     cursor at = {subscript, view, 0};

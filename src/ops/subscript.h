@@ -15,7 +15,6 @@ typedef struct lz_index_array {
 typedef struct lz_subscript {
     /* What the integers and slices pick, without the axes that arrays index. */
     lz_view rest;
-    bool is_element; /* there is an integer for each axis, and nothing else */
 
     int array_count;
     lz_index_array arrays[LZ_MAX_INDEX_ARRAYS];
