@@ -21,6 +21,7 @@ foreach folder : [
   'fft',
   'algorithms',
   'arrays',
+  'small_work',
   'programs',
   'files',
   'profiler',

@@ -110,6 +110,11 @@ int64_t lz_storage_size(const lz_array *x)
     return (bytes - x->shift) / lz_dtypes[x->dtype].size;
 }
 
+bool lz_is_plain_view(const lz_array *x, const lz_array *other)
+{
+    return lz_same_storage(x, other) && !x->reinterprets;
+}
+
 LZ_COLD static void fail_not_given(const char *function)
 {
     lz_enter(function);

@@ -60,6 +60,9 @@ const lz_view *lz_view_of(const lz_array *x);
 bool lz_is_weak(const lz_array *x);
 int64_t lz_storage_size(const lz_array *x);
 
+/* Whether `x` is a view of the storage of `other`, in the dtype of that storage. */
+bool lz_is_plain_view(const lz_array *x, const lz_array *other);
+
 /* Another handle to the same view or scalar. */
 lz_array *lz_alias(lz_array *x);
 
@@ -110,6 +113,9 @@ struct lz_write_guard;
 lz_status lz_assign_temporary(lz_array *target, lz_array *value, struct lz_write_guard *guard);
 
 /* ---- host/values.c ---- */
+
+/* Whether small work on this array, which is no scalar, runs on the host. */
+bool lz_is_on_host(const lz_array *x);
 
 /* Stores the values in C order if they are a scalar or a small view of what is placed on the
  * host. Otherwise it returns false, with no error. `host` may be NULL. */

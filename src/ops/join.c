@@ -1,5 +1,7 @@
-/* Joining arrays: a blank result, and a write into it for each piece. */
-#include "ops/compose.h"
+/* Joining arrays: a blank result and a write into it for each piece, or else one gather. */
+#include "ops/selection.h"
+
+#include <stdlib.h>
 
 static bool check_pieces(int count, lz_array *const *arrays)
 {
@@ -34,6 +36,47 @@ static bool check_shapes_agree(int count, lz_array *const *arrays, int free_axis
     return true;
 }
 
+/* Whether they are many views of one storage on the device that differ only in where they start, as
+ * the rows of a batch do. Writes of those would make another plan for each choice of rows. */
+static bool are_picks(int count, lz_array *const *arrays)
+{
+    /* Fewer are more often the fixed shifts of a stencil, which need no table of offsets. */
+    enum { LEAST_PICKS = 8 };
+    if (count < LEAST_PICKS || lz_ndim(arrays[0]) == LZ_MAX_RANK || lz_size(arrays[0]) == 0)
+        return false;
+    lz_view first = *lz_view_of(arrays[0]);
+    for (int i = 0; i < count; i++) {
+        first.offset = lz_offset(arrays[i]);
+        if (!lz_is_plain_view(arrays[i], arrays[0]) || !lz_view_equal(&first, lz_view_of(arrays[i])))
+            return false;
+    }
+    return !lz_is_on_host(arrays[0]);
+}
+
+/* The picks, stacked along a new axis. */
+static lz_array *gather_picks(int axis, int count, lz_array *const *arrays)
+{
+    int64_t *offsets = malloc((size_t)count * sizeof *offsets);
+    if (!offsets) {
+        lz_fail_host_memory();
+        return NULL;
+    }
+    const lz_view *first = lz_view_of(arrays[0]);
+    for (int i = 0; i < count; i++)
+        offsets[i] = lz_offset(arrays[i]) - first->offset;
+    lz_array *table =
+        lz_from_host(lz_device_of(arrays[0]), LZ_INT64, 1, (int64_t[]){count}, offsets);
+    free(offsets);
+    lz_view view = {.offset = first->offset};
+    for (int d = 0; d <= first->rank; d++) {
+        if (d == axis)
+            lz_view_append(&view, count, 0);
+        if (d < first->rank)
+            lz_view_append(&view, first->shape[d], first->strides[d]);
+    }
+    return lz_gather_offsets(arrays[0], &view, lz_with_trailing_axes(table, first->rank - axis));
+}
+
 /* Lays the pieces out along `axis` of a result of this shape. Pieces that lack that axis
  * take up one place on it. */
 static lz_array *assemble(int rank, const int64_t *shape, int axis, int count,
@@ -42,6 +85,10 @@ static lz_array *assemble(int rank, const int64_t *shape, int axis, int count,
     lz_device *device = lz_common_device(count, arrays);
     if (!device)
         return NULL;
+    if (are_picks(count, arrays))
+        return lz_check_shape(rank, shape)
+                   ? lz_reshape(gather_picks(axis, count, arrays), rank, shape)
+                   : NULL;
     lz_array *result =
         lz_record_blank(device, lz_result_type(count, arrays), rank, shape, count, arrays);
     if (!result)

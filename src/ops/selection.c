@@ -144,7 +144,7 @@ static lz_array *checked(const lz_selection *selection, lz_array *offsets, lz_ar
                                  LZ_BAD_INDEX_MESSAGE, guards_write);
 }
 
-static lz_array *record_gather(lz_array *x, const lz_view *view, lz_array *offsets)
+lz_array *lz_gather_offsets(lz_array *x, const lz_view *view, lz_array *offsets)
 {
     lz_node_spec spec = {.kind = LZ_NODE_GATHER,
                          .device = lz_device_of(x),
@@ -213,7 +213,7 @@ lz_array *lz_gather(const lz_selection *selection)
     if (can_take(selection))
         return record_take(selection);
     lz_array *offsets = offsets_of(selection);
-    return record_gather(x, view, checked(selection, offsets, offsets, false));
+    return lz_gather_offsets(x, view, checked(selection, offsets, offsets, false));
 }
 
 /* ---- Repeated positions ----
@@ -289,7 +289,7 @@ static lz_array *elect_by_table(const election *vote)
         record_scatter(table, seats, vote->keys, LZ_OP_COPY, lz_constant(dtype, 0)) != LZ_OK ||
         record_scatter(table, seats, vote->keys, LZ_OP_MAXIMUM, numbers) != LZ_OK)
         return NULL;
-    return lz_equal(record_gather(table, seats, vote->keys), numbers);
+    return lz_equal(lz_gather_offsets(table, seats, vote->keys), numbers);
 }
 
 /* A stable sort brings the writers of a seat together, and the last of each run wins. Writers with
@@ -304,7 +304,7 @@ static lz_array *elect_by_sorting(const election *vote)
     keys = lz_reshape(keys, 1, (int64_t[]){-1});
     lz_array *order = lz_argsort(keys, 0, 0);
     lz_view line = {.rank = 1, .shape = {lz_view_size(seats)}};
-    lz_array *sorted = order ? record_gather(keys, &line, order) : NULL;
+    lz_array *sorted = order ? lz_gather_offsets(keys, &line, order) : NULL;
     lz_array *ends_run =
         lz_not_equal(lz_slice(sorted, 0, 0, -1, 1), lz_slice(sorted, 0, 1, LZ_NONE, 1));
 
@@ -339,11 +339,11 @@ static lz_array *combine_widely(const lz_selection *selection, lz_array *offsets
     lz_dtype wide = lz_dtype_of(value);
     lz_array *table =
         lz_record_blank(lz_device_of(x), wide, 1, (int64_t[]){lz_storage_size(x)}, 0, NULL);
-    lz_array *before = lz_as(record_gather(x, view, offsets), wide);
+    lz_array *before = lz_as(lz_gather_offsets(x, view, offsets), wide);
     if (!table || !before || record_scatter(table, view, offsets, LZ_OP_COPY, before) != LZ_OK ||
         record_scatter(table, view, offsets, op, value) != LZ_OK)
         return NULL;
-    return lz_as(record_gather(table, view, offsets), lz_dtype_of(x));
+    return lz_as(lz_gather_offsets(table, view, offsets), lz_dtype_of(x));
 }
 
 /* The host writes in order, and so needs no election. */

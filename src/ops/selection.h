@@ -36,6 +36,9 @@ lz_array *lz_with_trailing_axes(lz_array *x, int count);
 
 lz_array *lz_gather(const lz_selection *selection);
 
+/* Each element of a view of the storage of `x`, displaced there by its int64 offset, unchecked. */
+lz_array *lz_gather_offsets(lz_array *x, const lz_view *view, lz_array *offsets);
+
 /* `op` is LZ_OP_COPY, for which the last of repeated positions wins, or one that kernels apply
  * atomically. `value` is a scalar or has the selection's shape. It has the dtype of the array or,
  * unless it is copied, a wider one in which to compute. */

@@ -19,6 +19,7 @@ typedef struct recipe {
     int64_t elements; /* about this many in a new array; 0 is up to a few hundred */
     int style;        /* a program_style, or ANY_STYLE */
     int loop_percent; /* the chance that a statement ends a loop */
+    bool crosses;     /* small work is on the host, and arrays go back and forth */
 } recipe;
 
 enum { ANY_STYLE = -1 };
@@ -105,6 +106,7 @@ static program make_program(const recipe *family, uint64_t seed, statement *room
 
     int style =
         family->style == ANY_STYLE ? (int)rng_between(&rng, 0, STYLE_COUNT - 1) : family->style;
+    code.starts_streaming = family->crosses && rng_between(&rng, 0, 1);
     int variables = (int)rng_between(&rng, 2, MAX_VARIABLES);
     int limit = (int)rng_between(&rng, family->statements / 3, family->statements);
     while (code.count < limit) {
@@ -194,6 +196,18 @@ static int program_count(quota allowed)
     return thorough() || count == allowed.pocl ? count : (count + 9) / 10;
 }
 
+/* The host's share of the work is the same whenever handles are released. */
+static void check_placement_repeats(program code, int64_t host_ops, uint64_t seed)
+{
+    code.release_late = !code.release_late;
+    int64_t before = lz_stat("host_ops");
+    if (!run_program(&code, NULL))
+        report_failure(code, seed);
+    if (lz_stat("host_ops") - before != host_ops)
+        fail_at(HERE, "PROGRAM_SEED=%" PRIu64 ": when handles are released changes where work runs",
+                seed);
+}
+
 static void try_programs(int test_number, recipe family, quota allowed)
 {
     statement *room = test_alloc(family.statements, sizeof *room);
@@ -202,12 +216,19 @@ static void try_programs(int test_number, recipe family, quota allowed)
     int count = chosen ? 1 : program_count(allowed);
     if (count == 0 || first / SEEDS_PER_TEST != (uint64_t)test_number)
         skip_test(chosen ? "the seed is another test's" : "too slow on this device");
+    if (family.crosses)
+        put_small_work_on_host();
     for (uint64_t seed = first; seed < first + count; seed++) {
         note_progress("PROGRAM_SEED=%" PRIu64, seed);
         program code = make_program(&family, seed, room);
+        int64_t before = lz_stat("host_ops");
         if (!run_program(&code, chosen ? stderr : NULL))
             report_failure(code, seed);
+        if (family.crosses)
+            check_placement_repeats(code, lz_stat("host_ops") - before, seed);
     }
+    if (family.crosses && !chosen)
+        ck_assert(counted("host_ops") > 0 && counted("launches") > 0 && counted("uploads") > 0);
 }
 
 /* Several tests share a family, so that their compiles run side by side. */
@@ -224,6 +245,9 @@ static const recipe loops = {40, 0, ANY_STYLE, 30};
 static const recipe medium = {16, 3000, ANY_STYLE, 5};
 static const recipe large = {16, 150000, ANY_STYLE, 5};
 static const recipe lengthy = {3000, 0, ANY_STYLE, 2};
+/* Whole arrays are just too large for the host, or are small only until the thread streams. */
+static const recipe crossing = {60, 24000, ANY_STYLE, 20, true};
+static const recipe streaming = {80, 1500, ANY_STYLE, 20, true};
 /* Races hide in arrays that one wave of threads covers. */
 static const recipe huge_overlaps = {8, 2500000, STYLE_WRITES, 0};
 
@@ -238,4 +262,6 @@ PROGRAM_TEST(medium_programs,       7, medium,        300,  25, 6,  2)
 PROGRAM_TEST(large_programs,        8, large,         30,   20, 0,  2)
 PROGRAM_TEST(lengthy_programs,      9, lengthy,       20,   0,  0,  0)
 PROGRAM_TEST(huge_overlaps,        10, huge_overlaps, 2,    8,  0,  0)
+PROGRAM_TEST(crossing_programs,    11, crossing,      60,   20, 0,  2)
+PROGRAM_TEST(streaming_programs,   12, streaming,     300,  30, 4,  3)
 /* clang-format on */

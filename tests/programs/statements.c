@@ -1,6 +1,7 @@
 /* The statements of random programs. Each returns the new value of its target variable, or NULL to
  * leave it. No two calls that record or choose are arguments of one call, since their order would
  * then be the compiler's, and a seed would mean different programs. */
+#include "array/host/placement.h"
 #include "programs/program.h"
 
 #include <math.h>
@@ -474,6 +475,7 @@ bool run_program(const program *code, FILE *trace)
     char option_before[32] = "";
     world.trace = trace;
     world.release_late = code->release_late;
+    lz_thread_ledger = code->starts_streaming ? (lz_ledger){LZ_FULL_BALANCE / 4, true} : (lz_ledger){0};
     if (code->option) {
         twin_trace("lz_set_option(\"%s\", \"0\");\n", code->option);
         snprintf(option_before, sizeof option_before, "%s", lz_option(code->option));

@@ -1,4 +1,5 @@
 /* Runs one test under Check, in this process, and puts back what it changed. */
+#include "array/host/placement.h"
 #include "support/runner.h"
 
 #include <limits.h>
@@ -94,9 +95,11 @@ void finish_job(job *current, job_state outcome, const char *format, ...)
 enum { MAX_OPTIONS = 64 };
 static char *starting_options[MAX_OPTIONS];
 
-/* The first call notes the options, and later ones put them back. */
+/* The first call notes the options, and later ones put them back. Where small work runs starts
+ * afresh too. */
 static void reset_options(void)
 {
+    lz_thread_ledger = (lz_ledger){0};
     for (int i = 0; i < MAX_OPTIONS && lz_option_name(i); i++) {
         const char *name = lz_option_name(i);
         const char *value = lz_option(name);

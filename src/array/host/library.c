@@ -59,10 +59,8 @@ static const lz_library_row *row_if_small(const lz_library_call *call, lz_job jo
 bool lz_host_would_call(const lz_library_call *call, lz_array *const *inputs)
 {
     bool would = lz_is_small_job(lz_call_job(call));
-    lz_device_lock(inputs[0]->device);
     for (int i = 0; i < call->input_count; i++)
-        would = would && inputs[i]->cell->placement.on_host;
-    lz_device_unlock(inputs[0]->device);
+        would = would && lz_is_on_host(inputs[i]);
     return would;
 }
 

@@ -65,6 +65,14 @@ bool lz_set_element(lz_array *x, int64_t offset, const lz_array *value)
     return values != NULL;
 }
 
+bool lz_is_on_host(const lz_array *x)
+{
+    lz_device_lock(x->device);
+    bool is_on_host = x->cell->placement.on_host;
+    lz_device_unlock(x->device);
+    return is_on_host;
+}
+
 bool lz_peek(lz_array *x, void *host)
 {
     if (!x)

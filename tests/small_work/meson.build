@@ -1,0 +1,4 @@
+test_sources += files(
+  'computing.c',
+  'moving.c',
+)
