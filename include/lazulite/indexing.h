@@ -50,7 +50,8 @@ LZ_API lz_array *lz_slice(lz_array *x, int axis, int64_t start, int64_t stop, in
 LZ_API lz_array *lz_index(lz_array *x, int count, const lz_index_item *items);
 
 /* The same, except that an element which the host knows may come back as a strongly typed scalar,
- * made in `room` as by lz_int_in. Release the result either way. `room` may be NULL. */
+ * made in `room` as by lz_int_in. Release the result either way. `room` may be NULL. An elementwise
+ * operation on such an element and other scalars may give a scalar too. */
 LZ_API lz_array *lz_index_in(lz_scalar_room *room, lz_array *x, int count,
                              const lz_index_item *items);
 

@@ -20,6 +20,7 @@ struct lz_array {
     /* What is recorded on it feeds a write that runs before the call returns, so it need not run by
      * itself if the memory is shared. */
     bool feeds_write;
+    bool is_element;   /* a scalar from lz_index_in, or one that was computed from such */
     lz_device *device; /* NULL for a scalar */
     lz_layout *layout;
     union {
@@ -59,7 +60,7 @@ static inline lz_array *lz_handle_new(lz_device *device, lz_cell *cell, lz_layou
     atomic_init(&x->references, 1);
     atomic_init(&x->scope_slot, -1);
     x->dtype = dtype;
-    x->read_only = x->weak = x->in_room = x->reinterprets = x->feeds_write = false;
+    x->read_only = x->weak = x->in_room = x->reinterprets = x->feeds_write = x->is_element = false;
     x->shift = 0;
     x->device = device;
     x->layout = lz_layout_retain(layout);
@@ -173,6 +174,7 @@ bool lz_fits_in_page(const lz_array *x);
 
 /* Gives a node of `count` operands its next, which is placed on the host, as a scalar or a view of
  * a page. False if it is to read that array itself. */
-LZ_APART bool lz_add_host_operand(lz_node *node, int count, const lz_array *x, const lz_layout *fitted);
+LZ_APART bool lz_add_host_operand(lz_node *node, int count, const lz_array *x,
+                                  const lz_layout *fitted);
 
 #endif

@@ -317,14 +317,27 @@ static lz_status read_one(lz_array *x, lz_dtype dtype, void *value)
     return status;
 }
 
+/* A binding reads an element at each branch, and a frame would be most of the cost. */
+static inline bool read_scalar(const lz_array *x, lz_dtype dtype, void *value)
+{
+    if (!x || x->device || !value || lz_error_code() != LZ_OK)
+        return false;
+    lz_value_store(value, lz_scalar_value(x, dtype), dtype);
+    return true;
+}
+
 lz_status lz_read_float(lz_array *x, double *value)
 {
+    if (read_scalar(x, LZ_FLOAT64, value))
+        return LZ_OK;
     lz_enter(__func__);
     return lz_leave_status(read_one(x, LZ_FLOAT64, value));
 }
 
 lz_status lz_read_int(lz_array *x, int64_t *value)
 {
+    if (read_scalar(x, LZ_INT64, value))
+        return LZ_OK;
     lz_enter(__func__);
     return lz_leave_status(read_one(x, LZ_INT64, value));
 }

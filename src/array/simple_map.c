@@ -101,13 +101,20 @@ static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, lz_devi
     return result;
 }
 
-/* Of scalars alone, such as the elements that a binding holds: that of the first strong one. */
-static inline lz_dtype strong_dtype(lz_array *const *scalars, int count)
+/* Of scalars alone: that of the first strong one of the highest kind, or float64 where integers
+ * meet a weak float. The caller checks that it takes the others. */
+static inline lz_dtype scalars_dtype(lz_array *const *scalars, int count)
 {
-    for (int i = 0; i < count; i++)
-        if (!scalars[i]->weak)
-            return scalars[i]->dtype;
-    return LZ_AUTO;
+    lz_dtype dtype = LZ_AUTO;
+    bool has_weak_float = false;
+    for (int i = 0; i < count; i++) {
+        const lz_array *x = scalars[i];
+        if (x->weak)
+            has_weak_float = has_weak_float || x->dtype == LZ_FLOAT64;
+        else if (!dtype || lz_dtypes[x->dtype].kind > lz_dtypes[dtype].kind)
+            dtype = x->dtype;
+    }
+    return dtype && has_weak_float && !lz_is_inexact(dtype) ? LZ_FLOAT64 : dtype;
 }
 
 static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *args, int count)
@@ -115,11 +122,13 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
     bool is_where = count == 3 && op == LZ_OP_WHERE;
     const lz_array *largest = NULL;
     lz_dtype dtype = LZ_AUTO;
+    bool has_element = false;
 #pragma GCC unroll 3
     for (int i = 0; i < count; i++) {
         const lz_array *x = args[i];
         if (!x)
             return NULL;
+        has_element = has_element || x->is_element;
         if (!x->device)
             continue;
         if ((largest && x->device != largest->device) || x->layout->size == 0)
@@ -130,7 +139,7 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
             dtype = x->dtype;
     }
     if (!largest && !target)
-        dtype = strong_dtype(args + is_where, count - is_where);
+        dtype = scalars_dtype(args + is_where, count - is_where);
     uint8_t result = dtype ? simple_result(op, dtype) : NOT_SIMPLE;
     if (result == NOT_SIMPLE)
         return NULL;
@@ -152,6 +161,9 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
     }
     if (largest)
         return record(target, op, result, largest->device, largest->layout, count, operands);
+    /* A scalar holds a 16-bit float in a wider form than a loop stores. */
+    if (has_element && !lz_is_half(result) && lz_computes_on_host())
+        return lz_compute_element(op, result, count, operands);
     lz_device *device = lz_default_device();
     return device && device->info.target.has_float64
                ? record(NULL, op, result, device, &lz_scalar_layout, count, operands)

@@ -155,3 +155,25 @@ DEVICE_TEST(only_an_element_that_the_host_knows_goes_to_a_room)
     ck_assert(!lz_is_scalar(lz_index_in(NULL, x, ITEMS(LZ_AT(0), LZ_AT(0)))));
     assert_refused(lz_index_in(&room, x, ITEMS(LZ_AT(2), LZ_AT(0))), LZ_ERROR_INDEX, "index 2");
 }
+
+DEVICE_TEST(arithmetic_on_elements_gives_scalars)
+{
+    put_small_work_on_host();
+    lz_scalar_room rooms[2];
+    lz_array *x = counting_array(LZ_INT16, SHAPE(2, 3));
+    lz_array *five = lz_index_in(&rooms[0], x, ITEMS(LZ_AT(1), LZ_AT(2)));
+    lz_array *two = lz_index_in(&rooms[1], x, ITEMS(LZ_AT(0), LZ_AT(2)));
+    int64_t before = lz_stat("host_ops");
+    lz_array *product = lz_multiply(five, two), *half = lz_multiply(product, lz_float(0.25));
+    lz_array *is_less = lz_less(half, five);
+    ck_assert_int_eq(lz_stat("host_ops") - before, 3);
+    ck_assert(lz_is_scalar(product) && lz_is_scalar(half) && lz_is_scalar(is_less));
+    assert_dtype(product, LZ_INT16);
+    assert_dtype(half, LZ_FLOAT64);
+    assert_dtype(is_less, LZ_BOOL);
+    assert_values(lz_multiply(x, half), VALUES(0, 2.5, 5, 7.5, 10, 12.5));
+    ck_assert_int_eq(read_int(is_less), 1);
+    ck_assert(!lz_add(five, lz_int(1 << 20)));
+    ck_assert_int_ne(lz_error_code(), LZ_OK);
+    lz_error_clear();
+}

@@ -11,8 +11,8 @@ static inline lz_host_array host_array(const lz_array *x, lz_value *stored)
     return (lz_host_array){(char *)stored, &lz_scalar_layout.view, x->dtype};
 }
 
-LZ_APART static lz_status run(const lz_node_spec *spec, lz_host_array result,
-                                               int64_t size, int count, lz_array *const *operands)
+LZ_APART static lz_status run(const lz_node_spec *spec, lz_host_array result, int64_t size,
+                              int count, lz_array *const *operands)
 {
     lz_eager_node node;
     lz_value scalars[LZ_MAX_OPERANDS];
@@ -44,7 +44,7 @@ static inline bool run_on_element(int op, void *result, lz_dtype dtype, int coun
 }
 
 LZ_FLAT lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int count,
-                    lz_array *const *operands)
+                            lz_array *const *operands)
 {
     lz_graph *graph = &spec->device->graph;
     lz_node *node = lz_host_node(graph, spec->dtype, layout);
@@ -58,6 +58,21 @@ LZ_FLAT lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int cou
         run(spec, result, layout->size, count, operands) == LZ_OK)
         return node;
     lz_node_release(graph, node);
+    return NULL;
+}
+
+lz_array *lz_compute_element(int op, lz_dtype dtype, int count, lz_array *const *scalars)
+{
+    lz_array *x = malloc(sizeof *x);
+    if (!x)
+        return NULL;
+    *x = (lz_array){1, -1, dtype, true, .is_element = true, .layout = &lz_scalar_layout};
+    lz_count_host_op();
+    lz_host_array result = {(char *)&x->value, &lz_scalar_layout.view, dtype};
+    if (run_on_element(op, result.data, dtype, count, scalars) ||
+        run(&(lz_node_spec){LZ_NODE_MAP, op}, result, 1, count, scalars) == LZ_OK)
+        return x;
+    free(x);
     return NULL;
 }
 

@@ -39,7 +39,10 @@ static inline lz_array *lz_host_handle(lz_device *device, lz_node *node)
 /* The value of a new node, in a dense layout that is not empty. NULL for an error in data, and
  * perhaps with no error when out of memory. */
 LZ_APART lz_node *lz_compute(const lz_node_spec *spec, lz_layout *layout, int count,
-                    lz_array *const *operands);
+                             lz_array *const *operands);
+
+/* An op of scalars alone, as an element. It needs no lock. NULL, perhaps with no error. */
+lz_array *lz_compute_element(int op, lz_dtype dtype, int count, lz_array *const *scalars);
 
 lz_status lz_compute_write(const lz_node_spec *spec, int count, lz_array *const *operands);
 

@@ -39,6 +39,8 @@ lz_array *lz_get_element(lz_scalar_room *room, lz_array *x, int64_t offset)
         element = room ? lz_room_scalar(room, x->dtype, element_at(x, offset), false)
                        : lz_known_element(x->device, x->dtype, element_at(x, offset));
     lz_device_unlock(x->device);
+    if (element && room)
+        element->is_element = true;
     return element && !room ? lz_handle_adopt(element) : element;
 }
 
