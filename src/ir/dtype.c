@@ -1,5 +1,7 @@
 #include "ir/dtype.h"
 
+#include "base/hints.h"
+
 #include <stdalign.h>
 #include <string.h>
 
@@ -36,7 +38,7 @@ lz_dtype lz_real_dtype(lz_dtype dtype)
     return lz_is_complex(dtype) ? lz_dtype_with(LZ_KIND_FLOAT, lz_dtypes[dtype].size / 2) : dtype;
 }
 
-lz_dtype lz_dtype_with(lz_kind kind, size_t size)
+LZ_APART lz_dtype lz_dtype_with(lz_kind kind, size_t size)
 {
     lz_dtype found = LZ_AUTO;
     for (lz_dtype dtype = LZ_BOOL; lz_is_dtype(dtype); dtype++) {
@@ -61,10 +63,8 @@ static size_t float_size(lz_dtype dtype)
     return lz_is_integer(dtype) ? 2 * size : size;
 }
 
-lz_dtype lz_promote(lz_dtype a, lz_dtype b)
+LZ_APART static lz_dtype promote_unlike(lz_dtype a, lz_dtype b)
 {
-    if (a == b)
-        return a;
     lz_dtype low = lz_dtypes[a].kind <= lz_dtypes[b].kind ? a : b;
     lz_dtype high = low == a ? b : a;
     size_t low_size = lz_dtypes[low].size;
@@ -84,6 +84,11 @@ lz_dtype lz_promote(lz_dtype a, lz_dtype b)
     if (float_size(high) >= float_size(low))
         return high;
     return lz_dtype_with(lz_dtypes[high].kind, float_size(low) * (lz_is_complex(high) ? 2 : 1));
+}
+
+lz_dtype lz_promote(lz_dtype a, lz_dtype b)
+{
+    return a == b ? a : promote_unlike(a, b);
 }
 
 lz_dtype lz_promote_weak(lz_dtype strong, lz_dtype weak)

@@ -37,7 +37,7 @@ lz_layout *lz_layout_dense(lz_graph *graph, int rank, const int64_t *shape)
     return layout;
 }
 
-lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape)
+LZ_APART lz_layout *lz_layout_stretch(lz_graph *graph, lz_layout *layout, const lz_view *shape)
 {
     lz_layout *stretched = lz_layout_begin(graph);
     if (!stretched ||
@@ -155,7 +155,7 @@ static void free_dead(lz_graph *graph, lz_node *dead)
     }
 }
 
-LZ_FLAT void lz_node_free(lz_graph *graph, lz_node *node)
+LZ_APART LZ_FLAT void lz_node_free(lz_graph *graph, lz_node *node)
 {
     unlist(graph, node);
     node->older = NULL;

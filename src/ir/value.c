@@ -35,7 +35,7 @@ static lz_value of_word(const void *memory, size_t bytes)
     return value;
 }
 
-static lz_value cast_any(lz_value value, lz_dtype from, lz_dtype to)
+LZ_APART static lz_value cast_any(lz_value value, lz_dtype from, lz_dtype to)
 {
     lz_value result = {0};
     conversions_of[to].cast(&result, &value, from);
@@ -51,7 +51,7 @@ lz_value lz_value_cast(lz_value value, lz_dtype from, lz_dtype to)
     return cast_any(value, from, to);
 }
 
-static lz_value load_any(const void *memory, lz_dtype dtype)
+LZ_APART static lz_value load_any(const void *memory, lz_dtype dtype)
 {
     lz_value result = {0};
     conversions_of[dtype].load(&result, memory);
@@ -65,7 +65,7 @@ lz_value lz_value_load(const void *memory, lz_dtype dtype)
     return dtype == LZ_FLOAT64 || dtype == LZ_INT64 ? of_word(memory, 8) : load_any(memory, dtype);
 }
 
-static void store_any(void *memory, lz_value value, lz_dtype dtype)
+LZ_APART static void store_any(void *memory, lz_value value, lz_dtype dtype)
 {
     conversions_of[dtype].store(memory, &value);
 }
