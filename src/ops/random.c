@@ -1,9 +1,11 @@
 /* The generator, and the distributions that are computed from its words. */
+#include "array/host/placement.h"
 #include "ops/compose.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* ---- The generator ---- */
 
@@ -11,14 +13,26 @@ typedef struct stream_state {
     uint64_t seed, position;
 } stream_state;
 
+/* A draw is a dozen operations, which cost the host hardly more for AHEAD values than for one. So a
+ * draw of up to FEW takes its values from those that were computed ahead. */
+enum { FEW = 16, AHEAD = 128 };
+
+typedef struct lookahead {
+    bool is_filled;
+    stream_state start;
+    double values[AHEAD];
+} lookahead;
+
 struct lz_generator {
     pthread_mutex_t lock;
     stream_state state;
+    /* A normal takes two words, so other draws move it between even positions and odd ones. */
+    lookahead uniforms, normals[2];
 };
 
 lz_generator *lz_generator_new(uint64_t seed)
 {
-    lz_generator *generator = malloc(sizeof *generator);
+    lz_generator *generator = calloc(1, sizeof *generator);
     if (generator && pthread_mutex_init(&generator->lock, NULL) == 0) {
         generator->state = (stream_state){seed, 0};
         return generator;
@@ -212,6 +226,56 @@ static lz_array *normal(const draw *request, lz_array *const *words)
     return lz_multiply(radius, lz_cos(fractions(turns, angle_bits, dtype, 2 * M_PI)));
 }
 
+static lookahead *lookahead_for(lz_generator *generator, const draw *request, stream_state state)
+{
+    return request->transform == uniform ? &generator->uniforms
+                                         : &generator->normals[state.position % 2];
+}
+
+/* Spends the words of `size` values, if those have been computed. */
+static bool take_ahead(lz_generator *generator, const draw *request, int64_t size, double *values)
+{
+    pthread_mutex_lock(&generator->lock);
+    stream_state *state = &generator->state;
+    const lookahead *ahead = lookahead_for(generator, request, *state);
+    uint64_t first = (state->position - ahead->start.position) / (uint64_t)request->word_count;
+    bool has_them =
+        ahead->is_filled && ahead->start.seed == state->seed && first <= (uint64_t)(AHEAD - size);
+    if (has_them) {
+        memcpy(values, &ahead->values[first], (size_t)size * sizeof *values);
+        state->position += (uint64_t)(size * request->word_count);
+    }
+    pthread_mutex_unlock(&generator->lock);
+    return has_them;
+}
+
+static bool compute_ahead(lz_generator *generator, draw request)
+{
+    static const int64_t length = AHEAD;
+    request.rank = 1;
+    request.shape = &length;
+    lookahead ahead = {true, current_state(generator)};
+    if (lz_read(record_draw(&request, ahead.start), ahead.values, sizeof ahead.values) != LZ_OK)
+        return false;
+    pthread_mutex_lock(&generator->lock);
+    *lookahead_for(generator, &request, ahead.start) = ahead;
+    pthread_mutex_unlock(&generator->lock);
+    return true;
+}
+
+static lz_array *draw_few(lz_generator *generator, const draw *request, int64_t size)
+{
+    double values[FEW];
+    while (!take_ahead(generator, request, size, values)) {
+        if (!compute_ahead(generator, *request))
+            return NULL;
+    }
+    if (request->rank > 0)
+        return lz_from_host(request->device, LZ_FLOAT64, request->rank, request->shape, values);
+    lz_array scalar = lz_stack_scalar(LZ_FLOAT64, lz_value_load(values, LZ_FLOAT64));
+    return lz_to_device(&scalar, request->device);
+}
+
 static lz_array *draw_floats(lz_generator *generator, draw request)
 {
     if (request.dtype == LZ_AUTO)
@@ -223,7 +287,9 @@ static lz_array *draw_floats(lz_generator *generator, draw request)
                 lz_dtype_name(request.dtype));
         return NULL;
     }
-    return take_draw(generator, &request);
+    int64_t size = lz_shape_size(request.rank, request.shape);
+    bool is_few = size > 0 && size <= FEW && request.dtype == LZ_FLOAT64 && lz_computes_on_host();
+    return is_few ? draw_few(generator, &request, size) : take_draw(generator, &request);
 }
 
 lz_array *lz_random_uniform(lz_generator *generator, lz_device *device, lz_dtype dtype, int rank,

@@ -2,6 +2,7 @@
  * standard errors out. */
 #include "arrays/common.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -54,6 +55,30 @@ SWEEP_TEST(draws_follow_the_order_of_recording_however_they_are_split)
     lz_array *second = lz_random_normal(generator, device, LZ_AUTO, SHAPE(5));
     assert_same(second, lz_slice(whole, 0, 4, 9, 1));
     assert_same(first, lz_slice(whole, 0, 0, 4, 1));
+}
+
+/* Draws of a few values take them from a longer one, which other draws move in and out of step. */
+DEVICE_TEST(the_host_draws_the_stream_of_the_device)
+{
+    enum { STEPS = 150, MOST = 3 };
+    static double drawn[2][STEPS][MOST];
+    uint64_t ends[2];
+    for (int place = 0; place < 2; place++) {
+        assert_ok(lz_set_option("small_work", place ? "auto" : "device"));
+        lz_generator *generator = seeded(5, UINT64_MAX - 99);
+        for (int step = 0; step < STEPS; step++) {
+            if (step == STEPS / 2)
+                seeded(6, position_of(generator));
+            lz_array *x = (step % 3 ? lz_random_normal : lz_random_uniform)(
+                generator, device, LZ_FLOAT64, SHAPE(step % 5 ? MOST : 1));
+            assert_ok(lz_read(x, drawn[place][step], sizeof drawn[place][step]));
+        }
+        ends[place] = position_of(generator);
+    }
+    ck_assert_uint_eq(ends[0], ends[1]);
+    for (int step = 0; step < STEPS; step++)
+        for (int i = 0; i < MOST; i++)
+            ck_assert_double_le(fabs(drawn[0][step][i] - drawn[1][step][i]), step % 3 ? 1e-13 : 0);
 }
 
 DEVICE_TEST(draws_fuse_and_new_positions_compile_nothing)
