@@ -109,10 +109,15 @@ def asarray(
     order: str | None = None,
 ) -> ndarray:
     """The array itself, another library's GPU memory shared, or a copy of host data."""
-    if type(obj) is np.ndarray and copy is not False and order is None:
-        return _upload(obj, dtype, device)
-    if type(obj) is ndarray and dtype is None and device is None and not copy and order is None:
-        return obj
+    if type(obj) is ndarray:
+        will_do = not copy and order is None and (device is None or device is obj.device)
+        if will_do and (dtype is None or dtype_of(dtype) is obj.dtype):
+            return obj
+    elif copy is not False and order is None:
+        if (gathered := _core.from_host_data(obj, dtype, device)) is not None:
+            return gathered
+        if type(obj) is np.ndarray:
+            return _upload(obj, dtype, device)
     order = check_order(order)
     if type(obj) is not ndarray and copy is not False and _is_wrapper(obj):
         obj = obj.__array__()
@@ -140,6 +145,11 @@ def device_among(objects: Iterable[Any]) -> Device | None:
 
 def asarrays(*objects: Any) -> list[ndarray]:
     """Each as an array, on one device if it was on the host."""
+    for each in objects:
+        if type(each) is not ndarray:
+            break
+    else:
+        return list(objects)
     device = device_among(objects)
     return [each if type(each) is ndarray else asarray(each, None, device) for each in objects]
 

@@ -75,7 +75,9 @@ def dtype_name(given: DTypeLike) -> str:
 
 def dtype_of(given: DTypeLike | ndarray) -> np.dtype[Any]:
     """The dtype of an array, or the native form of a dtype. One that Lazulite lacks is an error."""
-    if isinstance(given, (ndarray, np.ndarray, np.generic)):
+    if type(given) is ndarray:
+        return given.dtype
+    if isinstance(given, (np.ndarray, np.generic)):
         given = given.dtype
     return _core.promote_types(given, given)
 
@@ -94,7 +96,8 @@ def kind_of(given: DTypeLike | ndarray) -> str:
 
 def is_python_number(value: object) -> bool:
     """Whether the value is weakly typed, as NumPy's float64 is not."""
-    return isinstance(value, _PYTHON_NUMBERS) and not isinstance(value, np.generic)
+    kind = type(value)
+    return issubclass(kind, _PYTHON_NUMBERS) and not issubclass(kind, np.generic)
 
 
 def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> np.dtype[Any]:
@@ -106,14 +109,25 @@ def result_type(*arrays_and_dtypes: DTypeOrOperand) -> np.dtype[Any]:
     """The dtype in which these arrays, dtypes and Python numbers combine."""
     if not arrays_and_dtypes:
         raise ValueError("result_type: needs at least one array or dtype")
-    numbers = [each for each in arrays_and_dtypes if is_python_number(each)]
-    typed = [each for each in arrays_and_dtypes if not is_python_number(each)]
+    return _combined(*map(_dtype_or_kind, arrays_and_dtypes))
+
+
+def _dtype_or_kind(given: Any) -> Any:
+    if type(given) is ndarray or not is_python_number(given):
+        return dtype_of(given)
+    return next(kind for kind in _PYTHON_NUMBERS if isinstance(given, kind))
+
+
+# It is typed, since a dtype is equal to Python's class of the same numbers.
+@functools.lru_cache(maxsize=1024, typed=True)
+def _combined(*dtypes_and_kinds: Any) -> np.dtype[Any]:
+    typed = [each for each in dtypes_and_kinds if isinstance(each, np.dtype)] or [np.dtype(bool)]
     # Promotion is not associative: int8 with uint8 is int16, yet both fit float16.
-    dtypes = sorted(map(dtype_of, typed or [bool]), key=lambda each: kind_of(each) not in "fc")
+    dtypes = sorted(typed, key=lambda each: kind_of(each) not in "fc")
     result = functools.reduce(_core.promote_types, dtypes)
-    for each in numbers:
-        kind = next(kind for kind in _PYTHON_NUMBERS if isinstance(each, kind))
-        result = _core.promote_with_number(result, kind())
+    for each in dtypes_and_kinds:
+        if isinstance(each, type):
+            result = _core.promote_with_number(result, each())
     return result
 
 

@@ -209,9 +209,9 @@ def by_library(function: Callable[..., _Result], x: ndarray, /, *args: Any) -> _
     """Calls a function of the core, which uses the host's library where the device has none."""
     if x.device.backend == "cpu":
         return function(x, *args)
-    before = _core.stats()["fallbacks"]
+    before = _core.fallback_count()
     result = function(x, *args)
-    if _core.stats()["fallbacks"] != before:
+    if _core.fallback_count() != before:
         arrays = (x, *args, *(result if isinstance(result, tuple) else [result]))
         moved = sum(each.nbytes for each in arrays if type(each) is ndarray)
         _warn_once(function.__name__, moved)

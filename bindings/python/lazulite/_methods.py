@@ -3,7 +3,6 @@
 import operator
 import sys
 import types
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -166,10 +165,6 @@ def _array_namespace(self: ndarray, /, *, api_version: str | None = None) -> typ
     if api_version not in (None, *API_VERSIONS):
         raise ValueError(f"version {api_version!r} of the array API standard is not supported")
     return sys.modules["lazulite"]
-
-
-def iterate(self: ndarray) -> Iterator[ndarray]:
-    return map(self.__getitem__, range(len(self)))
 
 
 def _conform(self: ndarray, protocol: object) -> float | None:

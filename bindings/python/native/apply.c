@@ -34,7 +34,33 @@ typedef struct operands {
     lz_scalar_room rooms[LZ_PY_MAX_OPERANDS];
     unsigned owned; /* bit i: handle i is to be released */
     bool is_permuted;
+    const lz_array *peer; /* what the other objects go beside, or NULL */
+    lz_device *device;    /* of the peer */
 } operands;
+
+/* Scalars alone are computed on the default device, so its elements need not become arrays. */
+LZ_PY_INLINE void find_peer(operands *given, PyObject *const *objects, int count, PyObject *out)
+{
+    PyObject *peer = NULL;
+    bool are_scalars = !out;
+#pragma GCC unroll 3
+    for (int i = count - 1; i >= 0; i--) {
+        if (!lz_py_is_array(objects[i]))
+            continue;
+        lz_device *device = ((lz_py_array *)objects[i])->scalar_device;
+        are_scalars = are_scalars && device && (!peer || device == lz_py_device_of(peer));
+        if (!peer || !device || ((lz_py_array *)peer)->scalar_device)
+            peer = objects[i];
+    }
+    peer = peer ? peer : out;
+    given->device = peer ? lz_py_device_of(peer) : NULL;
+    if (!peer)
+        given->peer = NULL;
+    else if (are_scalars && lz_py_is_default_device(given->device))
+        given->peer = lz_py_any_handle(peer);
+    else
+        given->peer = lz_py_handle(peer);
+}
 
 static lz_array *convert_other(lz_op op, PyObject *object, const lz_array *peer)
 {
@@ -42,44 +68,35 @@ static lz_array *convert_other(lz_op op, PyObject *object, const lz_array *peer)
     return !handle && PyLong_Check(object) ? huge_integer(op, object, peer) : handle;
 }
 
-LZ_PY_INLINE bool convert(operands *given, int i, lz_op op, PyObject *object, const lz_array *peer)
+LZ_PY_INLINE bool convert(operands *given, int i, lz_op op, PyObject *object)
 {
     lz_array **handle = &given->handles[i];
     if (lz_py_is_array(object)) {
         given->is_permuted |= ((lz_py_array *)object)->is_permuted;
-        *handle = lz_py_handle_beside(object, peer);
+        *handle = lz_py_handle_on(object, given->device);
         return true;
     }
-    if (PyFloat_CheckExact(object))
-        return (*handle = lz_float_in(&given->rooms[i], PyFloat_AS_DOUBLE(object)));
-    if (PyLong_CheckExact(object)) {
-        int overflow;
-        long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
-        if (!overflow)
-            return (*handle = lz_int_in(&given->rooms[i], value));
-    }
-    if (!(*handle = convert_other(op, object, peer)))
+    if ((*handle = lz_py_number_in(&given->rooms[i], object)))
+        return true;
+    if (!(*handle = convert_other(op, object, given->peer)))
         return false;
     given->owned |= 1U << i;
     given->is_permuted |= lz_py_is_permuted(*handle);
     return true;
 }
 
-/* With numbers alone the core may give a scalar, and an array object needs a device. */
-static lz_array *on_a_device(lz_array *result)
-{
-    if (!result || !lz_is_scalar(result))
-        return result;
-    LZ_PY_OWNED lz_array *scalar = result;
-    return lz_to_device(scalar, lz_default_device());
-}
-
-LZ_PY_INLINE PyObject *record(lz_op op, const operands *given, int count, bool has_peer)
+LZ_PY_INLINE PyObject *record(lz_op op, const operands *given, int count)
 {
     if (given->is_permuted)
         return lz_py_wrap_result(lz_py_apply_in_order(op, given->handles, count));
     lz_array *result = lz_apply(op, given->handles, count);
-    return lz_py_wrap_c_ordered(has_peer ? result : on_a_device(result));
+    if (!result || !lz_is_scalar(result))
+        return lz_py_wrap_c_ordered(result);
+    if (given->device)
+        return lz_py_wrap_scalar(result, given->device);
+    /* With numbers alone the core may give a scalar too, and an array object needs a device. */
+    LZ_PY_OWNED lz_array *scalar = result;
+    return lz_py_wrap_c_ordered(lz_to_device(scalar, lz_default_device()));
 }
 
 LZ_PY_INLINE PyObject *record_into(PyObject *out, lz_op op, const operands *given, int count)
@@ -96,19 +113,17 @@ LZ_PY_INLINE PyObject *record_into(PyObject *out, lz_op op, const operands *give
 
 LZ_PY_INLINE PyObject *apply(lz_op op, PyObject *const *objects, int count, PyObject *out)
 {
-    const lz_array *peer = lz_py_find_peer(objects, count);
-    if (!peer && out)
-        peer = lz_py_handle(out);
     operands given;
+    find_peer(&given, objects, count, out);
     given.owned = 0;
     given.is_permuted = false;
     bool is_ready = true;
 #pragma GCC unroll 3
     for (int i = 0; i < count; i++)
-        is_ready = is_ready && convert(&given, i, op, objects[i], peer);
+        is_ready = is_ready && convert(&given, i, op, objects[i]);
     PyObject *result = NULL;
     if (is_ready)
-        result = out ? record_into(out, op, &given, count) : record(op, &given, count, peer);
+        result = out ? record_into(out, op, &given, count) : record(op, &given, count);
     for (int i = 0; given.owned >> i; i++) {
         if (given.owned >> i & 1)
             lz_release(given.handles[i]);

@@ -181,12 +181,24 @@ PyObject *lz_py_from_dtype(lz_dtype dtype)
     return Py_XNewRef(objects[dtype]);
 }
 
+/* The default device, when it was last asked for. */
+static const lz_device *last_default;
+
+bool lz_py_is_default_device(const lz_device *device)
+{
+    if (device != last_default)
+        return false;
+    if (!(last_default = lz_default_device()))
+        lz_error_clear();
+    return device == last_default;
+}
+
 int lz_py_to_device(PyObject *object, void *address)
 {
     lz_device **device = address;
     const char *name;
     if (object == Py_None) {
-        *device = lz_default_device();
+        last_default = *device = lz_default_device();
     } else if (Py_IS_TYPE(object, lz_py_device_type)) {
         *device = lz_py_device_handle(object);
     } else if (PyUnicode_Check(object)) {

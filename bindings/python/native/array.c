@@ -62,6 +62,14 @@ PyObject *lz_py_wrap_c_ordered(lz_array *handle)
     return wrap(handle, true, false);
 }
 
+PyObject *lz_py_wrap_scalar(lz_array *scalar, lz_device *device)
+{
+    PyObject *element = wrap(scalar, true, false);
+    if (element)
+        ((lz_py_array *)element)->scalar_device = device;
+    return element;
+}
+
 PyObject *lz_py_wrap_results(lz_status status, int count, lz_array *const *handles)
 {
     if (status != LZ_OK)
@@ -94,9 +102,13 @@ PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items)
         Py_DECREF(array);
         return lz_py_raise();
     }
-    array->scalar_device = lz_is_scalar(handle) ? lz_device_of(x) : NULL;
-    array->is_permuted = lz_py_is_permuted(handle);
-    array->is_result = lz_ndim(handle) == 0 && !lz_same_storage(handle, x);
+    if (lz_is_scalar(handle)) {
+        array->scalar_device = lz_device_of(x);
+        array->is_result = true;
+    } else {
+        array->is_permuted = lz_py_is_permuted(handle);
+        array->is_result = lz_ndim(handle) == 0 && !lz_same_storage(handle, x);
+    }
     return (PyObject *)array;
 }
 
@@ -105,6 +117,7 @@ void lz_py_materialize(lz_py_array *array)
 {
     lz_array *placed = lz_to_device(array->handle, array->scalar_device);
     if (placed) {
+        array->former_scalar = array->handle;
         array->handle = placed;
         array->scalar_device = NULL;
     }
@@ -126,6 +139,7 @@ static void array_dealloc(PyObject *self)
         PyMem_Free(retired);
     }
     lz_release(array->handle);
+    lz_release(array->former_scalar);
     if (free_count < FREE_LIST_CAPACITY)
         free_list[free_count++] = array;
     else
@@ -141,8 +155,7 @@ static PyObject *array_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObje
 
 static PyObject *array_iterate(PyObject *self)
 {
-    PyObject *iterate = lz_py_helper(LZ_PY_ITERATE);
-    return iterate ? PyObject_CallOneArg(iterate, self) : NULL;
+    return PyObject_Length(self) < 0 ? NULL : PySeqIter_New(self);
 }
 
 /* The view belongs to a copy on the host, which goes when the view is released. Other requests
@@ -317,7 +330,8 @@ static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
 
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 {
-    return lz_py_tuple_of(lz_ndim(lz_py_handle(self)), lz_shape(lz_py_handle(self)), 1);
+    const lz_array *x = lz_py_any_handle(self);
+    return lz_py_tuple_of(lz_ndim(x), lz_shape(x), 1);
 }
 
 static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
@@ -334,7 +348,7 @@ static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
 static bool is_asked_by_json(void)
 {
     static PyObject *key;
-    if (!key && !(key = PyUnicode_InternFromString("__name__")))
+    if (!lz_py_intern(&key, "__name__"))
         PyErr_Clear();
     PyObject *globals = key ? PyEval_GetGlobals() : NULL;
     PyObject *module = globals ? PyDict_GetItem(globals, key) : NULL;
@@ -366,24 +380,25 @@ static PyObject *first_byte(lz_array *x)
     return bytes ? PyLong_FromLongLong(lz_offset(bytes)) : lz_py_raise();
 }
 
-/* name, its value for the handle `x`, and its docstring */
+/* name, its value for `self` or its handle `x`, which may be a scalar, and its docstring */
 #define PROPERTIES(X)                                                                              \
     X(strides, lz_py_tuple_of(lz_ndim(x), lz_strides(x), item_size(x)),                            \
       "The bytes from one element to the next, along each axis.")                                  \
     X(ndim, PyLong_FromLong(lz_ndim(x)), "The number of axes.")                                    \
     X(size, PyLong_FromLongLong(lz_size(x)), "The number of elements.")                            \
     X(itemsize, PyLong_FromLongLong(item_size(x)), "The bytes in one element.")                    \
-    X(device, lz_py_from_device(lz_device_of(x)), "The device that holds the elements.")           \
-    X(mT, lz_py_wrap(lz_matrix_transpose(x)), "A view with the last two axes swapped.")            \
-    X(_offset, first_byte(x), NULL)                                                                \
+    X(device, lz_py_from_device(lz_py_device_of(self)), "The device that holds the elements.")     \
+    X(mT, lz_py_wrap(lz_matrix_transpose(lz_py_handle(self))),                                     \
+      "A view with the last two axes swapped.")                                                    \
+    X(_offset, first_byte(lz_py_handle(self)), NULL)                                               \
     X(_is_contiguous, PyBool_FromLong(lz_is_contiguous(x)), NULL)                                  \
-    X(_is_shared, PyBool_FromLong(lz_is_shared(x)), NULL)                                          \
-    X(_is_writable, PyBool_FromLong(lz_is_writable(x)), NULL)
+    X(_is_shared, PyBool_FromLong(lz_is_shared(lz_py_handle(self))), NULL)                         \
+    X(_is_writable, PyBool_FromLong(lz_is_writable(lz_py_handle(self))), NULL)
 
 #define DEFINE_GETTER(name, value, text)                                                           \
     static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure))                          \
     {                                                                                              \
-        lz_array *x = lz_py_handle(self);                                                          \
+        __attribute__((unused)) const lz_array *x = lz_py_any_handle(self);                        \
         return value;                                                                              \
     }
 PROPERTIES(DEFINE_GETTER)

@@ -33,9 +33,10 @@ typedef struct lz_py_array {
     bool is_result;                    /* of an operation that in NumPy gives a scalar at rank 0 */
     bool is_permuted; /* lz_py_is_permuted of the handle, which each operator asks */
     bool is_exported; /* by its address, until the object goes */
-    /* An element that the host knows starts as a scalar in `room`, with its device here. It becomes
-     * an array there when a call needs one, and then this is NULL. */
+    /* An element that the host knows starts as a scalar, perhaps in `room`, with its device here.
+     * It becomes an array there when a call needs one, and then this is NULL. */
     lz_device *scalar_device;
+    lz_array *former_scalar; /* which a call may have borrowed */
     lz_scalar_room room;
 } lz_py_array;
 
@@ -55,12 +56,23 @@ static inline lz_array *lz_py_handle(PyObject *array)
     return ((lz_py_array *)array)->handle;
 }
 
-/* The same for an operand beside `peer`, which may be NULL. Beside an array, a scalar will do. */
-static inline lz_array *lz_py_handle_beside(PyObject *array, const lz_array *peer)
+/* A scalar or an array, for what both have: a shape, a dtype and values. */
+static inline lz_array *lz_py_any_handle(PyObject *array)
+{
+    return ((lz_py_array *)array)->handle;
+}
+
+static inline lz_device *lz_py_device_of(PyObject *array)
 {
     const lz_py_array *self = (lz_py_array *)array;
-    bool stays_scalar = self->scalar_device && peer && self->scalar_device == lz_device_of(peer);
-    return stays_scalar ? self->handle : lz_py_handle(array);
+    return self->scalar_device ? self->scalar_device : lz_device_of(self->handle);
+}
+
+/* The handle of an operand of work on `device`, which may be NULL. There, a scalar will do. */
+static inline lz_array *lz_py_handle_on(PyObject *array, const lz_device *device)
+{
+    const lz_py_array *self = (lz_py_array *)array;
+    return self->scalar_device == device ? self->handle : lz_py_handle(array);
 }
 
 /* Whether the array stands for a NumPy scalar: `+=` rebinds it, it hashes, and it indexes as an
@@ -81,6 +93,9 @@ PyObject *lz_py_wrap(lz_array *handle);
 PyObject *lz_py_wrap_result(lz_array *handle);
 PyObject *lz_py_wrap_c_ordered(lz_array *handle); /* a result that is known to be so */
 
+/* An element of `device`, from a scalar that is not NULL. */
+PyObject *lz_py_wrap_scalar(lz_array *scalar, lz_device *device);
+
 /* A tuple of those of a call's results that are not NULL, or the call's error. */
 PyObject *lz_py_wrap_results(lz_status status, int count, lz_array *const *handles);
 
@@ -88,6 +103,23 @@ PyObject *lz_py_wrap_results(lz_status status, int count, lz_array *const *handl
 PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items);
 
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale);
+
+/* ---- subscript.c ---- */
+
+/* The index of a position in C order, which is in range and not negative. */
+static inline void lz_py_unravel(const lz_array *x, int64_t position, lz_index_item *items)
+{
+    for (int axis = lz_ndim(x) - 1; axis >= 0; axis--) {
+        items[axis] = (lz_index_item)LZ_AT(position % lz_shape(x)[axis]);
+        position /= lz_shape(x)[axis];
+    }
+}
+
+/* ---- host_data.c ---- */
+
+/* A new array of a NumPy array, a number or nested lists. `dtype` may be LZ_AUTO, and `device`
+ * NULL. Data in a rarer form gives NULL with no exception. */
+lz_array *lz_py_from_host_data(PyObject *object, lz_dtype dtype, lz_device *device);
 
 /* ---- errors.c ---- */
 
@@ -117,7 +149,6 @@ static inline int lz_py_reports_float_errors(void)
 typedef enum lz_py_helper_name {
     LZ_PY_ASARRAY,
     LZ_PY_NEW_ARRAY,
-    LZ_PY_ITERATE,
     LZ_PY_BUFFER,
     LZ_PY_DTYPE_NAME,
     LZ_PY_DTYPE_NAMED,
@@ -126,7 +157,10 @@ typedef enum lz_py_helper_name {
     LZ_PY_REPORTS_FLOAT_ERRORS,
     LZ_PY_OPERAND_KIND,
     LZ_PY_DTYPE_KIND,
+    LZ_PY_NUMPY_ARRAY,
     LZ_PY_NUMPY_SCALAR,
+    LZ_PY_NUMPY_FLOAT64,
+    LZ_PY_NUMPY_INT64,
     LZ_PY_AXIS_ERROR,
     LZ_PY_LINALG_ERROR,
     LZ_PY_HELPER_COUNT,
@@ -138,11 +172,38 @@ PyObject *lz_py_helper(lz_py_helper_name name);
 /* 1 or 0, or -1 with an exception. */
 int lz_py_is_instance(PyObject *object, lz_py_helper_name type);
 
+/* Whether it has just this type. No object has one that cannot be fetched. */
+bool lz_py_has_type(PyObject *object, lz_py_helper_name type);
+
+/* Makes the string at the first call. False with an exception. */
+static inline bool lz_py_intern(PyObject **string, const char *text)
+{
+    return *string || (*string = PyUnicode_InternFromString(text));
+}
+
 /* ---- operands.c ---- */
 
 static inline bool lz_py_is_list_or_tuple(PyObject *object)
 {
     return PyList_Check(object) || PyTuple_Check(object);
+}
+
+/* Whether it is Python's integer, within 64 bits. `object` may be NULL. */
+static inline bool lz_py_plain_integer(PyObject *object, int64_t *value)
+{
+    int overflow = 1;
+    if (object && PyLong_CheckExact(object))
+        *value = PyLong_AsLongLongAndOverflow(object, &overflow);
+    return !overflow;
+}
+
+/* Such an integer or Python's float, as a scalar in `room`. NULL for all else. */
+static inline lz_array *lz_py_number_in(lz_scalar_room *room, PyObject *object)
+{
+    int64_t whole;
+    if (PyFloat_CheckExact(object))
+        return lz_float_in(room, PyFloat_AS_DOUBLE(object));
+    return lz_py_plain_integer(object, &whole) ? lz_int_in(room, whole) : NULL;
 }
 
 /* Whether an operator can take the object to the device. -1 on failure. */
@@ -185,7 +246,10 @@ static inline bool lz_py_is_ordinary(PyObject *object)
 
 int lz_py_kinds_of_other(PyObject *object);
 
-/* The same for an argument that names a dtype. */
+/* The `dtype` of a NumPy array. */
+PyObject *lz_py_dtype_of_numpy(PyObject *array);
+
+/* The kinds of an argument that names a dtype. */
 int lz_py_kinds_of_dtype(PyObject *object);
 
 bool lz_py_are_all_numbers(PyObject *const *objects, Py_ssize_t count);
@@ -236,6 +300,9 @@ int lz_py_to_axes(PyObject *object, void *address);
 int lz_py_to_dtype(PyObject *object, void *address);  /* None is LZ_AUTO */
 int lz_py_to_device(PyObject *object, void *address); /* None is the default one */
 int lz_py_to_stream(PyObject *object, void *address); /* None is LZ_NO_STREAM */
+
+/* Whether the core would put work on scalars alone there. It starts no device to find out. */
+bool lz_py_is_default_device(const lz_device *device);
 
 /* Two owned handles to arrays on one device. */
 bool lz_py_to_pair(PyObject *first, PyObject *second, lz_array **a, lz_array **b);
@@ -298,6 +365,7 @@ extern PyMethodDef lz_py_error_functions[];
 extern PyMethodDef lz_py_factorisation_functions[];
 extern PyMethodDef lz_py_fft_functions[];
 extern PyMethodDef lz_py_file_functions[];
+extern PyMethodDef lz_py_host_data_functions[];
 extern PyMethodDef lz_py_indexing_functions[];
 extern PyMethodDef lz_py_layout_functions[];
 extern PyMethodDef lz_py_linalg_functions[];
@@ -334,6 +402,9 @@ extern PyMethodDef lz_py_transfer_functions[];
 /* ---- hooks.c ---- */
 
 bool lz_py_install_hooks(void);
+
+/* Set while an operand is uploaded, which a profile puts down to `asarray`. */
+extern _Thread_local bool lz_py_is_converting;
 
 /* Calls action(argument) with the GIL, from any thread, leaving a pending exception as it is. Once
  * the interpreter is shutting down it does nothing, since taking the GIL would end the thread. */

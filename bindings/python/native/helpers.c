@@ -8,7 +8,6 @@ static const struct {
     [LZ_PY_ASARRAY] = {"lazulite._conversion", "asarray"},
     [LZ_PY_NEW_ARRAY] = {"lazulite._array_class", "new_array"},
     [LZ_PY_BUFFER] = {"lazulite._memory", "buffer"},
-    [LZ_PY_ITERATE] = {"lazulite._methods", "iterate"},
     [LZ_PY_DTYPE_NAME] = {"lazulite._dtypes", "dtype_name"},
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},
     [LZ_PY_CALL_UFUNC] = {"lazulite._routing", "call_ufunc"},
@@ -16,7 +15,10 @@ static const struct {
     [LZ_PY_REPORTS_FLOAT_ERRORS] = {"lazulite._errstate", "reports_float_errors"},
     [LZ_PY_OPERAND_KIND] = {"lazulite._operand_kinds", "operand_kind"},
     [LZ_PY_DTYPE_KIND] = {"lazulite._operand_kinds", "dtype_kind"},
+    [LZ_PY_NUMPY_ARRAY] = {"numpy", "ndarray"},
     [LZ_PY_NUMPY_SCALAR] = {"numpy", "generic"},
+    [LZ_PY_NUMPY_FLOAT64] = {"numpy", "float64"},
+    [LZ_PY_NUMPY_INT64] = {"numpy", "int64"},
     [LZ_PY_AXIS_ERROR] = {"numpy.exceptions", "AxisError"},
     [LZ_PY_LINALG_ERROR] = {"numpy.linalg", "LinAlgError"},
 };
@@ -41,4 +43,11 @@ int lz_py_is_instance(PyObject *object, lz_py_helper_name type)
 {
     PyObject *helper = lz_py_helper(type);
     return helper ? PyObject_IsInstance(object, helper) : -1;
+}
+
+bool lz_py_has_type(PyObject *object, lz_py_helper_name type)
+{
+    if (!fetched[type] && !lz_py_helper(type))
+        PyErr_Clear();
+    return (PyObject *)Py_TYPE(object) == fetched[type];
 }

@@ -153,6 +153,8 @@ static const char *public_name(PyFrameObject *frame, const char *module)
     return is_public ? name : NULL;
 }
 
+_Thread_local bool lz_py_is_converting;
+
 /* What `locate` has just found, under the GIL. */
 static const char *last_callee;
 
@@ -165,7 +167,7 @@ static const char *callee(void)
  * contextlib. */
 static PyFrameObject *users_frame(void)
 {
-    last_callee = NULL;
+    last_callee = lz_py_is_converting ? "asarray" : NULL;
     PyFrameObject *frame = PyThreadState_GetFrame(PyThreadState_Get());
     while (frame) {
         const char *module = module_of(frame);

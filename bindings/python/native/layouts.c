@@ -4,6 +4,8 @@
 
 bool lz_py_is_permuted(const lz_array *x)
 {
+    if (lz_ndim(x) < 2)
+        return false;
     const int64_t *strides = lz_strides(x), *shape = lz_shape(x);
     int64_t outer = INT64_MAX;
     for (int axis = 0, rank = lz_ndim(x); axis < rank; axis++) {

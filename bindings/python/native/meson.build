@@ -13,6 +13,7 @@ native_sources = files(
   'gate.c',
   'helpers.c',
   'hooks.c',
+  'host_data.c',
   'indexing.c',
   'layouts.c',
   'linalg.c',

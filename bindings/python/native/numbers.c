@@ -26,7 +26,7 @@ static PyObject *read_integer(lz_array *x, lz_kind kind)
 
 static bool check_one_element(PyObject *array, PyObject *exception, const char *purpose)
 {
-    int64_t size = lz_size(lz_py_handle(array));
+    int64_t size = lz_size(lz_py_any_handle(array));
     if (size != 1)
         PyErr_Format(exception, "an array of %lld elements has no %s", (long long)size, purpose);
     return size == 1;
@@ -36,7 +36,7 @@ static PyObject *read_item(PyObject *array)
 {
     if (!check_one_element(array, PyExc_ValueError, "single item"))
         return NULL;
-    lz_array *x = lz_py_handle(array);
+    lz_array *x = lz_py_any_handle(array);
     lz_kind kind = lz_dtype_kind(lz_dtype_of(x));
     if (kind == LZ_KIND_COMPLEX)
         return read_complex(x);
@@ -68,7 +68,7 @@ static PyObject *array_int(PyObject *self)
 
 static PyObject *array_index(PyObject *self)
 {
-    lz_array *x = lz_py_handle(self);
+    lz_array *x = lz_py_any_handle(self);
     lz_kind kind = lz_dtype_kind(lz_dtype_of(x));
     if (lz_ndim(x) == 0 && (kind == LZ_KIND_SIGNED || kind == LZ_KIND_UNSIGNED))
         return read_integer(x, kind);

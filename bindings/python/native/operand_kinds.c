@@ -30,12 +30,15 @@ static int judge(verdicts *known, PyObject *key)
     return kind;
 }
 
-static int kinds_of_host_array(PyObject *array)
+PyObject *lz_py_dtype_of_numpy(PyObject *array)
 {
     static PyObject *name;
-    if (!name && !(name = PyUnicode_InternFromString("dtype")))
-        return -1;
-    PyObject *dtype = PyObject_GetAttr(array, name);
+    return lz_py_intern(&name, "dtype") ? PyObject_GetAttr(array, name) : NULL;
+}
+
+static int kinds_of_host_array(PyObject *array)
+{
+    PyObject *dtype = lz_py_dtype_of_numpy(array);
     if (!dtype)
         return -1;
     int kind = judge(&on_dtypes, dtype);

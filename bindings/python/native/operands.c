@@ -15,11 +15,13 @@ static bool is_python_number(PyObject *object)
 
 int lz_py_is_operand(PyObject *object)
 {
+    if (lz_py_is_ordinary(object) || lz_py_has_type(object, LZ_PY_NUMPY_FLOAT64))
+        return 1;
     int kinds = lz_py_kinds_of(&object, 1);
     if (kinds < 0 || kinds & (LZ_PY_OWN_RULES | LZ_PY_OBJECTS))
         return kinds < 0 ? -1 : 0;
-    if (kinds & LZ_PY_HOST_ARRAY || lz_py_is_array(object) || is_python_number(object) ||
-        lz_py_is_list_or_tuple(object) || PyRange_Check(object))
+    if (kinds & LZ_PY_HOST_ARRAY || is_python_number(object) || lz_py_is_list_or_tuple(object) ||
+        PyRange_Check(object))
         return 1;
     return lz_py_is_instance(object, LZ_PY_NUMPY_SCALAR);
 }
@@ -76,17 +78,24 @@ static lz_array *numpy_scalar(PyObject *scalar)
     return handle;
 }
 
+static lz_device *device_of_peer(const lz_array *peer)
+{
+    return peer && !lz_is_scalar(peer) ? lz_device_of(peer) : NULL;
+}
+
 static lz_array *upload(PyObject *object, const lz_array *peer, lz_dtype dtype)
 {
-    PyObject *asarray = lz_py_helper(LZ_PY_ASARRAY);
+    lz_device *place = device_of_peer(peer);
+    lz_py_is_converting = true;
+    lz_array *handle = lz_py_from_host_data(object, dtype, place);
+    lz_py_is_converting = false;
+    PyObject *asarray = handle || PyErr_Occurred() ? NULL : lz_py_helper(LZ_PY_ASARRAY);
     if (!asarray)
-        return NULL;
-    bool has_device = peer && !lz_is_scalar(peer);
-    const char *device = has_device ? lz_device_name(lz_device_of(peer)) : NULL;
+        return handle;
+    const char *device = place ? lz_device_name(place) : NULL;
     PyObject *array = PyObject_CallFunction(asarray, "Ozz", object, lz_dtype_name(dtype), device);
     if (!array)
         return NULL;
-    lz_array *handle = NULL;
     if (lz_py_is_array(array))
         handle = lz_retain(lz_py_handle(array));
     else
@@ -100,8 +109,12 @@ lz_array *lz_py_operand(PyObject *object, const lz_array *peer)
     if (PyFloat_CheckExact(object) || PyLong_Check(object))
         return python_scalar(object);
     if (lz_py_is_array(object))
-        return lz_retain(lz_py_handle_beside(object, peer));
+        return lz_retain(lz_py_handle_on(object, device_of_peer(peer)));
     /* NumPy's float64 and complex128 are Python numbers too, but are strongly typed. */
+    if (lz_py_has_type(object, LZ_PY_NUMPY_FLOAT64))
+        return or_raise(lz_scalar(LZ_FLOAT64, &(double){PyFloat_AS_DOUBLE(object)}));
+    if (lz_py_is_list_or_tuple(object) || lz_py_has_type(object, LZ_PY_NUMPY_ARRAY))
+        return upload(object, peer, LZ_AUTO);
     int is_numpy_scalar = lz_py_is_instance(object, LZ_PY_NUMPY_SCALAR);
     if (is_numpy_scalar)
         return is_numpy_scalar < 0 ? NULL : numpy_scalar(object);

@@ -82,7 +82,7 @@ static lz_op simple_power(PyObject *base, PyObject *exponent)
 {
     if (!lz_py_is_array(base))
         return 0;
-    lz_kind kind = lz_dtype_kind(lz_dtype_of(lz_py_handle(base)));
+    lz_kind kind = lz_dtype_kind(lz_dtype_of(lz_py_any_handle(base)));
     if (PyLong_CheckExact(exponent)) {
         int overflow;
         bool is_two = PyLong_AsLongAndOverflow(exponent, &overflow) == 2;

@@ -107,6 +107,11 @@ LZ_PY_FUNCTION(stats)
     return dictionary_of(lz_stat_name, stat_value);
 }
 
+LZ_PY_FUNCTION(fallback_count)
+{
+    return stat_value("fallbacks");
+}
+
 LZ_PY_FUNCTION(fallback_begin)
 {
     const char *name;
@@ -165,6 +170,7 @@ PyMethodDef lz_py_runtime_functions[] = {
     LZ_PY_PUBLIC_ENTRY(stats, "The counters since the process started, such as launches."),
     LZ_PY_ENTRY(prepare_fork),
     LZ_PY_ENTRY(resume_after_fork),
+    LZ_PY_ENTRY(fallback_count),
     LZ_PY_ENTRY(fallback_begin),
     LZ_PY_ENTRY(fallback_end),
     LZ_PY_ENTRY(setup_report),

@@ -29,7 +29,9 @@ static bool parse_bound(PyObject *object, int64_t *bound)
         *bound = LZ_NONE;
         return true;
     }
-    Py_ssize_t value = PyNumber_AsSsize_t(object, NULL);
+    int64_t value;
+    if (!lz_py_plain_integer(object, &value))
+        value = PyNumber_AsSsize_t(object, NULL);
     *bound = Py_MAX(value, LZ_NONE + 1);
     return value != -1 || !PyErr_Occurred();
 }
@@ -44,6 +46,8 @@ static bool parse_slice(PySliceObject *slice, lz_index_item *item)
 static bool parse_integer(PyObject *object, lz_index_item *item)
 {
     item->kind = LZ_INDEX_INTEGER;
+    if (lz_py_plain_integer(object, &item->start))
+        return true;
     item->start = PyNumber_AsSsize_t(object, PyExc_IndexError);
     return item->start != -1 || !PyErr_Occurred();
 }
@@ -179,7 +183,9 @@ static bool read_elements(parsed_key *key)
 
 static PyObject *array_subscript(PyObject *self, PyObject *object)
 {
-    LZ_PY_OWNED lz_array *x = lz_py_viewable(self);
+    bool is_element = lz_py_is_element(self);
+    LZ_PY_OWNED lz_array *copy = is_element ? lz_py_viewable(self) : NULL;
+    lz_array *x = is_element ? copy : lz_py_handle(self);
     if (!x)
         return lz_py_raise();
     OWNED_KEY(key);
@@ -188,6 +194,20 @@ static PyObject *array_subscript(PyObject *self, PyObject *object)
     if (key.elements && asks_for_view(&key, lz_ndim(x)) && !read_elements(&key))
         return NULL;
     return lz_py_wrap_index(x, key.count, key.items);
+}
+
+/* The borrowed handle of a value that needs none of the checks of lz_py_written_value; or NULL. */
+static lz_array *plain_value(lz_scalar_room *room, PyObject *object, const lz_array *x)
+{
+    lz_dtype dtype = lz_dtype_of(x);
+    if (lz_py_is_array(object))
+        return lz_dtype_of(lz_py_any_handle(object)) == dtype
+                   ? lz_py_handle_on(object, lz_device_of(x))
+                   : NULL;
+    if (dtype == LZ_FLOAT64 && !PyLong_Check(object) && lz_py_has_type(object, LZ_PY_NUMPY_FLOAT64))
+        return lz_float_in(room, PyFloat_AS_DOUBLE(object));
+    bool needs_no_rounding = PyLong_CheckExact(object) || lz_dtype_kind(dtype) >= LZ_KIND_FLOAT;
+    return needs_no_rounding ? lz_py_number_in(room, object) : NULL;
 }
 
 static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *new_value)
@@ -200,8 +220,10 @@ static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *ne
     OWNED_KEY(key);
     if (!parse_key(object, x, &key))
         return -1;
-    LZ_PY_OWNED lz_array *value = lz_py_written_value(new_value, x, is_basic(&key));
-    if (!value)
+    lz_scalar_room room;
+    lz_array *value = plain_value(&room, new_value, x);
+    LZ_PY_OWNED lz_array *made = value ? NULL : lz_py_written_value(new_value, x, is_basic(&key));
+    if (!value && !(value = made))
         return -1;
     if (lz_index_assign(x, key.count, key.items, value) == LZ_OK)
         return 0;
@@ -211,7 +233,7 @@ static int array_assign_subscript(PyObject *self, PyObject *object, PyObject *ne
 
 static Py_ssize_t array_length(PyObject *self)
 {
-    lz_array *x = lz_py_handle(self);
+    const lz_array *x = lz_py_any_handle(self);
     if (lz_ndim(x) > 0)
         return lz_shape(x)[0];
     PyErr_SetString(PyExc_TypeError, "an array of rank 0 has no length");
@@ -221,13 +243,26 @@ static Py_ssize_t array_length(PyObject *self)
 /* With this it is a sequence, as NumPy's is. pandas takes a number that is none for a scalar. */
 static PyObject *sequence_item(PyObject *self, Py_ssize_t position)
 {
-    /* A negative position has been wrapped once already. */
-    if (position < 0)
-        return PyErr_Format(PyExc_IndexError, "an index is out of range");
-    PyObject *key = PyLong_FromSsize_t(position);
-    PyObject *item = key ? PyObject_GetItem(self, key) : NULL;
-    Py_XDECREF(key);
-    return item;
+    /* A negative position has been wrapped once already. Each iteration ends here. */
+    const lz_array *x = lz_py_any_handle(self);
+    if (lz_ndim(x) == 0 || position < 0 || position >= lz_shape(x)[0]) {
+        PyErr_SetString(PyExc_IndexError, "an index is out of range");
+        return NULL;
+    }
+    return lz_py_wrap_index(lz_py_handle(self), 1, &(lz_index_item)LZ_AT(position));
+}
+
+/* The index of the element at a position in C order. */
+static bool unravel(const lz_array *x, int64_t position, lz_index_item *items)
+{
+    int64_t size = lz_size(x);
+    if (position < -size || position >= size) {
+        PyErr_Format(PyExc_IndexError, "index %lld is out of range for %lld elements",
+                     (long long)position, (long long)size);
+        return false;
+    }
+    lz_py_unravel(x, position < 0 ? position + size : position, items);
+    return true;
 }
 
 const PyType_Slot lz_py_subscript_slots[] = {
@@ -254,4 +289,21 @@ LZ_PY_FUNCTION(index_update)
     return lz_py_none_or_raise(status);
 }
 
-PyMethodDef lz_py_subscript_functions[] = {LZ_PY_ENTRY(index_update), {NULL}};
+/* The coordinates of a position in C order. */
+LZ_PY_FUNCTION(unravel)
+{
+    PyObject *array, *object;
+    lz_index_item items[LZ_MAX_RANK];
+    if (!PyArg_ParseTuple(args, "O!O:flat", lz_py_array_type, &array, &object) ||
+        !parse_integer(object, items))
+        return NULL;
+    const lz_array *x = lz_py_any_handle(array);
+    if (!unravel(x, items[0].start, items))
+        return NULL;
+    int64_t coordinates[LZ_MAX_RANK];
+    for (int axis = 0; axis < lz_ndim(x); axis++)
+        coordinates[axis] = items[axis].start;
+    return lz_py_tuple_of(lz_ndim(x), coordinates, 1);
+}
+
+PyMethodDef lz_py_subscript_functions[] = {LZ_PY_ENTRY(index_update), LZ_PY_ENTRY(unravel), {NULL}};
