@@ -31,6 +31,9 @@ from ._ufuncs import ceil, exp, expm1, log, log1p, maximum, sqrt, tan
 # Up to here, a binomial count is cheaper as a sum of trials than by halving, and needs no wait.
 _TRIALS_DRAWN_SINGLY = 256
 
+# A swap on the host takes as long as drawing and sorting about this many keys.
+_SORTED_PER_SWAP = 32
+
 # Counts are computed in float64, which holds every integer up to here.
 _LARGEST_COUNT = 2.0**53
 
@@ -423,6 +426,18 @@ class Distributions:
     def _order(self, count: int, device: Device | None) -> ndarray:
         return _core.argsort(self._keys(count, device), 0, False)
 
+    def _distinct(self, wanted: int, count: int, device: Device | None) -> ndarray:
+        """The start of a shuffled `arange(count)`. A short one keeps only the places it swaps."""
+        if wanted * _SORTED_PER_SWAP > count:
+            return self._order(count, device)[:wanted]
+        moved: dict[int, int] = {}
+        picked = []
+        for place, word in enumerate(self._keys(wanted, "cpu").tolist()):
+            other = place + (word * (count - place) >> 64)
+            picked.append(moved.get(other, other))
+            moved[other] = moved.get(place, place)
+        return asarray(picked, np.int64, device)
+
     def _keys(self, shape: Shape, device: DeviceLike | None) -> ndarray:
         return self._stream.integers(device, np.uint64, shape, WORDS[0], WORDS[-1], True)
 
@@ -498,5 +513,5 @@ class Distributions:
         elif replace:
             positions = self._stream.integers(device, None, shape, 0, max(count, 1), False)
         else:
-            positions = self._order(count, device)[: math.prod(shape)].reshape(shape)
+            positions = self._distinct(math.prod(shape), count, device).reshape(shape)
         return positions[()] if x is None else cast(ndarray, _take(x, positions, axis))

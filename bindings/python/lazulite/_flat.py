@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from . import _core
-from ._conversion import asarray
+from ._conversion import asarray, asarrays
 from ._core import ndarray
+from ._dtypes import kind_of
 from ._manipulation import ravel, resize
 from ._typing import ArrayLike
 
@@ -36,6 +37,42 @@ def _vector_key(key: Any) -> Any:
     if key is None or isinstance(key, np.bool) or is_list_of_bools:
         raise IndexError("flat: an index is an integer, a slice, an ellipsis or an array")
     return key
+
+
+def _is_integer(key: Any) -> bool:
+    """An element is not one here, since to read it might be to wait."""
+    return type(key) is int or issubclass(type(key), np.integer)
+
+
+def _coordinates(x: ndarray, key: Any) -> tuple[ndarray, ...] | None:
+    """The index in `x` of a slice or of integers, where flattening would copy all of it."""
+    if x._is_contiguous or x.ndim == 1 or key is ...:
+        return None
+    if isinstance(key, slice):
+        places = _core.arange(x.device, np.int64, *key.indices(x.size))
+    else:
+        places = asarrays(x, key)[1]
+        if kind_of(places) != "i":
+            return None
+        places = asarray(places, np.int64)
+    # The first coordinate is out of range, or counts from the end, just when the position does.
+    within = []
+    for length in x.shape[:0:-1]:
+        places, coordinate = divmod(places, length)
+        within.append(coordinate)
+    return places, *reversed(within)
+
+
+def _write(x: ndarray, key: Any, value: Any) -> None:
+    """x[key] = value, with values repeated as needed."""
+    if value.ndim == 0 if type(value) is ndarray else np.isscalar(value):
+        x[key] = value
+        return
+    values, shape = asarray(value, x.dtype, x.device), x[key].shape
+    if not shape and values.size != 1:
+        raise ValueError(f"flat: one element cannot take {values.size} values")
+    if values.size:
+        x[key] = resize(values, shape)
 
 
 def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[["Flat", Any], Any]:
@@ -74,7 +111,7 @@ class Flat:
     def __next__(self) -> ndarray:
         if self.index == self.base.size:
             raise StopIteration
-        element = self.base[self.coords]
+        element = self.base[_core.unravel(self.base, self.index)]
         self.index += 1
         return element
 
@@ -82,23 +119,24 @@ class Flat:
         return ravel(self.base).__array__(dtype, copy)
 
     def __getitem__(self, key: Any) -> ndarray:
-        self.index = 0
-        picked = self.base.reshape(-1)[_vector_key(key)]
+        self.index, x = 0, self.base
+        if type(key) is int or _is_integer(key := _vector_key(key)):
+            return x[_core.unravel(x, key)]
+        coordinates = _coordinates(x, key)
+        picked = x.reshape(-1)[key] if coordinates is None else x[coordinates]
         return picked.copy() if picked.ndim else picked
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         if isinstance(key, tuple) and not key:
             raise IndexError("flat: a write needs an index")
-        self.index, key = 0, _vector_key(key)
-        with as_vector(self.base) as vector:
-            if np.isscalar(value) or (type(value) is ndarray and value.ndim == 0):
-                vector[key] = value
-                return
-            values, shape = asarray(value, vector.dtype, vector.device), vector[key].shape
-            if not shape and values.size != 1:
-                raise ValueError(f"flat: one element cannot take {values.size} values")
-            if values.size:
-                vector[key] = resize(values, shape)
+        self.index, x = 0, self.base
+        if type(key) is int or _is_integer(key := _vector_key(key)):
+            _write(x, _core.unravel(x, key), value)
+        elif (coordinates := _coordinates(x, key)) is not None:
+            _write(x, coordinates, value)
+        else:
+            with as_vector(x) as vector:
+                _write(vector, key, value)
 
     def __delitem__(self, key: Any) -> None:
         raise TypeError("flat: elements cannot be deleted")
