@@ -22,7 +22,7 @@ _Record = TypeVar("_Record", "Row", "DeviceTimes")
 class Row:
     """The totals of one piece of work from one place."""
 
-    kind: str  # kernel, gemm, copy, upload, download, sync, compile, region, fallback, ...
+    kind: str  # kernel, gemm, copy, upload, download, sync, compile, region, host, fallback, ...
     name: str
     device: str | None
     where: str | None  # file:line
@@ -84,7 +84,7 @@ class Profile:
 
     @property
     def bound(self) -> str:
-        """What limits the program, as in 'launches', 'memory' or 'host_reads'."""
+        """What limits the program, as in 'launches', 'memory', 'host_ops' or 'host_reads'."""
         return str(self._summary["bound"])
 
     @property

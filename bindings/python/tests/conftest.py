@@ -25,6 +25,23 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cpu-only", action="store_true", help="leave out the other devices' tests")
+
+
+def needs_another_device(item):
+    chosen = getattr(item, "callspec", None)
+    return {"cuda", "opencl"} & set(item.fixturenames) or any(
+        chosen and chosen.params.get(name, "cpu") != "cpu"
+        for name in ("every_device", "quick_device")
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("cpu_only"):
+        items[:] = [item for item in items if not needs_another_device(item)]
+
+
 def named(backend):
     """The first device of a backend; with none, the test is skipped with the reason."""
     try:
@@ -37,6 +54,23 @@ def named(backend):
 def on_cpu():
     with lz.options(device="cpu"), np.errstate(all="ignore"):
         yield
+
+
+def small_work(place, monkeypatch):
+    monkeypatch.setenv("LAZULITE_SMALL_WORK", place)
+    with lz.options(small_work=place):
+        yield
+
+
+@pytest.fixture
+def small_work_on_device(monkeypatch):
+    """For a test that counts the device's work, or expects an error to wait for a read."""
+    yield from small_work("device", monkeypatch)
+
+
+@pytest.fixture
+def small_work_on_host(monkeypatch):
+    yield from small_work("auto", monkeypatch)
 
 
 @pytest.fixture(params=["cpu", "opencl", "cuda"])

@@ -184,6 +184,7 @@ def test_checks_of_values_on_the_device_do_not_wait(every_device):
     assert narrow.tolist() == [22, 0]
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_wide_update_reports_a_bad_index_and_makes_the_others(every_device):
     x = lz.full(3, 10, "uint8")
     lz.minimum.at(x, lz.arange(3) * 2, lz.array([256, 7, 1]))

@@ -38,8 +38,7 @@ def test_every_workload_is_checked(size, monkeypatch):
         assert "wrong values" in bench.steady(case, wrong)["failure"], case
 
 
-def test_whole_programs_give_a_table(monkeypatch):
-    monkeypatch.setenv("LAZULITE_SMALL_WORK", "auto")
+def test_whole_programs_give_a_table(small_work_on_host):
     chosen = "metropolis --device cpu --repeats 1 --columns again launches"
     head, _, row, mean = run_python(FOLDER / "whole_programs.py", *chosen.split()).splitlines()
     assert head.replace("|", "").split() == ["Program", "NumPy,", "ms", "again", "launches"]

@@ -76,6 +76,7 @@ def test_read_only_stays_so():
         repeated.__dlpack__()
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_an_import_keeps_its_owner_until_pending_work_has_run():
     host = np.ones(3)
     watcher = weakref.ref(host)

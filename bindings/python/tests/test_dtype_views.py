@@ -120,6 +120,7 @@ def test_bools_as_bytes_and_bytes_as_bools(quick_device):
     both(program)
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_bool_array_refuses_a_byte_that_it_cannot_hold():
     mask = lz.zeros(4, bool)
     mask.view("uint8")[1] = 2

@@ -113,6 +113,7 @@ def test_a_failed_write_changes_nothing():
     assert x.tolist() == [0, 1, 2, 3]
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_an_index_from_the_device_is_reported_once_at_the_next_read(every_device):
     x = lz.arange(4.0)
     picked = x[lz.arange(3) * 2]

@@ -36,6 +36,7 @@ def test_what_numpy_writes_reaches_the_array():
         on_host(np.put, lz.broadcast_to(x, x.shape), [0], 1)
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_an_operand_that_is_only_read_is_not_uploaded_again():
     x = lz.arange(1000.0)
     with counting() as moved:

@@ -153,6 +153,7 @@ def test_frequencies_take_a_dtype_and_a_device(every_device):
     assert_close(f, np.fft.fftfreq(6, 0.1).astype("float32"))
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_result_is_laid_out_as_its_operand_with_no_copy():
     host = noise("fft", (4, 6, 8)).T
     x = lz.asarray(host.T).T

@@ -175,6 +175,7 @@ def test_launches_do_not_grow_with_the_matrix(quick_device):
     assert moved["launches"] < 10
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_norm_fuses(quick_device):
     x = lz.asarray(sample((50, 20), "float32"))
     # The tests above may have spent the usual budget, after which small graphs run unfused.
@@ -183,6 +184,7 @@ def test_a_norm_fuses(quick_device):
     assert (moved["launches"], moved["downloads"]) == (1, 0)
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_the_hosts_library_is_a_fallback(opencl):
     x = lz.eye(3, device=opencl)
     with counting() as moved:

@@ -74,6 +74,7 @@ def profile_of(line, steps=STEPS):
 
 
 @pytest.mark.parametrize("row", lines(CALLS))
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_kernel_has_the_call_that_the_user_wrote(row):
     call, line = row.split(" | ")
     profile = profile_of(line, 1)

@@ -104,6 +104,7 @@ def test_shuffles_keep_the_elements():
     assert_same(matrix[matrix[:, 0].argsort()], np.arange(40).reshape(20, 2))
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_draw_fuses_with_its_use():
     with counting() as moved:
         lz.eval(lz.exp(lz.random.default_rng(1).normal(1, 2, 1000)))

@@ -65,6 +65,7 @@ def test_a_bad_parameter_gives_no_numbers(row, xp, place, quick_device):
     assert caught.type.__name__ == name, repr(caught.value)
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_checking_a_parameter_on_the_device_does_not_wait():
     scale = lz.arange(1000.0)
     with counting() as moved:

@@ -39,6 +39,7 @@ def test_an_update_of_a_slice_is_one_launch():
     assert (moved["launches"], moved["device_copies"]) == (1, 0)
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_explain_runs_nothing():
     y = lz.tanh(lz.array(np.ones(100)) * 2)
     before = lz.stats()["launches"]
@@ -51,6 +52,7 @@ def test_eval_takes_arrays_alone():
         lz.eval([lz.ones(2)])
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_without_fusion_each_operation_is_a_launch():
     x = lz.array(np.ones(100))
     with lz.options(fusion=False), counting() as moved:

@@ -75,10 +75,12 @@ def launches_of_a_chain(x):
     return spent["launches"]
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_what_follows_a_read_of_shared_memory_fuses():
     assert launches_of_a_chain(lz.from_dlpack(np.ones(9))) == 2
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_an_immutable_import_fuses_and_is_never_written():
     host = np.ones(9)
     x = lz.from_dlpack(host, immutable=True)
@@ -92,6 +94,7 @@ def test_an_immutable_import_fuses_and_is_never_written():
     assert (copied.tolist()[:2], host.tolist()) == ([5, 1], [1] * 9)
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_an_array_is_private_again_after_its_last_export():
     x = lz.arange(9.0)
     exports = [np.from_dlpack(x), np.from_dlpack(x[2:]), x.__dlpack__()]
