@@ -35,6 +35,20 @@ DEVICE_TEST(a_look_at_an_element_between_large_steps_moves_nothing)
     ck_assert_int_le(counted("downloads"), 100);
 }
 
+DEVICE_TEST(one_wait_does_not_make_a_later_loop_pay_for_waits)
+{
+    skip_if_simulated();
+    if (on_backend("cpu"))
+        skip_test("a move costs next to nothing here");
+    lz_array *x = counted_on_device(SHAPE(32 * LARGE)), *picks[400];
+    ck_assert(number_of(element(x, 1)) == 1);
+    mark_counters();
+    for (int i = 0; i < COUNT_OF(picks); i++)
+        picks[i] = element(x, i);
+    assert_counted("downloads", 0);
+    assert_values(picks[399], VALUES(399));
+}
+
 DEVICE_TEST(large_work_takes_an_array_back_in_one_upload)
 {
     skip_if_simulated();

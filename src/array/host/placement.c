@@ -15,6 +15,8 @@ enum {
     /* A result comes to the host by itself after some hundreds of small steps on it, even if what
      * it was made from never can. */
     LARGEST_DEBT = 256 * LZ_LAUNCH_COST,
+    /* A loop that waits less often than this does not have its time go to the waits. */
+    STEPS_AFTER_A_WAIT = 32,
     NEVER = INT32_MAX,
 };
 
@@ -123,6 +125,8 @@ static bool is_on_device(const lz_array *x)
 
 int32_t lz_debt_of(int count, lz_array *const *operands)
 {
+    if (lz_thread_ledger.waiting_steps > 0)
+        lz_thread_ledger.waiting_steps--;
     int64_t debt = -1;
     for (int i = 0; i < count; i++)
         if (is_on_device(operands[i]))
@@ -201,7 +205,7 @@ static bool move_to_host(lz_device *device, int count, lz_array *const *operands
 static int64_t loss_of(lz_job job, const lz_array *x)
 {
     enum { STEPS_IN_A_LAUNCH = 8 };
-    if (lz_thread_ledger.has_waited)
+    if (lz_thread_ledger.waiting_steps > 0)
         return lz_larger(-job.saving, job.only_moves ? LZ_WAIT_COST : LZ_LAUNCH_COST);
     if (!lz_computes_on_host())
         return 0;
@@ -241,7 +245,7 @@ bool lz_charge_read(const lz_array *x)
         return true;
     }
     lz_weigh(-LZ_WAIT_COST);
-    lz_thread_ledger.has_waited = true;
+    lz_thread_ledger.waiting_steps = STEPS_AFTER_A_WAIT;
     if (unpaid(x) == NEVER)
         return false;
     if (lz_is_small_cell(cell) || (x->device->info.target.host_memory && lz_computes_on_host()))

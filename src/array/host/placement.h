@@ -41,7 +41,9 @@ enum {
 typedef struct lz_ledger {
     int32_t balance;
     bool is_streaming;
-    bool has_waited; /* since the last large operation */
+    /* The small operations to come that count as part of a loop which waits in each step. A wait
+     * sets it, and a large operation clears it. */
+    int8_t waiting_steps;
 } lz_ledger;
 
 extern __attribute__((visibility("hidden"))) _Thread_local lz_ledger lz_thread_ledger;
@@ -174,7 +176,7 @@ static inline int32_t lz_charge_device(lz_job job, int count, lz_array *const *o
 {
     if (lz_is_small_job(job))
         return lz_debt_of(count, operands);
-    lz_thread_ledger.has_waited = false;
+    lz_thread_ledger.waiting_steps = 0;
     for (int i = 0; i < count; i++)
         if (operands[i]->device && !operands[i]->cell->placement.on_host)
             operands[i]->cell->placement.paid = 0;
