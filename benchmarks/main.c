@@ -84,6 +84,8 @@ static bool run(const request *wanted, int name_count, char *const *names)
 
 int main(int argc, char **argv)
 {
+    /* Unless asked otherwise, the tiny workloads measure the device too. */
+    setenv("LAZULITE_SMALL_WORK", "device", 0);
     request wanted = {0};
     if (!parse_arguments(argc, argv, &wanted)) {
         print_usage();

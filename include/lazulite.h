@@ -10,7 +10,8 @@
  *
  * Laziness. A function that returns an array checks its arguments and records the operation. The
  * work runs when a value is read, at lz_eval or lz_sync, or when enough of it has piled up. The
- * result is always what running each operation at once, in order, would give.
+ * result is always what running each operation at once, in order, would give. Work that is too
+ * small to repay a launch is computed on the host, at the call.
  *
  * Arrays follow NumPy 2: broadcasting, promotion, views that alias their base, negative axes and
  * indices. Functions take the names of the Python array API standard. Shapes and strides count

@@ -115,7 +115,7 @@ class UnfusedLazulite(Lazulite):
     compiles = False
 
     def __init__(self, device: str) -> None:
-        super().__init__(device, fusion=False)
+        super().__init__(device, fusion=False, small_work="device")
 
 
 class FastLazulite(Lazulite):

@@ -1,6 +1,9 @@
 /* Matrix products. A view with a unit stride along either matrix axis goes to cuBLAS, CLBlast or
  * BLAS as it is: transposed, sliced, padded or broadcast. Any other view is packed first, by one
- * kernel, and counted in "gemm_packs". 16-bit floats accumulate in float32. */
+ * kernel, and counted in "gemm_packs". 16-bit floats accumulate in float32.
+ *
+ * Only lz_gemm always does so. A tiny lz_matmul of values on the host is computed there, and a
+ * small one with a vector is a multiplication and a sum, which fuse. */
 #ifndef LAZULITE_LINALG_H
 #define LAZULITE_LINALG_H
 

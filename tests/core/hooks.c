@@ -60,6 +60,7 @@ DEVICE_TEST(waits_go_through_the_blocking_hook_and_warm_launches_do_not)
 
 FRESH_DEVICE_TEST(compiles_and_long_work_on_cpu_go_through_the_blocking_hook)
 {
+    skip_if_small_work_is_on_host();
     install_hooks();
     stored_full(on_backend("cpu") ? LARGE : 8, 1);
     ck_assert_int_eq(blockings, 1);
@@ -109,6 +110,7 @@ DEVICE_TEST(garbage_is_tidied_before_much_of_it_is_stored)
 
 FRESH_DEVICE_TEST(garbage_is_tidied_before_a_sync_compiles_for_it)
 {
+    skip_if_small_work_is_on_host();
     if (on_backend("cpu"))
         skip_test("it compiles nothing");
     untidy_bytes = 0;

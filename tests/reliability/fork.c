@@ -129,6 +129,7 @@ static int resume_in_vain(void *x)
 
 FRESH_DEVICE_TEST(a_device_that_needs_its_driver_does_not_resume)
 {
+    skip_if_small_work_is_on_host();
     if (on_backend("cpu"))
         skip_test("it has no driver");
     lz_array *x = stored(lz_negative(vector_of(LZ_FLOAT32, VALUES(3, 4))));
