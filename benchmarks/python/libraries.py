@@ -75,7 +75,7 @@ class Lazulite(Library):
     module = "lazulite"
     compiles = True
 
-    def __init__(self, device: str, **options: bool) -> None:
+    def __init__(self, device: str, **options: bool | str) -> None:
         super().__init__(device)
         self.lib.set_options(device=device, **options)
         found = self.lib.default_device()

@@ -178,7 +178,8 @@ LZ_APART LZ_FLAT lz_array *lz_try_simple_map(int op, lz_array *const *args, int 
     return count == 1 ? try_simple(NULL, op, args, 1) : try_simple(NULL, op, args, 3);
 }
 
-LZ_APART LZ_FLAT bool lz_try_simple_map_into(lz_array *target, int op, lz_array *const *args, int count)
+LZ_APART LZ_FLAT bool lz_try_simple_map_into(lz_array *target, int op, lz_array *const *args,
+                                             int count)
 {
     if (!target || target->read_only || !target->device || !lz_is_whole(target))
         return false;

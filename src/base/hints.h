@@ -8,7 +8,8 @@
  */
 #define LZ_COLD __attribute__((noinline, cold))
 
-/* The same for a function that is often called, but is too large to be compiled into each caller. */
+/* The same for a function that is often called, but is too large to be compiled into each caller.
+ */
 #define LZ_APART __attribute__((noinline))
 
 #define LZ_RARELY(condition) __builtin_expect(!!(condition), 0)

@@ -47,7 +47,8 @@ static bool are_picks(int count, lz_array *const *arrays)
     lz_view first = *lz_view_of(arrays[0]);
     for (int i = 0; i < count; i++) {
         first.offset = lz_offset(arrays[i]);
-        if (!lz_is_plain_view(arrays[i], arrays[0]) || !lz_view_equal(&first, lz_view_of(arrays[i])))
+        if (!lz_is_plain_view(arrays[i], arrays[0]) ||
+            !lz_view_equal(&first, lz_view_of(arrays[i])))
             return false;
     }
     return !lz_is_on_host(arrays[0]);

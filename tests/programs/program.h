@@ -24,7 +24,7 @@ typedef struct program {
     int64_t lengths[PROGRAM_LENGTHS]; /* the axes of new arrays */
     lz_dtype dtypes[PROGRAM_DTYPES];
     bool release_late;
-    bool starts_streaming; /* as a thread does after a long run of mid-sized steps */
+    bool starts_streaming;  /* as a thread does after a long run of mid-sized steps */
     bool evaluate_together; /* at the end, before the variables are checked */
     const char *option;     /* one that is 0 meanwhile, or NULL */
 } program;

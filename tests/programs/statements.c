@@ -475,7 +475,8 @@ bool run_program(const program *code, FILE *trace)
     char option_before[32] = "";
     world.trace = trace;
     world.release_late = code->release_late;
-    lz_thread_ledger = code->starts_streaming ? (lz_ledger){LZ_FULL_BALANCE / 4, true} : (lz_ledger){0};
+    lz_thread_ledger =
+        code->starts_streaming ? (lz_ledger){LZ_FULL_BALANCE / 4, true} : (lz_ledger){0};
     if (code->option) {
         twin_trace("lz_set_option(\"%s\", \"0\");\n", code->option);
         snprintf(option_before, sizeof option_before, "%s", lz_option(code->option));

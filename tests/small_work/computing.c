@@ -124,7 +124,8 @@ static lz_array *draws_with(const char *small_work)
     lz_array *parts[4];
     parts[0] = lz_random_uniform(generator, device, LZ_FLOAT32, SHAPE(5));
     parts[1] = lz_random_normal(generator, device, LZ_FLOAT32, SHAPE(3));
-    parts[2] = lz_random_integers(generator, device, LZ_INT16, SHAPE(7), lz_int(-9), lz_int(900), 0);
+    parts[2] =
+        lz_random_integers(generator, device, LZ_INT16, SHAPE(7), lz_int(-9), lz_int(900), 0);
     parts[3] = lz_random_uniform(generator, device, LZ_FLOAT32, SHAPE(1));
     return lz_concat(COUNT_OF(parts), parts, 0);
 }

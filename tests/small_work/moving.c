@@ -182,7 +182,8 @@ DEVICE_TEST(joined_picks_are_a_snapshot_along_any_axis)
     lz_array *flipped = lz_flip(table, AXES(0, 2));
     int64_t rows[] = {4, 0, 0, 3, 1, 2, 4, 1, 3};
     lz_array *taken = stored(lz_take(flipped, lz_from_host(device, LZ_INT64, SHAPE(9), rows), 0));
-    lz_array *last = rows_of(flipped, 9, rows, true, -1), *wide = rows_of(flipped, 9, rows, false, 1);
+    lz_array *last = rows_of(flipped, 9, rows, true, -1),
+             *wide = rows_of(flipped, 9, rows, false, 1);
     lz_array *tall = rows_of(flipped, 9, rows, false, 0);
     assert_ok(lz_assign(element(table, 0), lz_float(-1)));
     assert_same(last, lz_permute_dims(taken, AXES(1, 2, 0)));

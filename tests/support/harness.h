@@ -52,10 +52,10 @@ void skip_if_simulated(void);
 
 void skip_unless_thorough(void);
 
-/* Device tests run once with each value of "small_work", which is "device" unless the runner is told
- * otherwise. One that needs its arrays to reach the device, to be pending or to fail at a read,
- * calls the first of these, and is skipped under "auto". One of small work itself calls the second,
- * and has "auto" in both runs. */
+/* Device tests run once with each value of "small_work", which is "device" unless the runner is
+ * told otherwise. One that needs its arrays to reach the device, to be pending or to fail at a
+ * read, calls the first of these, and is skipped under "auto". One of small work itself calls the
+ * second, and has "auto" in both runs. */
 void skip_if_small_work_is_on_host(void);
 void put_small_work_on_host(void);
 
