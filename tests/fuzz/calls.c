@@ -470,6 +470,7 @@ static uint64_t run_sequence(session *s, const uint8_t *data, size_t size, bool 
     s->traced = getenv("FUZZ_TRACE") != NULL;
     fill_slots(s);
     unsigned failing = draw(s), room = draw(s);
+    lz_set_option("small_work", room < 128 ? "device" : "auto");
     limit_memory(room % 2 && !eagerly ? 256 * (1 + (room / 2 % 16)) : ROOM_ENOUGH);
     heap_faults.timer->calls_left = failing / 2;
     heap_faults.timer->lasting = false;

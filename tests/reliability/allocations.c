@@ -21,6 +21,19 @@ FRESH_HOST_TEST(the_heap_runs_out_at_each_allocation_in_turn)
     ck_assert_int_gt(run_ordeal((ordeal){&heap_faults, .lasting = true, .cold = true}), 10);
 }
 
+FRESH_HOST_TEST(each_host_allocation_of_small_work_fails_in_turn)
+{
+    start_cpu();
+    /* The device makes its table of checks once, and only a troubled run would need it. */
+    lz_scope_begin();
+    lz_array *indices = lz_abs(vector_of(LZ_INT64, VALUES(1, 0)));
+    assert_values(lz_take(indices, indices, 0), VALUES(0, 1));
+    lz_scope_end();
+    put_small_work_on_host();
+    ck_assert_int_gt(run_ordeal((ordeal){&heap_faults, .cold = true}), 10);
+    ck_assert_int_gt(run_ordeal((ordeal){&heap_faults, .lasting = true, .cold = true}), 10);
+}
+
 /* Here the generator, the compiler's wrapper and the disk cache allocate too. */
 FRESH_HOST_TEST(each_host_allocation_on_the_way_to_cuda_fails_in_turn)
 {

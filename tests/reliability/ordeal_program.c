@@ -56,6 +56,23 @@ static void eval_many_rows(lz_array *x)
     lz_eval(40, rows);
 }
 
+static lz_array *stacked_rows(lz_array *x)
+{
+    lz_array *rows[10];
+    for (int i = 0; i < 10; i++)
+        rows[i] = lz_slice(x, 0, i * 7 % 10, (i * 7 % 10) + 2, 1);
+    return lz_stack(10, rows, 0);
+}
+
+/* Enough small arrays that some share a page. */
+static lz_array *plus_small_rows(lz_array *x)
+{
+    x = lz_reshape(x, SHAPE(-1, 4));
+    for (int i = 0; i < 5; i++)
+        x = lz_add(x, upload(SHAPE(4)));
+    return lz_max(x, AXES(0), 0);
+}
+
 static lz_array *export_and_import(lz_array *x)
 {
     void *address;
@@ -173,6 +190,8 @@ static void read_some(lz_array *x)
     X(mask, true, bind(a, OTHER, lz_index(a[RESULT], ITEMS(LZ_BY(lz_less(a[RESULT], lz_int(40))))))) \
     X(unique, true, bind(a, OTHER, unique_inverse(a[WHOLE]))) \
     X(join, false, bind(a, OTHER, lz_concat(ARRAYS(dice(), computed_indices(a)), 0))) \
+    X(stack, false, bind(a, OTHER, stacked_rows(lz_negative(a[LONG])))) \
+    X(pages, false, bind(a, EARLIER, plus_small_rows(a[LONG]))) \
     X(export, false, bind(a, IMPORTED, export_and_import(a[SHARED]))) \
     X(shared_write, false, add_into(a[SHARED], lz_float(1))) \
     X(file, false, bind(a, OTHER, through_npy(a[OTHER]))) \
