@@ -363,6 +363,7 @@ DEVICE_TEST(nan_in_a_right_side_spoils_only_its_own_least_squares)
 FRESH_DEVICE_TEST(too_little_memory_is_an_error_that_changes_no_array)
 {
     skip_unless_thorough();
+    skip_if_small_work_is_on_host();
     enum { N = 48, STEP = N * N * 4 };
     lz_array *x = stored(lz_add(lz_eye(device, LZ_FLOAT32, N, N, 0), lz_int(1)));
     const double *before = read_doubles(x);
@@ -394,6 +395,7 @@ FRESH_DEVICE_TEST(too_little_memory_is_an_error_that_changes_no_array)
 
 DEVICE_TEST(only_opencl_falls_back_on_the_host)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = good_matrix();
     FOR_EACH_CALL(i, 0) {
         mark_counters();

@@ -189,6 +189,7 @@ DEVICE_TEST(fallbacks_nest_and_may_straddle_a_profiles_ends)
 
 DEVICE_TEST(the_hosts_lapack_has_a_row)
 {
+    skip_if_small_work_is_on_host();
     lz_array *a = stored(lz_eye(device, LZ_FLOAT32, 8, 8, 0));
     lz_profile *profile = start_profile();
     lz_region_begin("factor");

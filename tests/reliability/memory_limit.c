@@ -61,6 +61,7 @@ DEVICE_TEST(sums_of_batches_run_though_their_history_fills_the_device_to_the_byt
 /* Until the device has said that its indices were good, its values on the host cannot be used. */
 FRESH_DEVICE_TEST(a_gather_that_was_spilled_can_be_read_twice)
 {
+    skip_if_small_work_is_on_host();
     skip_unless_thorough();
     lz_array *x = stored(vector_of(LZ_INT32, VALUES(-2, -1, 0)));
     lz_array *taken = stored(lz_take(x, lz_negative(x), 0));

@@ -100,7 +100,8 @@ static bool use_in_another_way(int number, int round, lz_array *row)
         return lz_export(lz_copy(row), NULL, &address, &(int64_t){0}) == LZ_OK;
     default:
         lz_release(lz_retain(ones));
-        return lz_set_option("cache_limit", "1G") == LZ_OK && lz_stat("launches") > 0;
+        return lz_set_option("cache_limit", "1G") == LZ_OK &&
+               lz_stat("launches") + lz_stat("host_ops") > 0;
     }
 }
 
