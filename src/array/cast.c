@@ -6,8 +6,10 @@
 
 bool lz_scalar_fits(const lz_array *scalar, lz_dtype dtype)
 {
-    return !scalar->weak || !lz_is_integer(scalar->dtype) || !lz_is_integer(dtype) ||
-           lz_wide_fits(lz_wide_value(scalar), dtype);
+    if (!scalar->weak || !lz_is_integer(scalar->dtype) || !lz_is_integer(dtype))
+        return true;
+    /* Every integer dtype holds these, which are most that programs write. */
+    return scalar->value.u64 <= INT8_MAX || lz_wide_fits(lz_wide_value(scalar), dtype);
 }
 
 bool lz_check_scalar_fits(const lz_array *scalar, lz_dtype dtype)

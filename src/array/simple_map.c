@@ -4,16 +4,19 @@
 #include "array/new_node.h"
 #include "exec/evaluate.h"
 
-enum { NOT_SIMPLE = UINT8_MAX };
+/* In place of a result's dtype. The second is for int64 in an op that takes it as float64. */
+enum { NOT_SIMPLE = UINT8_MAX, AS_FLOAT64 = UINT8_MAX - 1 };
 
 LZ_COLD static uint8_t find_simple_result(int op, lz_dtype dtype)
 {
     lz_signature signature;
     bool is_special = op == LZ_OP_CHECKED_DIVIDE || op == LZ_OP_CHECKED_REMAINDER ||
                       op == LZ_OP_TRUNC_POW || (op == LZ_OP_POW && !lz_is_inexact(dtype));
-    bool is_simple = !is_special && op != LZ_OP_LDEXP && lz_op_signature(op, dtype, &signature) &&
-                     signature.operands[1] == dtype;
-    return is_simple ? (uint8_t)signature.result : NOT_SIMPLE;
+    if (is_special || op == LZ_OP_LDEXP || !lz_op_signature(op, dtype, &signature))
+        return NOT_SIMPLE;
+    if (signature.operands[1] == dtype)
+        return (uint8_t)signature.result;
+    return dtype == LZ_INT64 && signature.operands[1] == LZ_FLOAT64 ? AS_FLOAT64 : NOT_SIMPLE;
 }
 
 static uint8_t simple_result(int op, lz_dtype dtype)
@@ -141,7 +144,9 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
     if (!largest && !target)
         dtype = scalars_dtype(args + is_where, count - is_where);
     uint8_t result = dtype ? simple_result(op, dtype) : NOT_SIMPLE;
-    if (result == NOT_SIMPLE)
+    if (result == AS_FLOAT64 && !largest)
+        result = simple_result(op, dtype = LZ_FLOAT64);
+    if (result >= AS_FLOAT64)
         return NULL;
     if (target && (target->dtype != result || target->device != largest->device ||
                    target->layout != largest->layout))

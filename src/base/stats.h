@@ -2,6 +2,8 @@
 #ifndef LZ_BASE_STATS_H
 #define LZ_BASE_STATS_H
 
+#include "base/lock.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -32,6 +34,24 @@ extern _Atomic int64_t lz_stats[LZ_STAT_COUNT];
 static inline void lz_count(lz_stat_id stat, int64_t amount)
 {
     atomic_fetch_add_explicit(&lz_stats[stat], amount, memory_order_relaxed);
+}
+
+/* An atomic addition would be a tenth of an operation on elements. So the first thread to count one
+ * has a tally of its own, which lz_stat adds to the others'. */
+extern _Atomic uintptr_t lz_tally_owner;
+extern _Atomic int64_t lz_tally;
+
+static inline void lz_tally_host_op(void)
+{
+    uintptr_t owner = atomic_load_explicit(&lz_tally_owner, memory_order_relaxed);
+    if (owner == lz_this_thread()) {
+        int64_t count = atomic_load_explicit(&lz_tally, memory_order_relaxed);
+        atomic_store_explicit(&lz_tally, count + 1, memory_order_relaxed);
+        return;
+    }
+    if (owner == 0)
+        atomic_compare_exchange_strong(&lz_tally_owner, &owner, lz_this_thread());
+    lz_count(LZ_STAT_HOST_OPS, 1);
 }
 
 /* Adds to "bytes_in_use", and keeps "peak_bytes". */

@@ -71,7 +71,7 @@ extern const lz_dtype_traits lz_dtypes[LZ_DTYPE_END];
 
 static inline bool lz_is_dtype(lz_dtype dtype)
 {
-    return dtype > LZ_AUTO && (int)dtype < LZ_DTYPE_END;
+    return (int)dtype > LZ_AUTO && (int)dtype < LZ_DTYPE_END;
 }
 
 static inline bool lz_is_integer(lz_dtype dtype)
@@ -113,13 +113,56 @@ lz_dtype lz_without_sign(lz_dtype dtype);
 lz_dtype lz_promote(lz_dtype a, lz_dtype b);
 lz_dtype lz_promote_weak(lz_dtype strong, lz_dtype weak);
 
-/* ---- value.c ---- */
+/* ---- Single values ----
+ *
+ * Python's and Ruby's numbers and the usual dtypes take no call through the table in value.c, whose
+ * result is also written in parts and then read whole, which stalls. */
+
+lz_value lz_cast_by_table(lz_value value, lz_dtype from, lz_dtype to);
+lz_value lz_load_by_table(const void *memory, lz_dtype dtype);
+void lz_store_by_table(void *memory, lz_value value, lz_dtype dtype);
+
+static inline lz_value lz_word_value(const void *memory, size_t bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, memory, bytes);
+    lz_value value = {0};
+    value.u64 = word;
+    return value;
+}
 
 /* Gives the bits that LZ_OP_CAST gives on a device. */
-lz_value lz_value_cast(lz_value value, lz_dtype from, lz_dtype to);
+static inline lz_value lz_value_cast(lz_value value, lz_dtype from, lz_dtype to)
+{
+    if (from != LZ_FLOAT64 && from != LZ_INT64)
+        return lz_cast_by_table(value, from, to);
+    if (to == LZ_FLOAT32)
+        return lz_word_value(&(float){from == LZ_FLOAT64 ? (float)value.f64 : (float)value.i64}, 4);
+    if (to == LZ_FLOAT64)
+        return lz_word_value(&(double){from == LZ_FLOAT64 ? value.f64 : (double)value.i64}, 8);
+    if (from == LZ_INT64 && lz_is_integer(to))
+        return lz_word_value(&(uint64_t){value.u64 & UINT64_MAX >> (64 - 8 * lz_dtypes[to].size)},
+                             8);
+    return lz_cast_by_table(value, from, to);
+}
 
 /* Between memory, which need not be aligned, and a register. */
-lz_value lz_value_load(const void *memory, lz_dtype dtype);
-void lz_value_store(void *memory, lz_value value, lz_dtype dtype);
+static inline lz_value lz_value_load(const void *memory, lz_dtype dtype)
+{
+    if (dtype == LZ_FLOAT64 || dtype == LZ_INT64)
+        return lz_word_value(memory, 8);
+    return dtype == LZ_FLOAT32 || dtype == LZ_INT32 ? lz_word_value(memory, 4)
+                                                    : lz_load_by_table(memory, dtype);
+}
+
+static inline void lz_value_store(void *memory, lz_value value, lz_dtype dtype)
+{
+    if (dtype == LZ_FLOAT64 || dtype == LZ_INT64)
+        memcpy(memory, &value, 8);
+    else if (dtype == LZ_FLOAT32 || dtype == LZ_INT32)
+        memcpy(memory, &value, 4);
+    else
+        lz_store_by_table(memory, value, dtype);
+}
 
 #endif

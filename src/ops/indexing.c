@@ -133,6 +133,17 @@ static inline bool step_to(const lz_view *view, int axis, int64_t index, int64_t
     return true;
 }
 
+/* The value of an index array of no axes, such as the result of lz_argmax, if the host has it. */
+static LZ_APART bool peek_index(const lz_array *x, lz_array *array, int64_t *index)
+{
+    lz_value value;
+    if (!array || !x->device || (array->device && array->device != x->device) ||
+        lz_ndim(array) > 0 || !lz_is_integer(array->dtype) || !lz_peek(array, &value))
+        return false;
+    *index = lz_value_cast(lz_value_load(&value, array->dtype), array->dtype, LZ_INT64).i64;
+    return *index >= 0 || array->dtype != LZ_UINT64;
+}
+
 /* Where in the storage the element lies, if the items are a valid integer for each axis. Reading
  * them as a subscript would be most of what a loop over elements costs. */
 static inline bool find_element(const lz_array *x, int count, const lz_index_item *items,
@@ -142,9 +153,14 @@ static inline bool find_element(const lz_array *x, int count, const lz_index_ite
         return false;
     const lz_view *view = &x->layout->view;
     *offset = view->offset;
-    for (int axis = 0; axis < count; axis++)
-        if (items[axis].kind != LZ_INDEX_INTEGER || !step_to(view, axis, items[axis].start, offset))
+    for (int axis = 0; axis < count; axis++) {
+        int64_t index = items[axis].start;
+        bool is_known =
+            items[axis].kind == LZ_INDEX_INTEGER ||
+            (items[axis].kind == LZ_INDEX_ARRAY && peek_index(x, items[axis].array, &index));
+        if (!is_known || !step_to(view, axis, index, offset))
             return false;
+    }
     return true;
 }
 

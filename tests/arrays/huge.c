@@ -22,6 +22,7 @@ static lz_array *huge_zeros(void)
 
 DEVICE_TEST(indexing_and_reductions_reach_past_two_billion)
 {
+    skip_if_small_work_is_on_host();
     lz_array *x = huge_zeros();
     assert_ok(lz_index_assign(x, ITEMS(LZ_AT(-1)), lz_int(7)));
     lz_array *far = computed(INTEGERS(HUGE_SIZE - 3, 4, -3));

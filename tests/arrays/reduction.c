@@ -269,7 +269,7 @@ DEVICE_TEST(bad_reductions_are_refused)
     assert_refused(lz_sum(x, AXES(2), LZ_AUTO, 0), LZ_ERROR_AXIS, "lz_sum");
     assert_refused(lz_sum(x, AXES(1, -1), LZ_AUTO, 0), LZ_ERROR_AXIS, "lz_sum");
     assert_refused(lz_sum(x, 1, NULL, LZ_AUTO, 0), LZ_ERROR_VALUE, "lz_sum");
-    assert_refused(lz_prod(x, ALL_AXES, (lz_dtype)-3, 0), LZ_ERROR_TYPE, "lz_prod");
+    assert_refused(lz_prod(x, ALL_AXES, (lz_dtype)-3, 0), LZ_ERROR_TYPE, "lz_prod", "-3 is not");
     assert_refused(lz_any(x, ALL_AXES, LZ_DESCENDING), LZ_ERROR_VALUE, "lz_any", "flag");
     assert_refused(lz_mean(x, ALL_AXES, LZ_BOOL, 0), LZ_ERROR_TYPE, "bool");
     assert_refused(lz_std(x, ALL_AXES, 0, LZ_INT32, 0), LZ_ERROR_TYPE, "lz_std", "int32");

@@ -19,6 +19,7 @@ static void check_step(problem *running, int most_launches, int gemms)
 
 static void check_workload(const workload *work, int most_launches, int gemms)
 {
+    skip_if_small_work_is_on_host();
     problem running;
     ck_assert_ptr_nonnull(work);
     ck_assert_msg(problem_open(&running, work, device, simulated() ? SIMULATED_SHRINK : SHRINK),

@@ -36,6 +36,32 @@ DEVICE_TEST(small_indexing_masks_and_joins_leave_the_device_alone)
     ck_assert_int_eq(device_work(), 0);
 }
 
+DEVICE_TEST(a_position_that_the_host_has_computed_picks_an_element)
+{
+    put_small_work_on_host();
+    lz_array *x = vector_of(LZ_FLOAT32, VALUES(3, 9, 4));
+    lz_array *best = lz_argmax(x, LZ_ALL_AXES, NULL, 0),
+             *last = lz_negative(lz_astype(best, LZ_INT8));
+    mark_counters();
+    assert_ok(lz_index_assign(x, ITEMS(LZ_BY(last)), lz_index(x, ITEMS(LZ_BY(best)))));
+    assert_values(x, VALUES(3, 9, 9));
+    ck_assert_int_eq(device_work() + counted("host_ops"), 0);
+    assert_refused(lz_index(x, ITEMS(LZ_BY(lz_astype(last, LZ_UINT64)))), LZ_ERROR_INDEX,
+                   "18446744073709551615");
+}
+
+DEVICE_TEST(integer_elements_divide_as_floats)
+{
+    put_small_work_on_host();
+    lz_array *x = vector_of(LZ_INT64, VALUES(7, 2));
+    lz_scalar_room rooms[2];
+    lz_array *quotient = lz_divide(lz_index_in(&rooms[0], x, ITEMS(LZ_AT(0))),
+                                   lz_index_in(&rooms[1], x, ITEMS(LZ_AT(1))));
+    assert_dtype(quotient, LZ_FLOAT64);
+    ck_assert(number_of(quotient) == 3.5);
+    ck_assert_int_eq(device_work(), 0);
+}
+
 DEVICE_TEST(tiny_products_and_factorisations_leave_the_device_alone)
 {
     put_small_work_on_host();

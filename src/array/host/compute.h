@@ -8,7 +8,7 @@
 
 static inline void lz_count_host_op(void)
 {
-    lz_count(LZ_STAT_HOST_OPS, 1);
+    lz_tally_host_op();
     const lz_observer *observer = lz_observing();
     if (observer)
         observer->host_op();
