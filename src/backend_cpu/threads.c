@@ -1,5 +1,7 @@
 #include "backend_cpu/threads.h"
 
+#include "base/cores.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -43,21 +45,10 @@ static atomic_int thread_count = 1;
 static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
 static bool survives_fork;
 
-static int64_t core_count(void)
-{
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? online : 1;
-}
-
 void lz_cpu_set_threads(int64_t count)
 {
     if (count <= 0)
-        count = core_count();
+        count = lz_usable_cores();
     thread_count = count < MOST_THREADS ? (int)count : MOST_THREADS;
 }
 

@@ -1,35 +1,34 @@
 #include "base/compile_threads.h"
 
-#include <pthread.h>
+#include "base/cores.h"
+
 #include <signal.h>
 #include <stdint.h>
-#include <unistd.h>
 
 enum { MOST_COMPILERS = 16, COMPILER_STACK_BYTES = 16 << 20 };
 
-static int start(int wanted, void *(*work)(void *), void *argument, pthread_t *threads)
+bool lz_start_compiler(pthread_t *thread, void *(*work)(void *argument), void *argument)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
-        return 0;
+        return false;
     pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    int count = 0;
-    while (count < wanted && count < cores && count < MOST_COMPILERS &&
-           pthread_create(&threads[count], &attributes, work, argument) == 0)
-        count++;
+    bool started = pthread_create(thread, &attributes, work, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    return count;
+    return started;
 }
 
 void lz_run_compilers(int wanted, void *(*work)(void *argument), void *argument)
 {
     pthread_t threads[MOST_COMPILERS];
-    int count = start(wanted, work, argument, threads);
+    int cores = lz_usable_cores(), count = 0;
+    while (count < wanted && count < cores && count < MOST_COMPILERS &&
+           lz_start_compiler(&threads[count], work, argument))
+        count++;
     for (int i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
     if (count == 0)
@@ -55,7 +54,7 @@ bool lz_run_with_stack(size_t bytes, void *(*work)(void *argument), void *argume
     pthread_t thread;
     if (stack_left() >= bytes)
         work(argument);
-    else if (start(1, work, argument, &thread) == 1)
+    else if (lz_start_compiler(&thread, work, argument))
         pthread_join(thread, NULL);
     else
         return false;

@@ -3,8 +3,12 @@
 #ifndef LZ_BASE_COMPILE_THREADS_H
 #define LZ_BASE_COMPILE_THREADS_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+/* Starts one, which takes no signals. */
+bool lz_start_compiler(pthread_t *thread, void *(*work)(void *argument), void *argument);
 
 /* Calls `work` on each of up to `wanted` such threads, and waits for them. If none can be started,
  * it calls it once itself. */

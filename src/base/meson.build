@@ -1,5 +1,7 @@
 core_sources += files(
+  'background.c',
   'compile_threads.c',
+  'cores.c',
   'error.c',
   'file.c',
   'hash.c',
