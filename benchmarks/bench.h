@@ -27,7 +27,7 @@ enum { MAX_BASELINES = 3 };
 typedef struct result {
     const workload *workload;
     int64_t bytes;
-    measurement fused, unfused;
+    measurement fused, interpreted, unfused; /* the second on a GPU alone */
     baseline baselines[MAX_BASELINES];
     int baseline_count;
 } result;

@@ -7,7 +7,7 @@
 
 static const char usage[] =
     "usage: lazulite-bench [OPTION...] [WORKLOAD...]\n"
-    "Runs each workload fused and unfused, checks its values, and times one step.\n"
+    "Runs each workload fused, interpreted and unfused, checks its values, and times a step.\n"
     "  --device NAME   cuda, opencl, cpu or cuda:1, rather than the default device\n"
     "  --shrink N      divide the large sizes by N (1 on a GPU, else 16)\n"
     "  --json          print JSON rather than a table\n"
@@ -60,8 +60,7 @@ static void print_usage(void)
 static bool run(const request *wanted, int name_count, char *const *names)
 {
     lz_device *device = wanted->device ? lz_device_get(wanted->device) : lz_default_device();
-    /* Dozens of programs in one process must each be fused as if it were alone. */
-    if (!device || lz_set_option("compile_budget", "1000000") != LZ_OK) {
+    if (!device) {
         fprintf(stderr, "%s\n", lz_error_message());
         return false;
     }

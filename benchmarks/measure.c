@@ -1,9 +1,10 @@
-/* Runs one workload fused and unfused: checks it, counts a step, and times it. */
+/* Runs one workload fused, interpreted and unfused: checks it, counts a step, and times it. */
 #include "bench.h"
 #include "timing.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* An odd number, so that the median is one of them. */
 enum { BATCHES = 7 };
@@ -74,11 +75,28 @@ bool error_is_small(double error)
     return false;
 }
 
+/* Steps until the kernels that are compiled in the background have all taken over. */
+static bool await_kernels(problem *running)
+{
+    enum { MOST_SECONDS = 60 };
+    for (double start = seconds_now(); seconds_now() - start < MOST_SECONDS;) {
+        int64_t before = lz_stat("interpreted");
+        if (!step_problem(running) || !wait_for_library(NULL))
+            return false;
+        if (lz_stat("interpreted") == before)
+            return true;
+    }
+    fprintf(stderr, "it is still interpreted after %d s\n", MOST_SECONDS);
+    return false;
+}
+
 static bool measure_steps(problem *running, bool timed, measurement *measured)
 {
     measured->first_ms = time_batch(1, step_problem, wait_for_library, running) * 1e3;
     measured->error = problem_error(running, running->outputs);
     if (!error_is_small(measured->error) || !count_step(running, measured))
+        return false;
+    if (timed && strcmp(lz_option("compile"), "background") == 0 && !await_kernels(running))
         return false;
     if (timed)
         measured->step_us =
@@ -87,16 +105,22 @@ static bool measure_steps(problem *running, bool timed, measurement *measured)
 }
 
 /* Each way starts from new inputs, since a step may replace them. */
-static bool measure_one_way(lz_device *device, int64_t shrink, bool timed, bool fused,
+static bool measure_one_way(lz_device *device, int64_t shrink, bool timed, measurement *way,
                             result *measured)
 {
-    measurement *way = fused ? &measured->fused : &measured->unfused;
+    bool fused = way == &measured->fused, interpreted = way == &measured->interpreted;
+    char usual[16];
+    snprintf(usual, sizeof usual, "%s", lz_option("compile"));
     problem running;
     bool done = problem_open(&running, measured->workload, device, shrink) &&
-                lz_set_option("fusion", fused ? "1" : "0") == LZ_OK &&
+                lz_set_option("fusion", fused || interpreted ? "1" : "0") == LZ_OK &&
+                lz_set_option("compile", interpreted ? "never"
+                                         : fused     ? usual
+                                                     : "wait") == LZ_OK &&
                 measure_steps(&running, timed, way);
     lz_set_option("fusion", "1");
-    const char *stage = fused ? "fused" : "unfused";
+    lz_set_option("compile", usual);
+    const char *stage = fused ? "fused" : interpreted ? "interpreted" : "unfused";
     if (done && fused) {
         stage = "in a baseline";
         measured->bytes = problem_bytes(&running);
@@ -112,7 +136,10 @@ static bool measure_one_way(lz_device *device, int64_t shrink, bool timed, bool 
 bool measure_workload(const workload *work, lz_device *device, int64_t shrink, bool timed,
                       result *measured)
 {
-    *measured = (result){.workload = work, .fused.step_us = NAN, .unfused.step_us = NAN};
-    bool fused = measure_one_way(device, shrink, timed, true, measured);
-    return measure_one_way(device, shrink, timed, false, measured) && fused;
+    *measured = (result){
+        .workload = work, .fused.step_us = NAN, .interpreted.step_us = NAN, .unfused.step_us = NAN};
+    bool right = measure_one_way(device, shrink, timed, &measured->fused, measured);
+    if (lz_device_is_gpu(device))
+        right &= measure_one_way(device, shrink, timed, &measured->interpreted, measured);
+    return measure_one_way(device, shrink, timed, &measured->unfused, measured) && right;
 }

@@ -34,6 +34,9 @@ static void print_rows(const result *measured)
     printf(" %7.0e | %8" PRId64, fmax(fused->error, unfused->error), unfused->launches);
     print_cell(10, 1, unfused->step_us);
     print_cell(6, 1, unfused->step_us / fused->step_us);
+    printf(" |");
+    print_cell(10, 1, measured->interpreted.step_us);
+    print_cell(6, 1, measured->interpreted.step_us / fused->step_us);
     putchar('\n');
 
     for (int i = 0; i < measured->baseline_count; i++) {
@@ -90,6 +93,7 @@ static void print_object(const result *measured)
            measured->workload->name, measured->bytes);
     print_number("ratio", measured->unfused.step_us / measured->fused.step_us);
     print_measurement("fused", &measured->fused, measured->bytes);
+    print_measurement("interpreted", &measured->interpreted, measured->bytes);
     print_measurement("unfused", &measured->unfused, measured->bytes);
     printf(",\n   \"baselines\": [");
     for (int i = 0; i < measured->baseline_count; i++) {
@@ -115,10 +119,10 @@ void report_begin(lz_device *device, int64_t shrink, bool json)
     }
     printf("%s: %s, sizes divided by %" PRId64 "\n\n", lz_device_name(device),
            lz_device_description(device), shrink);
-    printf("%-18s %-63s | unfused\n", "", "fused");
-    printf("%-18s %8s %5s %5s %6s %10s %7s %8s %7s | %8s %10s %6s\n", "workload", "launches",
-           "gemms", "packs", "copies", "step us", "GB/s", "first ms", "error", "launches",
-           "step us", "ratio");
+    printf("%-18s %-63s | %-26s | interpreted\n", "", "fused", "unfused");
+    printf("%-18s %8s %5s %5s %6s %10s %7s %8s %7s | %8s %10s %6s | %10s %6s\n", "workload",
+           "launches", "gemms", "packs", "copies", "step us", "GB/s", "first ms", "error",
+           "launches", "step us", "ratio", "step us", "ratio");
 }
 
 void report_result(const result *measured)

@@ -23,6 +23,7 @@ foreach folder : [
   'arrays',
   'small_work',
   'programs',
+  'interpreter',
   'files',
   'profiler',
   'reliability',

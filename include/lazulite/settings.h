@@ -21,7 +21,8 @@ LZ_API const char *lz_version(void);
  *   memory_limit    bytes for each device, or as in "512M" and "2G"; 0 is no limit
  *   cache_dir       where compiled kernels are kept; "" keeps none
  *   cache_limit     bytes for that folder
- *   compile_budget  kernels that may be compiled before small new graphs run unfused
+ *   compile         on a GPU, "background": a kernel is interpreted until it is compiled, with the
+ *                   same bits; "wait": for the compiler; or "never": all that can be is interpreted
  *   threads         for the "cpu" device, read when it starts; 0 is one for each core
  *   opencl_loops    "auto", or "gpu" or "cpu" to force a loop shape; read when a device starts
  *   cuda_graphs     1; with 0, an evaluation that repeats is never replayed as a CUDA graph
@@ -44,6 +45,7 @@ LZ_API const char *lz_option(const char *name);
  *   uploads        transfers to a device
  *   downloads      transfers from a device, each of which waits
  *   compiles       kernels compiled; on "cpu", prepared
+ *   interpreted    of the launches and copies, those that a GPU ran with no kernel of their own
  *   disk_hits      kernels loaded from the disk cache
  *   plan_hits      evaluations that found their plan ready
  *   plan_misses    evaluations that had to plan

@@ -137,6 +137,10 @@
     X(nvrtcResult, nvrtcGetPTXSize, (nvrtcProgram, size_t *)) \
     X(nvrtcResult, nvrtcGetPTX, (nvrtcProgram, char *))
 
+/* From CUDA 12.8 on. */
+#define LZ_NVRTC_RECENT_FUNCTIONS(X) \
+    X(nvrtcResult, nvrtcSetFlowCallback, (nvrtcProgram, int (*)(void *, void *), void *))
+
 #define LZ_CUBLAS_TYPES(X) \
     X(cublasStatus_t, int) \
     X(cublasOperation_t, int) \
@@ -238,6 +242,10 @@ typedef struct lz_cuda_profiling_api {
 typedef struct lz_nvrtc_api {
     LZ_NVRTC_FUNCTIONS(LZ_FUNCTION_MEMBER)
 } lz_nvrtc_api;
+
+typedef struct lz_nvrtc_recent_api {
+    LZ_NVRTC_RECENT_FUNCTIONS(LZ_FUNCTION_MEMBER)
+} lz_nvrtc_recent_api;
 
 typedef struct lz_cublas_api {
     LZ_CUBLAS_FUNCTIONS(LZ_FUNCTION_MEMBER)

@@ -1,5 +1,6 @@
 #include "backend_cuda/compiler.h"
 
+#include "base/background.h"
 #include "base/error.h"
 
 #include <stdio.h>
@@ -30,6 +31,9 @@ static lz_status load_library(lz_nvrtc *nvrtc, lz_cuda_platform platform)
     char builtins[64];
     snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d", nvrtc->major, nvrtc->minor);
     lz_library_load_beside(&nvrtc->api, builtins);
+
+    static const char *const recent[] = {LZ_NVRTC_RECENT_FUNCTIONS(LZ_FUNCTION_NAME) NULL};
+    lz_library_extend(&nvrtc->api, recent, &nvrtc->recent);
     return LZ_OK;
 }
 
@@ -159,6 +163,12 @@ static lz_status take_image(const lz_nvrtc *nvrtc, nvrtcProgram program, lz_bina
     return status;
 }
 
+static int should_cancel(void *job, void *reserved)
+{
+    (void)reserved;
+    return lz_is_abandoned(job);
+}
+
 lz_status lz_nvrtc_compile(const lz_nvrtc *nvrtc, const char *name, const char *source,
                            bool fast_math, lz_binary *binary)
 {
@@ -166,6 +176,8 @@ lz_status lz_nvrtc_compile(const lz_nvrtc *nvrtc, const char *name, const char *
     lz_status status = NVRTC_CALL(nvrtc, nvrtcCreateProgram, &program, source, name, 0, NULL, NULL);
     if (status != LZ_OK)
         return status;
+    if (nvrtc->recent.nvrtcSetFlowCallback && lz_current_job())
+        (void)nvrtc->recent.nvrtcSetFlowCallback(program, should_cancel, (void *)lz_current_job());
     option_list options;
     list_options(nvrtc, fast_math, &options);
     nvrtcResult result = nvrtc->api.nvrtcCompileProgram(program, options.count, options.items);

@@ -7,6 +7,7 @@
 
 typedef struct lz_nvrtc {
     lz_nvrtc_api api;
+    lz_nvrtc_recent_api recent; /* NULL in an older version */
     int major, minor;
     int architecture;
     bool emits_ptx; /* the card is newer than NVRTC, so the driver finishes the work */

@@ -176,6 +176,7 @@ static lz_status describe(lz_cuda_context *cuda, CUdevice device, lz_device_info
                    .has_atomics64 = true,
                    .group_size = LZ_USUAL_GROUP,
                    .largest_group = LZ_LARGEST_GROUP,
+                   .shared_bytes = LZ_MOST_SHARED_BYTES,
                    .argument_bytes = LZ_CUDA_ARGUMENT_BYTES,
                    .buffer_arguments = LZ_CUDA_BUFFER_ARGUMENTS},
         .is_gpu = true,
@@ -266,6 +267,8 @@ lz_status lz_cuda_open(int number, lz_context **context, lz_device_info *info)
         status = describe(cuda, device, info);
     if (status == LZ_OK)
         status = lz_nvrtc_open(&cuda->nvrtc, cuda->platform);
+    if (status == LZ_OK)
+        lz_cublas_load_early(cuda->platform);
     if (status == LZ_OK)
         status = start(cuda, device);
     if (status != LZ_OK) {

@@ -178,6 +178,8 @@ lz_status lz_cuda_note_captured_kernel(lz_cuda_context *cuda);
 /* ---- cublas.c ---- */
 
 /* Starts it if need be, and leaves no error. */
+/* Loads the library in the background, while the context starts. */
+void lz_cublas_load_early(lz_cuda_platform platform);
 bool lz_cublas_has_started(lz_cuda_context *cuda);
 lz_status lz_cublas_check(lz_cuda_context *cuda, cublasStatus_t result, const char *call);
 

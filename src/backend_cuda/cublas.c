@@ -1,6 +1,8 @@
 /* cuBLAS's handle, which products and factorisations share, and the tables of its batched calls. */
 #include "backend_cuda/context.h"
 
+#include "base/background.h"
+#include "base/options.h"
 #include "base/rounding.h"
 
 /* ---- The handle ---- */
@@ -67,6 +69,28 @@ bool lz_cublas_has_started(lz_cuda_context *cuda)
         lz_phase_end(phase, "start cuBLAS");
     }
     return blas->handle != NULL;
+}
+
+typedef struct early_load {
+    lz_background_job job;
+    lz_cuda_platform platform;
+} early_load;
+
+static void load_early(lz_background_job *job)
+{
+    lz_library library = lz_cublas_library(((early_load *)job)->platform);
+    (void)lz_library_try(&library, &(lz_cublas_api){0});
+}
+
+/* The handle takes device memory, so it is left to the first product. Devices start one at a time,
+ * and one load serves them all. */
+void lz_cublas_load_early(lz_cuda_platform platform)
+{
+    static early_load load;
+    if (load.job.run || lz_option_number(LZ_OPTION_COMPILE) != LZ_COMPILE_BACKGROUND)
+        return;
+    load = (early_load){{load_early}, platform};
+    (void)lz_start_job(&load.job);
 }
 
 lz_status lz_cublas_check(lz_cuda_context *cuda, cublasStatus_t result, const char *call)

@@ -186,6 +186,7 @@ static lz_target describe_target(const lz_opencl_context *cl, const char *extens
     while (largest_group > 1 && (size_t)largest_group > group_limit)
         largest_group /= 2;
     size_t argument_bytes = size_property(cl->device, CL_DEVICE_MAX_PARAMETER_SIZE);
+    cl_ulong shared_bytes = ulong_property(cl->device, CL_DEVICE_LOCAL_MEM_SIZE);
     int compute_units = (int)uint_property(cl->device, CL_DEVICE_MAX_COMPUTE_UNITS);
     return (lz_target){
         .dialect = LZ_DIALECT_OPENCL,
@@ -195,6 +196,8 @@ static lz_target describe_target(const lz_opencl_context *cl, const char *extens
         .group_size = largest_group < LZ_USUAL_GROUP ? largest_group : LZ_USUAL_GROUP,
         .largest_group = largest_group,
         .compute_units = compute_units > 0 ? compute_units : 1,
+        .shared_bytes =
+            shared_bytes < LZ_MOST_SHARED_BYTES ? (int)shared_bytes : LZ_MOST_SHARED_BYTES,
         .argument_bytes =
             argument_bytes < MOST_ARGUMENT_BYTES ? (int)argument_bytes : MOST_ARGUMENT_BYTES,
         .buffer_arguments = BUFFER_ARGUMENTS,

@@ -191,12 +191,24 @@ bool lz_library_try(const lz_library *library, void *table)
     return find(&s);
 }
 
-void lz_library_load_beside(const void *table, const char *file)
+static bool find_origin(const void *table, Dl_info *origin)
 {
     void *function;
     memcpy((void *)&function, table, sizeof function);
+    return dladdr(function, origin);
+}
+
+bool lz_library_extend(const void *table, const char *const *functions, void *more)
+{
     Dl_info origin;
-    const char *slash = dladdr(function, &origin) ? strrchr(origin.dli_fname, '/') : NULL;
+    search s = {&(lz_library){.functions = functions}, more};
+    return find_origin(table, &origin) && try_path(&s, origin.dli_fname, RTLD_NOLOAD);
+}
+
+void lz_library_load_beside(const void *table, const char *file)
+{
+    Dl_info origin;
+    const char *slash = find_origin(table, &origin) ? strrchr(origin.dli_fname, '/') : NULL;
     if (!slash)
         return;
     char path[PATH_MAX];

@@ -52,4 +52,7 @@ lz_status lz_library_probe(const lz_library *library, lz_library_facts *facts);
 /* Loads `file` from the folder of the library that filled `table`, if it is there. */
 void lz_library_load_beside(const void *table, const char *file);
 
+/* Fills `more` from the very library that filled `table`, if that has these functions too. */
+bool lz_library_extend(const void *table, const char *const *functions, void *more);
+
 #endif

@@ -35,6 +35,11 @@ static int64_t parse_small_work(const char *text)
     return parse_choice(text, (const char *[]){"auto", "device", NULL});
 }
 
+static int64_t parse_compile(const char *text)
+{
+    return parse_choice(text, (const char *[]){"background", "wait", "never", NULL});
+}
+
 static int64_t parse_loops(const char *text)
 {
     return parse_choice(text, (const char *[]){"auto", "gpu", "cpu", NULL});
@@ -95,9 +100,8 @@ static const struct {
                              "a path of at most 1023 bytes"},
     [LZ_OPTION_CACHE_LIMIT] = {"cache_limit", "LAZULITE_CACHE_LIMIT", "1G", parse_bytes,
                                bytes_values},
-    /* About a minute of compiling: far more kernels than a program with fixed loops needs. */
-    [LZ_OPTION_COMPILE_BUDGET] = {"compile_budget", "LAZULITE_COMPILE_BUDGET", "512", parse_count,
-                                  count_values},
+    [LZ_OPTION_COMPILE] = {"compile", "LAZULITE_COMPILE", "wait", parse_compile,
+                           "background, wait or never"},
     [LZ_OPTION_THREADS] = {"threads", "LAZULITE_THREADS", "0", parse_count, count_values},
     [LZ_OPTION_OPENCL_LOOPS] = {"opencl_loops", "LAZULITE_OPENCL_LOOPS", "auto", parse_loops,
                                 "auto, gpu or cpu"},

@@ -15,6 +15,7 @@
     X(UPLOADS, "uploads")                                                                          \
     X(DOWNLOADS, "downloads")                                                                      \
     X(COMPILES, "compiles")                                                                        \
+    X(INTERPRETED, "interpreted")                                                                  \
     X(DISK_HITS, "disk_hits")                                                                      \
     X(PLAN_HITS, "plan_hits")                                                                      \
     X(PLAN_MISSES, "plan_misses")                                                                  \

@@ -247,20 +247,13 @@ static void declare_results(lz_emitter *e, const uint8_t *roles)
     }
 }
 
-/* Knuth's two-sum, which finds the exact error of an addition. */
 static void emit_compensated_add(lz_emitter *e, int index)
 {
-    lz_dtype dtype = lz_at(e, index)->dtype;
-    const char *type = lz_register_type(e->source, dtype);
-    const char *name = lz_format(e->source, "add_exactly_%s", lz_dtypes[dtype].suffix);
-    if (lz_first_use(e->source, name))
-        lz_text_print(&e->source->helpers,
-                      "DEVICE %s %s(%s a, %s b, %s *lost)\n{\n"
-                      "    const %s sum = a + b, taken = sum - a;\n"
-                      "    *lost += (a - (sum - taken)) + (b - taken);\n"
-                      "    return sum;\n}\n",
-                      type, name, type, type, type, type);
-    lz_line(e->source, "v%d = %s(v%d, part%d, &lost%d);", index, name, index, index, index);
+    lz_source *source = e->source;
+    lz_line(source, "%s",
+            lz_compensate_statement(source, lz_at(e, index)->dtype, lz_format(source, "v%d", index),
+                                    lz_format(source, "lost%d", index),
+                                    lz_format(source, "part%d", index)));
 }
 
 void lz_emit_chunk_work(lz_emitter *e, const uint8_t *roles)

@@ -1,6 +1,7 @@
 /* The frame of a generated kernel: its arguments and its signature. */
 #include "codegen/fused.h"
 #include "ir/arguments.h"
+#include "ir/routine.h"
 
 #include <stdlib.h>
 
@@ -31,12 +32,17 @@ static void declare_argument(void *context, const lz_argument *argument)
     }
 }
 
+void lz_define_positions(lz_source *source, const lz_kernel_form *form)
+{
+    lz_line(source, "typedef %s position;", form->wide ? "long" : "int");
+    lz_line(source, "typedef %s count;", form->wide ? "ulong" : "uint");
+    lz_line(source, "%s", "");
+}
+
 static void emit_signature(lz_emitter *e, const char *name)
 {
     lz_source *source = e->source;
-    lz_line(source, "typedef %s position;", e->form->wide ? "long" : "int");
-    lz_line(source, "typedef %s count;", e->form->wide ? "ulong" : "uint");
-    lz_line(source, "%s", "");
+    lz_define_positions(source, e->form);
     lz_line(source, "typedef struct {");
     lz_visit_arguments(e->kernel, declare_argument, e);
     lz_line(source, "} Arguments;");
@@ -50,12 +56,16 @@ static void emit_signature(lz_emitter *e, const char *name)
     lz_line(source, "    const Arguments p)");
 }
 
+const char *lz_fault_statement(lz_source *source, const char *word)
+{
+    return lz_atomic_statement(source, LZ_OP_MAXIMUM, LZ_INT32, word, "1");
+}
+
 static void emit_fault(lz_emitter *e, int check)
 {
     const char *word = lz_format(e->source, "&%s[%s]", lz_buffer_name(e, e->form->buffer_count - 1),
                                  e->names[e->kernel->instructions[check].operands[2]]);
-    lz_line(e->source, "if (failed%d) { %s }", check,
-            lz_atomic_statement(e->source, LZ_OP_MAXIMUM, LZ_INT32, word, "1"));
+    lz_line(e->source, "if (failed%d) { %s }", check, lz_fault_statement(e->source, word));
 }
 
 static void emit_body(lz_emitter *e)
@@ -102,7 +112,9 @@ char *lz_generate(const lz_kernel *kernel, const lz_target *target)
     char name[LZ_KERNEL_NAME_SIZE];
     lz_kernel_name(kernel, name);
     lz_source source = {target->dialect, kernel->form.fast_math};
-    if (kernel->form.routine)
+    if (kernel->form.routine == LZ_ROUTINE_INTERPRET)
+        lz_generate_interpreter(&source, kernel, target, name);
+    else if (kernel->form.routine)
         lz_generate_routine(&source, kernel, target, name);
     else
         generate_fused(&source, kernel, target, name);

@@ -37,7 +37,18 @@ static inline bool lz_runs(const uint8_t *roles, int index)
     return roles[index] == LZ_ROLE_RUN || roles[index] == LZ_ROLE_KEEP;
 }
 
+/* ---- codegen.c ---- */
+
+/* Defines the types `position` and `count`, which is unsigned. */
+void lz_define_positions(lz_source *source, const lz_kernel_form *form);
+
+/* Sets the fault word at this address. */
+const char *lz_fault_statement(lz_source *source, const char *word);
+
 /* ---- instruction.c ---- */
+
+/* Defines SKIPPED as LZ_NO_OFFSET. */
+void lz_define_skipped(lz_source *source);
 
 const char *lz_buffer_name(lz_emitter *e, int buffer);
 
@@ -86,9 +97,36 @@ void lz_emit_chunk(lz_emitter *e, const uint8_t *roles);
 /* Float sums that loop keep their rounding errors, so that long ones stay accurate. */
 bool lz_is_compensated(const lz_emitter *e, int index);
 
+/* ---- totals.c ---- */
+
+/* The first adds `part` to `total`, and the error to `lost`. The second ends such a sum. */
+const char *lz_compensate_statement(lz_source *source, lz_dtype dtype, const char *total,
+                                    const char *lost, const char *part);
+const char *lz_settle_statement(lz_source *source, const char *total, const char *lost);
+
+/* A function that combines the totals of a row's lanes: the threads whose numbers differ in the
+ * bits from `low` up to `high`. Each applies the op to the same operands in the same order, so all
+ * end with the same bits. */
+typedef struct lz_combiner {
+    const char *name, *type;
+    int size;
+    const char *parameters; /* after its own, each with a comma before it */
+    const char *expression; /* of a and b */
+    bool commutes;
+} lz_combiner;
+
+void lz_print_combiner(lz_source *source, lz_text *text, const lz_combiner *combiner);
+
 /* ---- The kernel's body: map.c and reduce.c ---- */
 
 void lz_emit_map(lz_emitter *e);
 void lz_emit_reduce(lz_emitter *e);
+
+/* Fills this pass's row of `roles`, which starts as zeros. Unless it `keeps`, all that it needs
+ * runs again. */
+void lz_assign_roles(const lz_emitter *e, uint8_t *roles, int pass, int passes, bool keeps);
+
+/* Along contiguous rows, groups that take turns sweep memory together and end together. */
+bool lz_interleaves_shares(const lz_emitter *e);
 
 #endif

@@ -45,10 +45,15 @@ static const char *both(lz_emitter *e, const char *guard, const char *condition)
     return guard ? lz_format(e->source, "%s && %s", guard, condition) : condition;
 }
 
+void lz_define_skipped(lz_source *source)
+{
+    if (lz_first_use(source, "SKIPPED"))
+        lz_text_print(&source->helpers, "#define SKIPPED (-0x7fffffffffffffffL - 1)\n");
+}
+
 static const char *has_offset(lz_emitter *e, const char *guard, const char *offset)
 {
-    if (lz_first_use(e->source, "SKIPPED"))
-        lz_text_print(&e->source->helpers, "#define SKIPPED (-0x7fffffffffffffffL - 1)\n");
+    lz_define_skipped(e->source);
     return both(e, guard, lz_format(e->source, "%s != SKIPPED", offset));
 }
 

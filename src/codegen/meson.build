@@ -19,19 +19,24 @@ core_sources += embed_text.process(
 )
 
 core_sources += files(
+  'bytecode.c',
   'chunk.c',
   'codegen.c',
   'instruction.c',
+  'interpreter.c',
   'map.c',
+  'opcodes.c',
   'reduce.c',
   'routine.c',
   'scalar.c',
   'scalar_text.c',
   'source.c',
+  'totals.c',
 )
 
 core_sources += embed_text.process(
   '../ir/routine_gemm.h',
+  '../ir/routine_interpret.h',
   '../ir/routine_scan.h',
   '../ir/routine_search.h',
   '../ir/routine_sort.h',
@@ -39,6 +44,9 @@ core_sources += embed_text.process(
   'routines/gemm_common.inc',
   'routines/gemm_dots.inc',
   'routines/gemm_tiles.inc',
+  'routines/interpret.inc',
+  'routines/interpret_memory.inc',
+  'routines/interpret_values.inc',
   'routines/merge_items.inc',
   'routines/merge_path.inc',
   'routines/merge_runs.inc',

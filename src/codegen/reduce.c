@@ -23,15 +23,14 @@ static bool ends_in_pass(const lz_instruction *instruction, int pass, int passes
     return instruction->kind == LZ_DO_STORE && instruction->inner && pass == passes - 1;
 }
 
-/* `roles` has a row for each pass. */
-static void assign_roles(const lz_emitter *e, uint8_t *roles, int pass, int passes)
+void lz_assign_roles(const lz_emitter *e, uint8_t *roles, int pass, int passes, bool keeps)
 {
     size_t count = e->form->instruction_count;
     uint8_t *now = roles + (pass * count);
     for (int i = (int)count - 1; i >= 0; i--) {
         if (ends_in_pass(lz_at(e, i), pass, passes))
             now[i] = LZ_ROLE_RUN;
-        for (int earlier = 0; e->form->resident && now[i] && earlier < pass; earlier++) {
+        for (int earlier = 0; keeps && now[i] && earlier < pass; earlier++) {
             uint8_t *then = &roles[(earlier * count) + i];
             if (*then == LZ_ROLE_RUN || *then == LZ_ROLE_KEEP) {
                 *then = LZ_ROLE_KEEP;
@@ -44,68 +43,21 @@ static void assign_roles(const lz_emitter *e, uint8_t *roles, int pass, int pass
     }
 }
 
-/* ---- Combining the lanes' totals ----
- *
- * The lanes of a row are the threads whose numbers differ in the bits from `low` up to `high`. Each
- * applies the op to the same operands in the same order, so all end with the same bits. */
-
-/* NVIDIA's threads exchange registers within a warp, in OpenCL too. */
-static void print_shuffle(lz_source *source)
-{
-    if (source->dialect == LZ_DIALECT_CUDA)
-        lz_text_print(&source->helpers,
-                      "#define SHUFFLE(word, bit) word = __shfl_xor_sync(~0u, word, bit)\n");
-    else
-        lz_text_print(&source->helpers,
-                      "#ifdef __NV_CL_C_VERSION\n"
-                      "#define SHUFFLE(word, bit) asm volatile("
-                      "\"shfl.sync.bfly.b32 %%0, %%0, %%1, 31, -1;\" : \"+r\"(word) : \"r\"(bit))\n"
-                      "#endif\n");
-}
+/* ---- Combining the lanes' totals ---- */
 
 static void print_combiner(lz_emitter *e, const char *name, int op, lz_dtype dtype)
 {
     lz_source *source = e->source;
-    const char *type = lz_register_type(source, dtype);
-    const char *both = lz_op_expression(source, op, dtype, dtype, (const char *[]){"a", "b", NULL});
-    if (lz_first_use(source, "SHUFFLE"))
-        print_shuffle(source);
     /* The larger of two zeros is the second, whatever their signs. */
-    bool commutes = op == LZ_OP_ADD || !lz_is_inexact(dtype);
-    lz_text_print(&source->helpers,
-                  "DEVICE %s %s(%s total, LOCAL %s *totals, uint low, uint high)\n{\n"
-                  "#ifdef SHUFFLE\n"
-                  "    #pragma unroll 1\n"
-                  "    for (; low < high && low < 32; low *= 2) {\n"
-                  "        union { %s value; uint words[%d]; } other = {total};\n"
-                  "        for (int w = 0; w < sizeof other.words / 4; w++)\n"
-                  "            SHUFFLE(other.words[w], low);\n"
-                  "        const %s %s;\n"
-                  "        total = %s;\n"
-                  "    }\n"
-                  "#endif\n",
-                  type, name, type, type, type, (lz_dtypes[dtype].register_size + 3) / 4, type,
-                  commutes ? "a = total, b = other.value"
-                           : "a = THREAD & low ? other.value : total, "
-                             "b = THREAD & low ? total : other.value",
-                  both);
-    lz_text_print(&source->helpers,
-                  "    #pragma unroll 1\n"
-                  "    for (; low < high; low *= 16) {\n"
-                  "        const uint span = low * 16 < high ? low * 16 : high;\n"
-                  "        const uint base = THREAD & ~(span - low);\n"
-                  "        totals[THREAD] = total;\n"
-                  "        BARRIER();\n"
-                  "        total = totals[base];\n"
-                  "        #pragma unroll 1\n"
-                  "        for (uint k = low; k < span; k += low) {\n"
-                  "            const %s a = total, b = totals[base + k];\n"
-                  "            total = %s;\n"
-                  "        }\n"
-                  "        BARRIER();\n"
-                  "    }\n"
-                  "    return total;\n}\n",
-                  type, both);
+    lz_combiner combiner = {
+        name,
+        lz_register_type(source, dtype),
+        lz_dtypes[dtype].register_size,
+        "",
+        lz_op_expression(source, op, dtype, dtype, (const char *[]){"a", "b", NULL}),
+        .commutes = op == LZ_OP_ADD || !lz_is_inexact(dtype),
+    };
+    lz_print_combiner(source, &source->helpers, &combiner);
 }
 
 static void finish_reduction(lz_emitter *e, int index)
@@ -113,7 +65,9 @@ static void finish_reduction(lz_emitter *e, int index)
     const lz_instruction *instruction = lz_at(e, index);
     const char *suffix = lz_dtypes[instruction->dtype].suffix;
     if (lz_is_compensated(e, index))
-        lz_line(e->source, "if (isfinite(lost%d)) v%d += lost%d;", index, index, index);
+        lz_line(
+            e->source, "%s",
+            lz_settle_statement(e->source, e->names[index], lz_format(e->source, "lost%d", index)));
     if (!has_lanes(e))
         return;
     const char *name = lz_format(e->source, "combine_%s_%s", lz_ops[instruction->op].name, suffix);
@@ -135,8 +89,7 @@ static void declare_shared_totals(lz_emitter *e)
 
 /* ---- The loops ---- */
 
-/* Along contiguous rows, groups that take turns sweep memory together and end together. */
-static bool interleaves_shares(const lz_emitter *e)
+bool lz_interleaves_shares(const lz_emitter *e)
 {
     bool contiguous = false;
     for (int i = 0; i < e->form->access_count; i++)
@@ -172,7 +125,7 @@ static void locate_row(lz_emitter *e)
         lz_line(source, "const count begin = 0, end = length;");
         return;
     }
-    if (interleaves_shares(e)) {
+    if (lz_interleaves_shares(e)) {
         lz_line(source, "const count begin = i0 * lanes, end = length;");
         return;
     }
@@ -193,7 +146,7 @@ static void open_chunks(lz_emitter *e)
     } else {
         lz_line(source, "#pragma unroll 1");
         lz_line(source, "for (count c = begin + lane; c < end; c += %s) {",
-                interleaves_shares(e) ? "p.n0 * lanes" : "lanes");
+                lz_interleaves_shares(e) ? "p.n0 * lanes" : "lanes");
     }
     if (e->form->inner_rank == 1) {
         lz_line(source, "const count chunk = c;");
@@ -291,7 +244,7 @@ void lz_emit_reduce(lz_emitter *e)
     }
     e->some_roles = roles + (passes * count);
     for (int pass = 0; pass < passes; pass++)
-        assign_roles(e, roles, pass, passes);
+        lz_assign_roles(e, roles, pass, passes, e->form->resident);
 
     declare_shared_totals(e);
     locate_row(e);

@@ -190,14 +190,19 @@ static void write_kernel(lz_source *source, const lz_kernel *kernel, const char 
     lz_line(source, "}");
 }
 
+void lz_define_routine_words(lz_source *source, const lz_target *target)
+{
+    lz_line(source, "#define TYPED(name) name");
+    lz_line(source, "#define LESSER(a, b) ((a) < (b) ? (a) : (b))");
+    lz_line(source, "#define UNROLL%s", target->gpu_loops ? " _Pragma(\"unroll\")" : "");
+}
+
 void lz_generate_routine(lz_source *source, const lz_kernel *kernel, const lz_target *target,
                          const char *name)
 {
     int routine = kernel->form.routine;
     add_text(source, routines[routine].family->argument_text);
-    lz_line(source, "#define TYPED(name) name");
-    lz_line(source, "#define LESSER(a, b) ((a) < (b) ? (a) : (b))");
-    lz_line(source, "#define UNROLL%s", target->gpu_loops ? " _Pragma(\"unroll\")" : "");
+    lz_define_routine_words(source, target);
     routines[routine].family->define(source, kernel);
     lz_line(source, "%s", "");
     for (int i = 0; i < MOST_TEXTS && routines[routine].texts[i]; i++)

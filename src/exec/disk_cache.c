@@ -259,24 +259,39 @@ static void write_entry(int folder, lz_digest key, const lz_binary *binary)
         (void)unlinkat(folder, temporary, 0);
 }
 
+/* Makes the folder if need be. Below 0 if there is none to write in. */
+static int open_for_writing(char path[LZ_OPTION_TEXT_SIZE])
+{
+    lz_option_text(LZ_OPTION_CACHE_DIR, path);
+    int folder = open_folder(path);
+    if (folder >= 0 || !path[0])
+        return folder;
+    make_folders(path);
+    return open_folder(path);
+}
+
 void lz_disk_cache_write(lz_digest key, const lz_binary *binary)
 {
-    char path[LZ_OPTION_TEXT_SIZE];
-    lz_option_text(LZ_OPTION_CACHE_DIR, path);
     int64_t limit = lz_option_number(LZ_OPTION_CACHE_LIMIT);
     int64_t bytes = (int64_t)(sizeof(lz_digest) + binary->size);
-    if (!path[0] || binary->size == 0 || bytes > limit || !lz_file_may_hold((size_t)bytes))
+    if (binary->size == 0 || bytes > limit || !lz_file_may_hold((size_t)bytes))
         return;
-    int folder = open_folder(path);
-    if (folder < 0) {
-        make_folders(path);
-        folder = open_folder(path);
-    }
+    char path[LZ_OPTION_TEXT_SIZE];
+    int folder = open_for_writing(path);
     if (folder < 0)
         return;
     make_room(folder, path, bytes, limit);
     write_entry(folder, key, binary);
     close(folder);
+}
+
+bool lz_disk_cache_keeps(void)
+{
+    char path[LZ_OPTION_TEXT_SIZE];
+    int folder = lz_option_number(LZ_OPTION_CACHE_LIMIT) > 0 ? open_for_writing(path) : -1;
+    if (folder >= 0)
+        close(folder);
+    return folder >= 0 && access(path, W_OK) == 0;
 }
 
 /* ---- The public functions ---- */

@@ -12,4 +12,7 @@ bool lz_disk_cache_read(lz_digest key, lz_binary *binary);
 
 void lz_disk_cache_write(lz_digest key, const lz_binary *binary);
 
+/* Whether what is written now can be expected to be there for the next process. */
+bool lz_disk_cache_keeps(void);
+
 #endif

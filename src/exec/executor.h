@@ -3,12 +3,13 @@
 #define LZ_EXEC_EXECUTOR_H
 
 #include "base/table.h"
+#include "codegen/bytecode.h"
 #include "device/device.h"
 #include "plan/trace.h"
 
 /* The state of plan_cache.c. */
 typedef enum lz_shelf { LZ_SHELF_NEW, LZ_SHELF_PROVEN, LZ_SHELVES } lz_shelf;
-enum { LZ_REMEMBERED_PLANS = 2048, LZ_RECOMPILE_COUNTERS = 256 };
+enum { LZ_REMEMBERED_PLANS = 2048, LZ_RECOMPILE_COUNTERS = 256, LZ_KERNEL_MARKS = 1 << 18 };
 
 /* How many plans for one arrangement of ops have needed new kernels. */
 typedef struct lz_recompile_counter {
@@ -23,7 +24,24 @@ typedef struct lz_plan_cache {
     /* A part of the keys that were evicted last, by which a loop with a long period is known. */
     uint32_t evicted[LZ_REMEMBERED_PLANS];
     lz_recompile_counter recompiles[LZ_RECOMPILE_COUNTERS];
+    /* A bit for each kernel that has run. Unlike the programs that the device has, these do not
+     * depend on when a kernel was compiled, so plans may. */
+    uint8_t kernel_marks[LZ_KERNEL_MARKS / 8];
+    int marked_kernels;
 } lz_plan_cache;
+
+/* The state of kernel_cache.c. */
+typedef struct lz_kernel_cache {
+    lz_table programs, candidates;
+    struct lz_compiled *_Atomic arrivals; /* from the background, which takes no lock */
+} lz_kernel_cache;
+
+/* The state of interpret.c. */
+typedef struct lz_interpreting {
+    lz_memory code;
+    lz_code_cell *cells; /* on their way there */
+    lz_memory *buffers;
+} lz_interpreting;
 
 /* The state of replay.c. */
 typedef struct lz_sighting {
@@ -63,10 +81,11 @@ typedef struct lz_executor {
     struct lz_run *backlog; /* see run.h */
     lz_faults faults;
 
-    int64_t compiles, launches; /* for the compile budget */
+    int64_t runs; /* of plans */
     lz_plan_cache plans;
     lz_replay_cache replays;
-    lz_table programs;
+    lz_kernel_cache kernels;
+    lz_interpreting interpreting;
 } lz_executor;
 
 static inline lz_executor *lz_executor_of(const lz_device *device)

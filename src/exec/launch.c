@@ -1,32 +1,22 @@
 #include "exec/launch.h"
 
 #include "base/stats.h"
+#include "exec/interpret.h"
 #include "ir/arguments.h"
 
 #include <string.h>
 
 static void list_memories(lz_run *run, const lz_step *step)
 {
-    for (int i = 0; i < step->use_count; i++) {
-        int slot = step->uses[i].slot;
-        if (slot >= 0)
-            run->memories[i] = run->buffers[slot]->memory;
-        else
-            run->memories[i] =
-                slot == LZ_FAULT_SLOT ? lz_executor_of(run->device)->faults.words : NULL;
-    }
-}
-
-static int64_t displacement(const lz_run *run, lz_use use)
-{
-    return use.slot >= 0 ? run->displacements[use.slot] : 0;
+    for (int i = 0; i < step->use_count; i++)
+        run->memories[i] = lz_memory_of(run, step->uses[i]);
 }
 
 static void move_addresses(lz_run *run, const lz_step *step)
 {
     for (int i = 0; i < step->use_count; i++) {
         int64_t bytes =
-            displacement(run, step->uses[i]) * lz_dtypes[step->kernel->buffers[i].dtype].size;
+            lz_displacement_of(run, step->uses[i]) * lz_dtypes[step->kernel->buffers[i].dtype].size;
         run->memories[i] = (lz_memory)((uintptr_t)run->memories[i] + (uintptr_t)bytes);
     }
 }
@@ -37,7 +27,8 @@ static void move_offsets(lz_run *run, const lz_step *step)
         uint32_t buffer = step->kernel->accesses[i].buffer;
         if (buffer != LZ_NO_BUFFER)
             lz_pack_position(step->kernel, (char *)step->packed + step->offset_places[i],
-                             step->geometry.maps[i].offset + displacement(run, step->uses[buffer]));
+                             step->geometry.maps[i].offset +
+                                 lz_displacement_of(run, step->uses[buffer]));
     }
 }
 
@@ -50,8 +41,7 @@ lz_launch lz_prepare_launch(lz_run *run, int index)
         (run->device->info.target.addressable ? move_addresses : move_offsets)(run, step);
     for (int i = 0; i < step->kernel->form.scalar_count; i++) {
         const lz_step_scalar *scalar = &step->scalars[i];
-        const lz_value *value =
-            scalar->index < 0 ? &scalar->constant : &run->scalars[scalar->index];
+        const lz_value *value = lz_scalar_of(run, scalar);
         if (!step->packed)
             run->step_scalars[i] = *value;
         else if (scalar->size == sizeof value->f32)
@@ -59,7 +49,7 @@ lz_launch lz_prepare_launch(lz_run *run, int index)
         else
             memcpy((char *)step->packed + scalar->offset, value, scalar->size);
     }
-    return (lz_launch){cached->programs[index]->kernel,
+    return (lz_launch){cached->bindings[index].compiled->kernel,
                        &step->geometry,
                        run->memories,
                        run->step_scalars,
@@ -85,7 +75,7 @@ static lz_status call_library(const lz_run *run, const lz_step *step)
         moved = *call;
         for (int i = 0; i < step->use_count; i++)
             (i < call->input_count ? &moved.inputs[i] : &moved.results[i - call->input_count])
-                ->view.offset += displacement(run, step->uses[i]);
+                ->view.offset += lz_displacement_of(run, step->uses[i]);
         call = &moved;
     }
     return run->device->rows[library->row].run(run->device->context, call, &operands);
@@ -95,10 +85,12 @@ lz_status lz_issue_step(lz_run *run, int index)
 {
     const lz_device *device = run->device;
     const lz_step *step = &run->cached->plan->steps[index];
+    const lz_binding *binding = &run->cached->bindings[index];
+    if (binding->bytecode)
+        return lz_launch_code(run, index, &(int){index + 1});
     if (step->kind == LZ_STEP_KERNEL) {
         lz_launch launch = lz_prepare_launch(run, index);
-        return device->backend->launch(device->context, run->cached->programs[index]->program,
-                                       &launch);
+        return device->backend->launch(device->context, binding->compiled->program, &launch);
     }
     list_memories(run, step);
     if (step->kind == LZ_STEP_LIBRARY)
@@ -107,7 +99,7 @@ lz_status lz_issue_step(lz_run *run, int index)
                                  (size_t)step->copy_bytes);
 }
 
-void lz_count_step(lz_device *device, const lz_step *step)
+void lz_count_step(const lz_step *step)
 {
     static const lz_stat_id counters[] = {[LZ_FOR_VALUES] = LZ_STAT_LAUNCHES,
                                           [LZ_FOR_GEMM] = LZ_STAT_GEMMS,
@@ -115,5 +107,4 @@ void lz_count_step(lz_device *device, const lz_step *step)
     lz_count(counters[step->purpose], 1);
     if (step->packs > 0)
         lz_count(LZ_STAT_GEMM_PACKS, step->packs);
-    lz_executor_of(device)->launches += step->kind == LZ_STEP_KERNEL;
 }

@@ -25,12 +25,30 @@ typedef struct lz_run {
     lz_value *step_scalars, *kept_scalars;
 } lz_run;
 
+static inline lz_memory lz_memory_of(const lz_run *run, lz_use use)
+{
+    if (use.slot >= 0)
+        return run->buffers[use.slot]->memory;
+    return use.slot == LZ_FAULT_SLOT ? lz_executor_of(run->device)->faults.words : NULL;
+}
+
+static inline int64_t lz_displacement_of(const lz_run *run, lz_use use)
+{
+    return use.slot >= 0 ? run->displacements[use.slot] : 0;
+}
+
+static inline const lz_value *lz_scalar_of(const lz_run *run, const lz_step_scalar *scalar)
+{
+    return scalar->index < 0 ? &scalar->constant : &run->scalars[scalar->index];
+}
+
+/* An interpreted step needs its code sent first. */
 lz_status lz_issue_step(lz_run *run, int index);
 
-/* The arguments of a kernel's step, valid until the next step is issued or prepared. */
+/* The arguments of a compiled kernel's step, valid until the next step is issued or prepared. */
 lz_launch lz_prepare_launch(lz_run *run, int index);
 
 /* Adds a step to the counters, however it reaches the device. */
-void lz_count_step(lz_device *device, const lz_step *step);
+void lz_count_step(const lz_step *step);
 
 #endif

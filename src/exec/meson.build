@@ -1,7 +1,10 @@
 core_sources += files(
+  'binding.c',
   'disk_cache.c',
+  'earning.c',
   'evaluate.c',
   'faults.c',
+  'interpret.c',
   'kernel_cache.c',
   'launch.c',
   'pipeline.c',

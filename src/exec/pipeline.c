@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hooks.h"
 #include "base/options.h"
+#include "exec/binding.h"
 #include "exec/faults.h"
 #include "exec/run.h"
 #include "exec/tainting.h"
@@ -11,10 +12,6 @@
 #include "plan/tuning.h"
 
 enum {
-    /* A compile takes as long as this many launches, so that many launches earn one. */
-    LAUNCHES_PER_COMPILE = 15000,
-    /* Up to this size an op costs a launch, fused or not. */
-    SMALL_STEP = 1 << 18,
     /* On "cpu", work that takes longer than handing over an interpreter's lock does. */
     LONG_CPU_WORK = 1 << 16,
     /* Writing this much takes longer than tracing again after the `tidy` hook does. */
@@ -63,27 +60,6 @@ bool lz_trace_evaluation(const lz_evaluation *e, lz_trace *trace)
            (with_readers ? lz_walk_with_readers : lz_trace_walk)(trace, &e->device->graph);
 }
 
-/* A program that keeps making new small graphs would spend all its time compiling. Once it has used
- * its budget, such a graph runs unfused until it has come back often enough to earn a compile. */
-static bool over_budget(const lz_device *device, const lz_cached_plan *cached)
-{
-    const lz_executor *executor = lz_executor_of(device);
-    int64_t budget =
-        lz_option_number(LZ_OPTION_COMPILE_BUDGET) + (executor->launches / LAUNCHES_PER_COMPILE);
-    return !device->info.target.interprets && executor->compiles >= budget &&
-           cached->plan->largest_step <= SMALL_STEP &&
-           cached->deferred_launches < LAUNCHES_PER_COMPILE;
-}
-
-/* NULL when out of memory. */
-static lz_cached_plan *choose_plan(attempt *a, const lz_trace *trace, bool fuse)
-{
-    lz_cached_plan *cached = lz_plans_get(a->e->device, trace, fuse);
-    if (cached && !cached->ready && !lz_plan_bind(a->e->device, trace, cached, &a->missing))
-        return NULL;
-    return cached;
-}
-
 /* A copy of the step. With no memory for one, the library prepares under the lock. */
 static lz_library_step *find_unprepared(const lz_device *device, const lz_plan *plan)
 {
@@ -117,10 +93,10 @@ static void prepare_library(void *argument)
 
 /* What to tell the `tidy` hook, or 0. Where no cells were asked for the roots may be garbage, of
  * which there is another amount each time, and each amount is another kernel. */
-static int64_t weigh_unasked(const attempt *a, const lz_cached_plan *cached)
+static int64_t weigh_unasked(const attempt *a, const lz_cached_plan *cached, bool is_new)
 {
     bool has_roots = a->e->roots != LZ_ROOTS_CELLS;
-    if (a->missing)
+    if (is_new)
         return has_roots && !a->e->device->info.target.interprets ? INT64_MAX : 0;
     int64_t bytes = cached->extra_output_bytes + (has_roots ? cached->root_bytes : 0);
     return bytes >= TIDY_BYTES ? bytes : 0;
@@ -129,19 +105,15 @@ static int64_t weigh_unasked(const attempt *a, const lz_cached_plan *cached)
 static lz_status run_trace(attempt *a, lz_trace *trace)
 {
     lz_device *device = a->e->device;
-    bool fuse = lz_option_number(LZ_OPTION_FUSION);
     lz_note_loop_state(device, trace);
-    lz_cached_plan *cached = choose_plan(a, trace, fuse);
-    if (cached && a->missing && fuse && over_budget(device, cached)) {
-        cached->deferred_launches += trace->count;
-        lz_programs_discard(device, a->missing);
-        a->missing = NULL;
-        cached = choose_plan(a, trace, false);
-    }
+    lz_cached_plan *cached = lz_plans_get(device, trace, lz_option_number(LZ_OPTION_FUSION));
     if (!cached)
         return lz_fail_host_memory();
-    if (!a->e->tidied && lz_can_tidy() && (a->untidy_bytes = weigh_unasked(a, cached)))
+    bool is_new = !cached->has_run && lz_has_new_kernels(device, trace, cached);
+    if (!a->e->tidied && lz_can_tidy() && (a->untidy_bytes = weigh_unasked(a, cached, is_new)))
         return LZ_OK;
+    if (lz_needs_binding(cached) && !lz_plan_bind(device, trace, cached, &a->missing))
+        return lz_fail_host_memory();
     const lz_observer *observer = lz_observing();
     if (a->missing && observer)
         observer->missing(device, cached, trace);
@@ -184,7 +156,8 @@ static void try_once(void *argument)
 static lz_status build(const attempt *a)
 {
     const lz_observer *observer = lz_observing();
-    lz_status status = (observer ? observer->build : lz_programs_build)(a->e->device, a->missing);
+    lz_status status = observer ? observer->build(a->e->device, a->missing)
+                                : lz_programs_build(a->e->device, a->missing, NULL);
     return status == LZ_OK && a->e->interruptible ? lz_check_interrupt() : status;
 }
 
@@ -194,10 +167,10 @@ lz_status lz_evaluate_as_one_plan(lz_evaluation *e)
         try_once(&a);
         if (a.is_long && !a.must_settle)
             lz_run_blocking(try_once, &a);
-        if (a.status != LZ_OK || a.untidy_bytes > 0)
+        if (a.status != LZ_OK) {
             lz_programs_discard(e->device, a.missing);
-        if (a.status != LZ_OK)
             return a.status;
+        }
 
         if (a.untidy_bytes > 0) {
             e->tidied = true;

@@ -18,16 +18,15 @@ static lz_plan_cache *cache_of(const lz_device *device)
 static void drop_plan(lz_device *device, lz_cached_plan *cached)
 {
     lz_forget_replays(device, cached);
-    for (int i = 0; cached->programs && i < cached->plan->step_count; i++)
-        if (cached->programs[i])
-            cached->programs[i]->references--;
-    free(cached->programs);
+    for (int i = 0; cached->bindings && i < cached->plan->step_count; i++)
+        lz_unbind(&cached->bindings[i]);
+    free(cached->bindings);
     free(cached->works);
     free(cached->run);
     lz_plan_free(cached->plan);
     cache_of(device)->bytes[cached->shelf] -= cached->bytes;
     cached->plan = NULL;
-    cached->programs = NULL;
+    cached->bindings = NULL;
     cached->works = NULL;
     cached->run = NULL;
     cached->bytes = 0;
@@ -141,8 +140,8 @@ static bool make_plan(lz_device *device, const lz_trace *trace, lz_cached_plan *
     lz_plan_options options = options_for(device, trace, cached, fuse);
     cached->plan = lz_plan_make(trace, &options);
     if (cached->plan)
-        cached->programs = calloc((size_t)cached->plan->step_count + 1, sizeof(lz_compiled *));
-    if (!cached->plan || !cached->programs) {
+        cached->bindings = calloc((size_t)cached->plan->step_count + 1, sizeof(lz_binding));
+    if (!cached->plan || !cached->bindings) {
         evict(device, cached);
         return false;
     }
@@ -239,26 +238,49 @@ void lz_note_loop_state(lz_device *device, const lz_trace *trace)
     }
 }
 
-bool lz_plan_bind(lz_device *device, const lz_trace *trace, lz_cached_plan *cached,
-                  lz_compiled **missing)
+/* The byte that has the mark of a step's kernel, and its bit. */
+static uint8_t *mark_of(lz_device *device, const lz_step *step, unsigned *bit)
 {
-    for (int i = 0; i < cached->plan->step_count; i++) {
-        const lz_kernel *kernel = cached->plan->steps[i].kernel;
-        if (!kernel || cached->programs[i])
-            continue;
-        cached->programs[i] = lz_program_find(device, kernel);
-        if (!cached->programs[i] && !lz_program_want(missing, kernel))
-            return false;
+    uint64_t place = step->kernel->digest.high % LZ_KERNEL_MARKS;
+    *bit = 1U << (place % 8);
+    return &cache_of(device)->kernel_marks[place / 8];
+}
+
+bool lz_has_new_kernels(lz_device *device, const lz_trace *trace, lz_cached_plan *cached)
+{
+    bool any = false;
+    for (int i = 0; !any && i < cached->plan->step_count; i++) {
+        unsigned bit;
+        const lz_step *step = &cached->plan->steps[i];
+        any = step->kernel && !(*mark_of(device, step, &bit) & bit);
     }
-    cached->ready = !*missing;
-    if (cached->ready)
-        lz_programs_trim(device);
     lz_recompile_counter *recompiles =
-        *missing && !cached->needed_kernels ? recompiles_of(device, trace) : NULL;
+        any && !cached->needed_kernels ? recompiles_of(device, trace) : NULL;
     if (recompiles && recompiles->count < RECOMPILES_BEFORE_DISTRUST)
         recompiles->count++;
-    cached->needed_kernels |= *missing != NULL;
-    return true;
+    cached->needed_kernels |= any;
+    return any;
+}
+
+void lz_note_first_run(lz_device *device, lz_cached_plan *cached)
+{
+    /* With more, a new kernel would too often find its mark set by another. */
+    enum { MOST_MARKS = LZ_KERNEL_MARKS / 32 };
+    lz_plan_cache *cache = cache_of(device);
+    if (cache->marked_kernels > MOST_MARKS) {
+        memset(cache->kernel_marks, 0, sizeof cache->kernel_marks);
+        cache->marked_kernels = 0;
+    }
+    for (int i = 0; i < cached->plan->step_count; i++) {
+        unsigned bit;
+        const lz_step *step = &cached->plan->steps[i];
+        uint8_t *mark = step->kernel ? mark_of(device, step, &bit) : NULL;
+        if (mark && !(*mark & bit)) {
+            *mark |= bit;
+            cache->marked_kernels++;
+        }
+    }
+    cached->has_run = true;
 }
 
 void lz_plans_clear(lz_device *device)

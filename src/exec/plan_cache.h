@@ -5,11 +5,25 @@
 #include "exec/kernel_cache.h"
 #include "plan/plan.h"
 
+/* What runs a step: with bytecode the interpreter, and else its own kernel. It starts empty. */
+typedef struct lz_binding {
+    lz_compiled *compiled;
+    lz_bytecode *bytecode;
+} lz_binding;
+
+static inline void lz_unbind(lz_binding *binding)
+{
+    if (binding->compiled)
+        binding->compiled->references--;
+    free(binding->bytecode);
+    *binding = (lz_binding){0};
+}
+
 typedef struct lz_cached_plan {
     lz_table_entry entry;
     lz_plan *plan;
-    lz_compiled **programs; /* for each step; NULL for one that has none, or none yet */
-    bool ready;             /* it has them all */
+    lz_binding *bindings; /* for each step, and an empty one */
+    bool ready;           /* each step that has a kernel has it compiled */
     bool has_run, was_recorded;
     uint64_t bases; /* of the trace that it was made for */
     uint64_t graph; /* lz_trace_graph of that. The plans of one graph have the same loop state */
@@ -25,9 +39,6 @@ typedef struct lz_cached_plan {
     int largest_group; /* of the device, when it was made */
     int node_count;
     bool scalars_differ, stale, needed_kernels;
-
-    /* Launches spent running this graph unfused, for want of compile budget. */
-    int64_t deferred_launches;
 } lz_cached_plan;
 
 /* The plan for a trace. It is valid until the next call. NULL when out of memory. */
@@ -42,8 +53,8 @@ void lz_note_loop_state(lz_device *device, const lz_trace *trace);
 /* Empties the cache, so that a test can account for every allocation. */
 void lz_plans_clear(lz_device *device);
 
-/* Finds the plan's programs, and lists those that the device lacks. False when out of memory. */
-bool lz_plan_bind(lz_device *device, const lz_trace *trace, lz_cached_plan *cached,
-                  lz_compiled **missing);
+/* Whether it has a kernel that has never run on the device, and the call that ends that. */
+bool lz_has_new_kernels(lz_device *device, const lz_trace *trace, lz_cached_plan *cached);
+void lz_note_first_run(lz_device *device, lz_cached_plan *cached);
 
 #endif

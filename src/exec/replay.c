@@ -138,7 +138,7 @@ static bool amend(lz_run *run, replay *r)
             continue;
         lz_launch launch = lz_prepare_launch(run, i);
         if (!device->backend->recorder->amend(device->context, r->recording, number,
-                                              r->cached->programs[i]->program, &launch))
+                                              r->cached->bindings[i].compiled->program, &launch))
             return false;
     }
     memcpy(r->scalars, run->trace->scalars, scalar_bytes);
@@ -153,7 +153,7 @@ bool lz_try_replay(lz_run *run)
     const lz_recorder *recorder = device->backend->recorder;
     lz_digest key;
     if (!recorder || cached->plan->step_count < FEWEST_STEPS || !cached->has_run ||
-        !lz_option_number(LZ_OPTION_CUDA_GRAPHS) || !find_key(run, &key))
+        !cached->ready || !lz_option_number(LZ_OPTION_CUDA_GRAPHS) || !find_key(run, &key))
         return false;
     cache_of(device)->clock++;
     replay *r = (replay *)lz_table_find(&cache_of(device)->table, key);
@@ -166,7 +166,7 @@ bool lz_try_replay(lz_run *run)
         return false;
     }
     for (int i = 0; i < cached->plan->step_count; i++)
-        lz_count_step(device, &cached->plan->steps[i]);
+        lz_count_step(&cached->plan->steps[i]);
     lz_count(LZ_STAT_REPLAYS, 1);
     return true;
 }

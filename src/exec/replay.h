@@ -1,5 +1,5 @@
-/* A plan that keeps running on the same buffers is recorded once, and then replayed by one call of
- * the driver. The device's lock is held throughout. */
+/* A plan that keeps running on the same buffers is recorded once its kernels are all compiled, and
+ * then replayed by one call of the driver. The device's lock is held throughout. */
 #ifndef LZ_EXEC_REPLAY_H
 #define LZ_EXEC_REPLAY_H
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/rounding.h"
 #include "base/stats.h"
+#include "exec/interpret.h"
 #include "exec/replay.h"
 #include "exec/tainting.h"
 #include "plan/tuning.h"
@@ -211,17 +212,33 @@ static bool has_overwritten(const lz_run *run)
     return overwritten;
 }
 
+/* Issues the next step, or several that are interpreted. `end` is that of those that have run. */
+static lz_status issue_steps(lz_run *run, int *end)
+{
+    const lz_observer *observer = lz_observing();
+    int first = run->next_step;
+    bool interpreted = run->cached->bindings[first].bytecode;
+    *end = interpreted && !observer ? run->cached->plan->step_count : first + 1;
+    lz_status status = interpreted ? lz_send_code(run, first, end) : LZ_OK;
+    if (status == LZ_OK && *end > first + 1)
+        return lz_launch_code(run, first, end);
+    if (status == LZ_OK)
+        status = observer ? observer->step(run, first) : lz_issue_step(run, first);
+    if (status != LZ_OK)
+        *end = first;
+    return status;
+}
+
 /* After a failure it may be the backlog. */
 static lz_status run_steps(lz_run *run)
 {
     const lz_plan *plan = run->cached->plan;
     lz_status status = LZ_OK;
     while (status == LZ_OK && run->next_step < plan->step_count) {
-        const lz_observer *observer = lz_observing();
-        lz_count_step(run->device, &plan->steps[run->next_step]);
-        status =
-            observer ? observer->step(run, run->next_step) : lz_issue_step(run, run->next_step);
-        run->next_step += status == LZ_OK;
+        int end;
+        status = issue_steps(run, &end);
+        for (; run->next_step < end; run->next_step++)
+            lz_count_step(&plan->steps[run->next_step]);
     }
     lz_executor_of(run->device)->backlog = status != LZ_OK && has_overwritten(run) ? run : NULL;
     return status;
@@ -293,7 +310,8 @@ static lz_status run_plan(lz_run *run, lz_trace *trace)
     if (status == LZ_OK || is_backlog) {
         commit(run, undos);
         lz_count(run->cached->has_run ? LZ_STAT_PLAN_HITS : LZ_STAT_PLAN_MISSES, 1);
-        run->cached->has_run = true;
+        if (!run->cached->has_run)
+            lz_note_first_run(device, run->cached);
     }
     for (int i = 0; undos && i < plan->undo_count; i++)
         lz_node_release(&device->graph, undos[i].definition);
@@ -314,6 +332,7 @@ lz_status lz_run_plan(lz_device *device, lz_cached_plan *cached, lz_trace *trace
     cached->run->trace = trace;
     cached->run->scalars = trace->scalars;
     cached->run->next_step = 0;
+    lz_executor_of(device)->runs++;
     lz_phase phase = lz_phase_begin(LZ_PART_LAUNCHING);
     lz_status status = run_plan(cached->run, trace);
     lz_phase_end(phase, NULL);

@@ -247,7 +247,8 @@ static lz_status restart_on_host(lz_device *device)
     device->pool.retired = NULL;
     memset(&executor->plans, 0, sizeof executor->plans);
     memset(&executor->replays, 0, sizeof executor->replays);
-    memset(&executor->programs, 0, sizeof executor->programs);
+    memset(&executor->kernels, 0, sizeof executor->kernels);
+    executor->interpreting.code = NULL;
     memset(device->rows, 0, sizeof device->rows);
     executor->faults.words = NULL;
     executor->faults.words_used = 0;

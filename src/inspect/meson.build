@@ -1,4 +1,5 @@
 core_sources += files(
+  'ahead.c',
   'explain.c',
   'explain_dot.c',
   'profile/fallbacks.c',

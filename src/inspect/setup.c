@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "exec/evaluate.h"
 #include "exec/startup.h"
+#include "inspect/ahead.h"
 #include "inspect/profile/whole_program.h"
 #include "ir/op.h"
 
@@ -121,11 +122,16 @@ static bool report_devices(lz_text *report)
     start_row(report, "default");
     lz_device *chosen = lz_start_default_device();
     bool ready = chosen && computes(chosen);
-    if (ready)
-        lz_text_print(report, "%s\n", chosen->name);
-    else
+    if (!ready) {
         print_failure(report, "FAILS: ");
-    return ready;
+        return false;
+    }
+    lz_text_print(report, "%s\n", chosen->name);
+    if (lz_compile_ahead(chosen) != LZ_OK) {
+        start_row(report, "");
+        print_failure(report, "not compiled ahead: ");
+    }
+    return true;
 }
 
 /* ---- Libraries ---- */

@@ -19,7 +19,8 @@
     X(SEARCH, search_sorted, false)                                                                \
     X(GEMM_TILES, gemm_tiles, true)                                                                \
     X(GEMM_BLOCKS, gemm_blocks, false)                                                             \
-    X(GEMM_DOTS, gemm_dots, false)
+    X(GEMM_DOTS, gemm_dots, false)                                                                 \
+    X(INTERPRET, interpret, true)
 
 #define LZ_ROUTINE_ENUMERATOR(id, name, cooperative) LZ_ROUTINE_##id,
 typedef enum lz_routine_id {

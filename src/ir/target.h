@@ -10,6 +10,9 @@ typedef enum lz_dialect { LZ_DIALECT_CUDA, LZ_DIALECT_OPENCL } lz_dialect;
  * and few enough for any kernel's registers. */
 enum { LZ_USUAL_GROUP = 256, LZ_LARGEST_GROUP = 1024 };
 
+/* What CUDA lets a kernel declare. Four groups with this much fill a large multiprocessor. */
+enum { LZ_MOST_SHARED_BYTES = 48 << 10 };
+
 enum { LZ_MOST_CALLS = 32 };
 
 typedef struct lz_target {
@@ -26,6 +29,7 @@ typedef struct lz_target {
     int group_size;     /* threads in a work-group: a power of two */
     int largest_group;  /* for long rows: a power of two too */
     int compute_units;  /* multiprocessors or cores */
+    int shared_bytes;   /* that one work-group may declare */
     int argument_bytes; /* the most that one kernel takes */
     int buffer_arguments;
     /* What each row of its libraries' tables computes. */

@@ -42,8 +42,6 @@ static void add_step(lz_planner *planner, const lz_step *step, int64_t work)
 {
     lz_plan *plan = planner->plan;
     LZ_PUSH(&planner->scratch, planner->steps, planner->step_count, *step);
-    if (work > plan->largest_step)
-        plan->largest_step = work;
     if (plan->total_work < LZ_MAX_SIZE)
         plan->total_work += work;
 }

@@ -1,5 +1,7 @@
 /* The real NVRTC, which needs no card. */
 #include "backend_cuda/compiler.h"
+#include "codegen/bytecode.h"
+#include "codegen/codegen.h"
 #include "support/harness.h"
 
 #include <pthread.h>
@@ -58,6 +60,28 @@ HOST_TEST(a_failed_cuda_compile_carries_its_log)
     lz_binary binary;
     lz_nvrtc_compile(&nvrtc, "broken", "__global__ void f() { undeclared(); }", false, &binary);
     assert_error(LZ_ERROR_COMPILE, "broken", "NVRTC_ERROR_COMPILATION", "undeclared");
+}
+
+/* With every part, it takes most of a minute to go on from PTX to a cubin. */
+HOST_TEST(the_interpreter_compiles_as_cuda)
+{
+    lz_target target = {.addressable = true,
+                        .gpu_loops = true,
+                        .has_float64 = true,
+                        .has_atomics64 = true,
+                        .group_size = LZ_USUAL_GROUP,
+                        .shared_bytes = LZ_MOST_SHARED_BYTES};
+    skip_unless_thorough();
+    for (unsigned parts = 0; parts <= LZ_ALL_PARTS; parts += LZ_ALL_PARTS) {
+        lz_nvrtc nvrtc = open_for(parts ? FUTURE_CARD : 75);
+        lz_kernel *kernel = lz_describe_interpreter(&target, parts);
+        at_test_end(free, kernel);
+        char *text = lz_generate(kernel, &target);
+        at_test_end(free, text);
+        lz_binary binary;
+        assert_ok(lz_nvrtc_compile(&nvrtc, "interpret", text, false, &binary));
+        free(binary.data);
+    }
 }
 
 static atomic_bool compiled, limit_changed;

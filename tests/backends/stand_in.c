@@ -15,6 +15,7 @@ LZ_CUDA_FUNCTIONS(PROTOTYPE)
 LZ_CUDA_PROFILING_FUNCTIONS(PROTOTYPE)
 LZ_CUDA_GRAPH_FUNCTIONS(PROTOTYPE)
 LZ_NVRTC_FUNCTIONS(PROTOTYPE)
+LZ_NVRTC_RECENT_FUNCTIONS(PROTOTYPE)
 LZ_CUBLAS_FUNCTIONS(PROTOTYPE)
 int nvtxRangePushA(const char *name);
 int nvtxRangePop(void);
@@ -153,6 +154,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned rows, uns
                         CUstream on, void **arguments, void **extra)
 {
     NEEDS_CONTEXT();
+    stand_in.kernel_launches++;
     if (function == (CUfunction)&table_kernel) {
         fill_table(arguments[0], (int64_t)groups * group_size);
         return CUDA_SUCCESS;
@@ -200,10 +202,15 @@ static void run_helper(void)
     waitpid(helper, NULL, 0);
 }
 
+static _Thread_local struct {
+    int (*wanted)(void *, void *);
+    void *argument;
+} cancel;
+
 static void compile(void)
 {
     stand_in.compiling++;
-    while (stand_in.compiler_stalled)
+    while (stand_in.compiler_stalled && !(cancel.wanted && cancel.wanted(cancel.argument, NULL)))
         usleep(1000);
     stand_in.compiling--;
 }
@@ -357,7 +364,10 @@ DEFINE(nvrtcVersion, (int *major, int *minor), MAY_FAIL, *major = 13; *minor = s
 DEFINE(nvrtcGetNumSupportedArchs, (int *count), MAY_FAIL, *count = 2)
 DEFINE(nvrtcGetSupportedArchs, (int *known), MAY_FAIL, known[0] = 90; known[1] = 91)
 DEFINE(nvrtcCreateProgram, (nvrtcProgram *program, const char *source, const char *name, int count,
-       const char *const *headers, const char *const *names), MAY_FAIL, *program = NULL)
+       const char *const *headers, const char *const *names), MAY_FAIL, *program = NULL;
+       cancel.wanted = NULL)
+DEFINE(nvrtcSetFlowCallback, (nvrtcProgram program, int (*wanted)(void *, void *), void *argument),
+       MAY_FAIL, cancel.wanted = wanted; cancel.argument = argument)
 DEFINE(nvrtcDestroyProgram, (nvrtcProgram *program), MAY_FAIL, (void)0)
 DEFINE(nvrtcCompileProgram, (nvrtcProgram program, int count, const char *const *options),
        MAY_FAIL, compile())

@@ -25,7 +25,7 @@ typedef struct stand_in_state {
 
     /* Read by a test. */
     atomic_int waits, waiting, pinned_blocks, events, modules, allocations;
-    atomic_int calls_without_context, compiling;
+    atomic_int calls_without_context, compiling, kernel_launches;
     unsigned stream_flags;
     int single_products, strided_products, table_products, wide_products;
     int compute_type;

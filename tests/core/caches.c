@@ -1,5 +1,5 @@
-/* The plan cache, the kernel caches and the compile budget. What a second process finds
- * is tested in reliability/kernel_cache.c. */
+/* The plan cache and the kernel caches. What a second process finds is tested
+ * in reliability/kernel_cache.c. */
 #include "backends/stand_in.h"
 #include "core/common.h"
 
@@ -65,62 +65,4 @@ DEVICE_TEST(fast_math_is_fixed_when_an_op_is_recorded)
     assert_ok(lz_set_option("fast_math", "1"));
     assert_close(lz_subtract(lz_multiply(x, x), lz_float(1 + 0x1p-11)), 1e-6, VALUES(0));
     assert_values(exact, VALUES(0));
-}
-
-/* ---- The compile budget. The stand-in compiles at no cost. ---- */
-
-/* A chain of eight ops that no other number gives. */
-static lz_array *novel_chain(lz_array *x, int number)
-{
-    for (int bit = 0; bit < 8; bit++)
-        x = number >> bit & 1 ? lz_sqrt(x) : lz_exp(x);
-    return x;
-}
-
-static void run_novel_chains(int64_t length, int first, int count)
-{
-    lz_array *x = stored_full(length, 1);
-    mark_counters();
-    for (int number = first; number < first + count; number++) {
-        lz_scope_begin();
-        stored(novel_chain(x, number));
-        lz_scope_end();
-    }
-}
-
-FRESH_HOST_TEST(past_the_budget_small_graphs_run_on_the_kernels_that_there_are)
-{
-    start_stand_in_device();
-    assert_ok(lz_set_option("compile_budget", "11"));
-    run_novel_chains(16, 0, 10);
-    assert_counted("launches", 10);
-    run_novel_chains(16, 10, 100);
-    assert_counted("compiles", 2);
-    assert_counted("launches", 800);
-
-    run_novel_chains(1 << 20, 200, 3);
-    assert_counted("launches", 3);
-}
-
-FRESH_HOST_TEST(a_graph_that_keeps_coming_back_earns_its_compile)
-{
-    start_stand_in_device();
-    assert_ok(lz_set_option("compile_budget", "0"));
-    for (int step = 0; step < 2500; step++) {
-        lz_scope_begin();
-        run_novel_chains(16, 5, 1);
-        lz_scope_end();
-        if (step == 0)
-            assert_counted("launches", 8);
-    }
-    assert_counted("launches", 1);
-}
-
-FRESH_DEVICE_TEST(a_spent_budget_changes_no_value)
-{
-    lz_array *x = stored(vector_of(LZ_FLOAT32, VALUES(0.1, 0.5)));
-    assert_ok(lz_set_option("compile_budget", "0"));
-    lz_array *thrifty = stored(novel_chain(x, 0xee));
-    assert_ok(lz_set_option("compile_budget", "100"));
-    assert_same(thrifty, novel_chain(x, 0xee));
 }

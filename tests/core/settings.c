@@ -27,7 +27,7 @@ HOST_TEST(a_bad_value_lists_the_valid_ones_and_changes_nothing)
         {"fusion", "maybe", "0 or 1"},          {"fusion", "", "0 or 1"},
         {"memory_limit", "1.5G", "512M"},       {"memory_limit", "-1", "512M"},
         {"memory_limit", "8388608T", "512M"},   {"cache_limit", "99999999999999999999", "512M"},
-        {"threads", " 2", "a whole number"},    {"compile_budget", "2147483648", "a whole number"},
+        {"threads", " 2", "a whole number"},    {"threads", "2147483648", "a whole number"},
         {"opencl_loops", "fast", "gpu or cpu"}, {"fallback", "never", "allow or error"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

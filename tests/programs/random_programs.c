@@ -93,7 +93,6 @@ static void add_loop(test_rng *rng, program *code, int limit)
 
 static program make_program(const recipe *family, uint64_t seed, statement *room)
 {
-    static const char *const options[] = {"fusion", "compile_budget"};
     test_rng rng = {seed};
     program code = {.statements = room};
     draw_lengths(&rng, family->elements, code.lengths);
@@ -101,8 +100,7 @@ static program make_program(const recipe *family, uint64_t seed, statement *room
         code.dtypes[i] = draw_dtype(&rng);
     code.release_late = rng_between(&rng, 0, 2) == 0;
     code.evaluate_together = rng_between(&rng, 0, 1);
-    int64_t option = rng_between(&rng, 0, 29);
-    code.option = option < 2 ? options[option] : NULL;
+    code.option = rng_between(&rng, 0, 29) < 2 ? "fusion" : NULL;
 
     int style =
         family->style == ANY_STYLE ? (int)rng_between(&rng, 0, STYLE_COUNT - 1) : family->style;

@@ -82,7 +82,7 @@ static footprint run_steps(marathon *m, int count)
         most.host_bytes = larger(most.host_bytes, heap_bytes());
         most.device_bytes =
             larger(most.device_bytes, device->pool.bytes_in_use + device->pool.bytes_unused);
-        most.kernels = larger(most.kernels, lz_executor_of(device)->programs.count);
+        most.kernels = larger(most.kernels, lz_executor_of(device)->kernels.programs.count);
     }
     return most;
 }
@@ -114,9 +114,8 @@ FRESH_HOST_TEST(mixed_steps_unload_their_cuda_modules)
 {
     stand_in_state *stand_in = start_stand_in_device();
     assert_ok(lz_set_option("cache_dir", ""));
-    assert_ok(lz_set_option("compile_budget", "1000000000"));
     run_marathon(false);
-    ck_assert_int_eq(stand_in->modules, lz_executor_of(device)->programs.count);
+    ck_assert_int_eq(stand_in->modules, lz_executor_of(device)->kernels.programs.count);
     ck_assert_int_le(stand_in->events, stand_in->pinned_blocks);
 }
 

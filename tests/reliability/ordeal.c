@@ -58,11 +58,11 @@ static void drain(lz_free_list *list)
 static void forget_kernels(void)
 {
     lz_plans_clear(device);
-    while (lz_executor_of(device)->programs.oldest) {
-        lz_compiled *compiled = (lz_compiled *)lz_executor_of(device)->programs.oldest;
+    while (lz_executor_of(device)->kernels.programs.oldest) {
+        lz_compiled *compiled = (lz_compiled *)lz_executor_of(device)->kernels.programs.oldest;
         if (compiled->references != 0)
             fail_at(HERE, "a kernel has %d references and no plan", compiled->references);
-        lz_table_remove(&lz_executor_of(device)->programs, &compiled->entry);
+        lz_table_remove(&lz_executor_of(device)->kernels.programs, &compiled->entry);
         compiled->next = NULL;
         lz_programs_discard(device, compiled);
     }

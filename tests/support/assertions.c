@@ -47,6 +47,8 @@ int64_t counted(const char *name)
 {
     if (!counts_hold())
         skip_if_small_work_is_on_host();
+    if (strstr("compiles disk_hits replays", name))
+        skip_unless_compiled();
     for (int i = 0; i < MAX_COUNTERS && lz_stat_name(i); i++)
         if (strcmp(lz_stat_name(i), name) == 0)
             return lz_stat(name) - marks[i];

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "codegen/codegen.h"
 #include "exec/kernel_cache.h"
+#include "ir/routine.h"
 #include "support/runner.h"
 
 #include <stdio.h>
@@ -30,7 +31,8 @@ static bool compiles(const char *source, bool fast_math, char log[LOG_SIZE])
 
 static void compile_as_cuda(const lz_kernel *kernel, const lz_target *target)
 {
-    if (!target->gpu_loops)
+    /* The interpreter takes seconds, and has a test of its own. */
+    if (!target->gpu_loops || kernel->form.routine == LZ_ROUTINE_INTERPRET)
         return;
     lz_target cuda = *target;
     cuda.dialect = LZ_DIALECT_CUDA;

@@ -27,7 +27,7 @@
 /* Runs on every real GPU, and is reported as skipped if there is none. */
 #define GPU_TEST(name) REGISTER_TEST(name, TEST_ON_DEVICES | TEST_NEEDS_GPU)
 
-/* These get a new process, an empty cache folder and the default compile budget. In a fresh host
+/* These get a new process and an empty cache folder. In a fresh host
  * test the library has not been called yet, so it may set environment variables and fork. */
 #define FRESH_HOST_TEST(name) REGISTER_TEST(name, TEST_FRESH)
 #define FRESH_DEVICE_TEST(name) REGISTER_TEST(name, TEST_ON_DEVICES | TEST_FRESH)
@@ -62,6 +62,10 @@ void put_small_work_on_host(void);
 /* False in the run under "auto", for a test that has not asked for it. Its counts are then those of
  * work that it has no say in, so assert_counted passes over them, and `counted` skips the rest. */
 bool counts_hold(void);
+
+/* "compile" is "wait" unless the runner is told otherwise. Then this skips the test, and so does
+ * counting compiles, hits on disk or replays. */
+void skip_unless_compiled(void);
 
 /* Says what the test is doing, for the report if its process crashes or hangs. */
 void note_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -21,6 +21,7 @@ static const char usage[] =
     "  -v, --verbose      list the tests that pass too, with their times\n"
     "  -l, --list         list the tests, and run none\n"
     "      --small-work V \"device\", so that small arrays reach it, or \"auto\" (device)\n"
+    "      --compile V    \"wait\", \"never\" to interpret, or \"background\" (wait)\n"
     "      --timeout S    seconds for one test (300)\n"
     "      --cache DIR    keep compiled kernels there, rather than in a temporary folder\n"
     "      --oclgrind     run the GPU's kernels on Oclgrind, and compile them with NVRTC\n"
@@ -45,7 +46,7 @@ typedef struct found_devices {
     bool is_gpu[MAX_DEVICES];
 } found_devices;
 
-run_settings settings = {.jobs = 1, .timeout = 300, .small_work = "device"};
+run_settings settings = {.jobs = 1, .timeout = 300, .small_work = "device", .compile = "wait"};
 
 static test_case *tests;
 static test_case **tests_end = &tests;
@@ -87,6 +88,7 @@ static void parse_arguments(int argc, char **argv, request *wanted)
         {"oclgrind", no_argument, NULL, 'O'},
         {"in-process", no_argument, NULL, 'P'},
         {"small-work", required_argument, NULL, 'S'},
+        {"compile", required_argument, NULL, 'K'},
         {"help", no_argument, NULL, 'h'},
         {NULL, 0, NULL, 0},
     };
@@ -118,6 +120,9 @@ static void parse_arguments(int argc, char **argv, request *wanted)
             break;
         case 'S':
             settings.small_work = optarg;
+            break;
+        case 'K':
+            settings.compile = optarg;
             break;
         case 'O':
             settings.oclgrind = true;
@@ -161,7 +166,7 @@ static bool wants_test(const request *wanted, const test_case *test)
 /* A host test sets up its own devices and options, so one run of it is enough. */
 static bool wants_host(const request *wanted)
 {
-    if (strcmp(settings.small_work, "device") != 0)
+    if (strcmp(settings.small_work, "device") != 0 || strcmp(settings.compile, "wait") != 0)
         return false;
     for (int i = 0; i < wanted->devices.count; i++)
         if (strcmp(wanted->devices.words[i], "host") == 0)
@@ -216,6 +221,7 @@ static const char *prepare_environment(const request *wanted)
 
     clear_option_variables();
     setenv("LAZULITE_SMALL_WORK", settings.small_work, 1);
+    setenv("LAZULITE_COMPILE", settings.compile, 1);
     /* Otherwise PoCL compiles each kernel again when it is first launched. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     setenv("LAZULITE_CACHE_DIR", wanted->cache ? wanted->cache : test_folder(), 1);

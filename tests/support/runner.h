@@ -13,7 +13,7 @@ typedef struct run_settings {
     int jobs;
     double timeout; /* seconds for one test */
     bool quick, oclgrind, in_process, verbose;
-    const char *small_work;
+    const char *small_work, *compile;
     const char *folder; /* removed at the end */
 } run_settings;
 

@@ -62,6 +62,12 @@ void skip_if_small_work_is_on_host(void)
         skip_test("it is about work on the device");
 }
 
+void skip_unless_compiled(void)
+{
+    if (strcmp(settings.compile, "wait") != 0)
+        skip_test("it is about compiled kernels");
+}
+
 void put_small_work_on_host(void)
 {
     wants_host = true;
@@ -150,9 +156,6 @@ static void set_up(void)
 
     lz_error_clear();
     reset_options();
-    /* What earlier tests compiled must not change how this one fuses. */
-    if (!fresh)
-        assert_ok(lz_set_option("compile_budget", "1000000000"));
     if (running->device[0]) {
         if (settings.oclgrind)
             prepare_simulator();

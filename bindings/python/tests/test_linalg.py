@@ -179,7 +179,7 @@ def test_launches_do_not_grow_with_the_matrix(quick_device):
 def test_a_norm_fuses(quick_device):
     x = lz.asarray(sample((50, 20), "float32"))
     # The tests above may have spent the usual budget, after which small graphs run unfused.
-    with lz.options(compile_budget=10**6), counting() as moved:
+    with counting() as moved:
         lz.eval(lz.linalg.norm(x * 2 - 1, axis=1))
     assert (moved["launches"], moved["downloads"]) == (1, 0)
 

@@ -154,6 +154,18 @@ static lz_site site_of(const lz_trace *trace, const lz_step *step)
     return lz_site_or_place(site, lz_profile_site());
 }
 
+/* Its interpreted runs have a row of their own. */
+static void mark_interpreted(lz_device *device, const lz_step *step, lz_work *work)
+{
+    const lz_candidate *candidate = lz_candidate_find(device, step->kernel);
+    bool failed = candidate && candidate->failed;
+    const char *mark = failed ? " (interpreted: did not compile)" : " (interpreted)";
+    size_t length = (size_t)lz_lesser((int64_t)strlen(work->name),
+                                      (int64_t)(sizeof work->name - strlen(mark) - 1));
+    memcpy(work->name + length, mark, strlen(mark) + 1);
+    work->identity += 1 + failed;
+}
+
 /* A plan's steps are described once. Sites are no part of a plan, and are found each time. */
 static lz_work work_of(const lz_run *run, int index)
 {
@@ -198,6 +210,8 @@ lz_status lz_profile_step(lz_run *run, int index)
 {
     lz_work work = work_of(run, index);
     lz_check_for_recast(run, index, &work);
+    if (run->cached->bindings[index].bytecode)
+        mark_interpreted(run->device, &run->cached->plan->steps[index], &work);
     lz_timeline *timeline = lz_timeline_of(run->device);
     if (timeline)
         return queue_step(run, index, timeline, &work);
@@ -223,7 +237,7 @@ void lz_profile_missing(const lz_device *device, const lz_cached_plan *cached,
 {
     for (int i = 0; i < cached->plan->step_count; i++) {
         const lz_step *step = &cached->plan->steps[i];
-        if (step->kernel && !cached->programs[i]) {
+        if (step->kernel && !cached->bindings[i].compiled) {
             next_compile = (lz_work){LZ_ROW_COMPILE, lz_place_of(site_of(trace, step)), device};
             lz_step_name(step, next_compile.name);
             return;
@@ -238,15 +252,14 @@ lz_status lz_profile_build(lz_device *device, lz_compiled *list)
     lz_work work = next_compile;
     next_compile.device = NULL;
     if (work.device != device)
-        return lz_programs_build(device, list);
-    int count = 0;
-    for (const lz_compiled *compiled = list; compiled; compiled = compiled->next)
-        count++;
+        return lz_programs_build(device, list, NULL);
+    int count;
     lz_phase phase = lz_phase_begin(LZ_PART_COMPILING);
-    lz_status status = lz_programs_build(device, list);
+    lz_status status = lz_programs_build(device, list, &count);
     lz_host_times times = lz_phase_times(phase);
     times.charged = times.end - times.start;
     times.extra_calls = count - 1;
-    lz_note_work(&work, &times);
+    if (count > 0)
+        lz_note_work(&work, &times);
     return status;
 }

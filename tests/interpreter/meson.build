@@ -1,0 +1,6 @@
+test_sources += files(
+  'arrival.c',
+  'background.c',
+  'same_bits.c',
+  'threads.c',
+)
