@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 
 from programs import PROGRAMS
 
@@ -30,7 +31,7 @@ Figures = dict[str, float]
 
 def run_here(module: str, name: str) -> Figures:
     xp = importlib.import_module(module)
-    stats = getattr(xp, "stats", dict)
+    stats: Callable[[], Figures] = getattr(xp, "stats", dict)
     float(xp.arange(1e6).sum())
     before, start = stats(), time.perf_counter()
     value = float(PROGRAMS[name](xp))
@@ -55,9 +56,8 @@ def compare(name: str, device: str | None, repeats: int) -> Figures:
         run_python(settings, "-m", "lazulite")
         new = run("lazulite")
         turns = [(run("numpy"), run("lazulite")) for _ in range(repeats)]
-    theirs, again = (
-        min(runs, key=lambda each: each["seconds"]) for runs in zip(*turns, strict=True)
-    )
+    theirs = min((each for each, _ in turns), key=lambda each: each["seconds"])
+    again = min((each for _, each in turns), key=lambda each: each["seconds"])
     for ours in new, *(each for _, each in turns):
         if not math.isclose(ours["value"], theirs["value"], rel_tol=TOLERANCE):
             sys.exit(f"{name} gives {ours['value']}, and with NumPy {theirs['value']}")
