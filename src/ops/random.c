@@ -20,14 +20,14 @@ enum { FEW = 16, AHEAD = 128 };
 typedef struct lookahead {
     bool is_filled;
     stream_state start;
-    double values[AHEAD];
+    uint64_t values[AHEAD]; /* words, or the bits of float64 */
 } lookahead;
 
 struct lz_generator {
     pthread_mutex_t lock;
     stream_state state;
     /* A normal takes two words, so other draws move it between even positions and odd ones. */
-    lookahead uniforms, normals[2];
+    lookahead words, uniforms, normals[2];
 };
 
 lz_generator *lz_generator_new(uint64_t seed)
@@ -158,6 +158,68 @@ static lz_array *take_draw(lz_generator *generator, const draw *request)
     }
 }
 
+/* ---- Drawing a few ---- */
+
+static lookahead *lookahead_for(lz_generator *generator, const draw *request, stream_state state)
+{
+    if (request->dtype == LZ_UINT64)
+        return &generator->words;
+    return request->word_count == 1 ? &generator->uniforms
+                                    : &generator->normals[state.position % 2];
+}
+
+/* Spends the words of `size` values, if those have been computed. */
+static bool take_ahead(lz_generator *generator, const draw *request, int64_t size, uint64_t *values)
+{
+    pthread_mutex_lock(&generator->lock);
+    stream_state *state = &generator->state;
+    const lookahead *ahead = lookahead_for(generator, request, *state);
+    uint64_t first = (state->position - ahead->start.position) / (uint64_t)request->word_count;
+    bool has_them =
+        ahead->is_filled && ahead->start.seed == state->seed && first <= (uint64_t)(AHEAD - size);
+    if (has_them) {
+        memcpy(values, &ahead->values[first], (size_t)size * sizeof *values);
+        state->position += (uint64_t)(size * request->word_count);
+    }
+    pthread_mutex_unlock(&generator->lock);
+    return has_them;
+}
+
+static bool compute_ahead(lz_generator *generator, draw request)
+{
+    static const int64_t length = AHEAD;
+    request.rank = 1;
+    request.shape = &length;
+    lookahead ahead = {true, current_state(generator)};
+    if (lz_read(record_draw(&request, ahead.start), ahead.values, sizeof ahead.values) != LZ_OK)
+        return false;
+    pthread_mutex_lock(&generator->lock);
+    *lookahead_for(generator, &request, ahead.start) = ahead;
+    pthread_mutex_unlock(&generator->lock);
+    return true;
+}
+
+static bool is_few(const draw *request)
+{
+    int64_t size = lz_shape_size(request->rank, request->shape);
+    return size > 0 && size <= FEW && lz_computes_on_host();
+}
+
+/* Of raw words, or of uniform or normal float64. */
+static lz_array *draw_few(lz_generator *generator, const draw *request)
+{
+    int64_t size = lz_shape_size(request->rank, request->shape);
+    uint64_t values[FEW];
+    while (!take_ahead(generator, request, size, values)) {
+        if (!compute_ahead(generator, *request))
+            return NULL;
+    }
+    if (request->rank > 0)
+        return lz_from_host(request->device, request->dtype, request->rank, request->shape, values);
+    lz_array scalar = lz_stack_scalar(request->dtype, lz_value_load(values, request->dtype));
+    return lz_to_device(&scalar, request->device);
+}
+
 /* ---- Bits ---- */
 
 static lz_array *raw_words(const draw *request, lz_array *const *words)
@@ -226,56 +288,6 @@ static lz_array *normal(const draw *request, lz_array *const *words)
     return lz_multiply(radius, lz_cos(fractions(turns, angle_bits, dtype, 2 * M_PI)));
 }
 
-static lookahead *lookahead_for(lz_generator *generator, const draw *request, stream_state state)
-{
-    return request->transform == uniform ? &generator->uniforms
-                                         : &generator->normals[state.position % 2];
-}
-
-/* Spends the words of `size` values, if those have been computed. */
-static bool take_ahead(lz_generator *generator, const draw *request, int64_t size, double *values)
-{
-    pthread_mutex_lock(&generator->lock);
-    stream_state *state = &generator->state;
-    const lookahead *ahead = lookahead_for(generator, request, *state);
-    uint64_t first = (state->position - ahead->start.position) / (uint64_t)request->word_count;
-    bool has_them =
-        ahead->is_filled && ahead->start.seed == state->seed && first <= (uint64_t)(AHEAD - size);
-    if (has_them) {
-        memcpy(values, &ahead->values[first], (size_t)size * sizeof *values);
-        state->position += (uint64_t)(size * request->word_count);
-    }
-    pthread_mutex_unlock(&generator->lock);
-    return has_them;
-}
-
-static bool compute_ahead(lz_generator *generator, draw request)
-{
-    static const int64_t length = AHEAD;
-    request.rank = 1;
-    request.shape = &length;
-    lookahead ahead = {true, current_state(generator)};
-    if (lz_read(record_draw(&request, ahead.start), ahead.values, sizeof ahead.values) != LZ_OK)
-        return false;
-    pthread_mutex_lock(&generator->lock);
-    *lookahead_for(generator, &request, ahead.start) = ahead;
-    pthread_mutex_unlock(&generator->lock);
-    return true;
-}
-
-static lz_array *draw_few(lz_generator *generator, const draw *request, int64_t size)
-{
-    double values[FEW];
-    while (!take_ahead(generator, request, size, values)) {
-        if (!compute_ahead(generator, *request))
-            return NULL;
-    }
-    if (request->rank > 0)
-        return lz_from_host(request->device, LZ_FLOAT64, request->rank, request->shape, values);
-    lz_array scalar = lz_stack_scalar(LZ_FLOAT64, lz_value_load(values, LZ_FLOAT64));
-    return lz_to_device(&scalar, request->device);
-}
-
 static lz_array *draw_floats(lz_generator *generator, draw request)
 {
     if (request.dtype == LZ_AUTO)
@@ -287,9 +299,8 @@ static lz_array *draw_floats(lz_generator *generator, draw request)
                 lz_dtype_name(request.dtype));
         return NULL;
     }
-    int64_t size = lz_shape_size(request.rank, request.shape);
-    bool is_few = size > 0 && size <= FEW && request.dtype == LZ_FLOAT64 && lz_computes_on_host();
-    return is_few ? draw_few(generator, &request, size) : take_draw(generator, &request);
+    return request.dtype == LZ_FLOAT64 && is_few(&request) ? draw_few(generator, &request)
+                                                           : take_draw(generator, &request);
 }
 
 lz_array *lz_random_uniform(lz_generator *generator, lz_device *device, lz_dtype dtype, int rank,
@@ -367,7 +378,11 @@ static lz_array *draw_integers(lz_generator *generator, draw request, lz_array *
     request.lowest = (uint64_t)lowest;
     request.range = (uint64_t)range;
     request.word_count = range > ONE_WORD_RANGE && request.range != 0 ? 2 : 1;
-    return take_draw(generator, &request);
+    if (request.word_count > 1 || !is_few(&request))
+        return take_draw(generator, &request);
+    draw bits = {request.device, LZ_UINT64, request.rank, request.shape, 1, raw_words};
+    lz_array *words = draw_few(generator, &bits);
+    return lz_as(integers(&request, &words), request.dtype);
 }
 
 lz_array *lz_random_integers(lz_generator *generator, lz_device *device, lz_dtype dtype, int rank,

@@ -71,6 +71,9 @@ DEVICE_TEST(the_host_draws_the_stream_of_the_device)
                 seeded(6, position_of(generator));
             lz_array *x = (step % 3 ? lz_random_normal : lz_random_uniform)(
                 generator, device, LZ_FLOAT64, SHAPE(step % 5 ? MOST : 1));
+            if (step % 4 == 1)
+                x = lz_add(x, lz_random_integers(generator, device, LZ_INT8, SHAPE(1), lz_int(-9),
+                                                 lz_int(step / 2), 0));
             assert_ok(lz_read(x, drawn[place][step], sizeof drawn[place][step]));
         }
         ends[place] = position_of(generator);
