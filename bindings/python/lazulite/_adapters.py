@@ -50,6 +50,11 @@ def host_value(value: Any) -> Any:
     return np.asarray(value)[()] if value._is_element else np.asarray(value)
 
 
+def is_program(module: object) -> bool:
+    """Whether a module of this name is no host library, nor NumPy, which may call for one."""
+    return not f"{module}.".startswith(("numpy.", *_HOST_LIBRARIES))
+
+
 def arguments_for_host_library(args: Any, kwargs: dict[str, Any]) -> Any:
     """If such a library has called NumPy with our arrays, the arguments on the host; else None."""
     if not _caller("numpy.").startswith(_HOST_LIBRARIES) or kwargs.get("out") is not None:

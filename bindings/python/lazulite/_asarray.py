@@ -1,6 +1,6 @@
 """The public `asarray`. The package's own keeps an element as one, and takes a device third."""
 
-from . import _conversion, _core
+from . import _core
 from ._core import ndarray
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
@@ -21,7 +21,7 @@ def asarray(
     An array is returned as it is, and another library's GPU memory is shared. Host data is copied,
     so later changes to it do not show; only `copy=False` shares it, on the cpu device.
     """
-    x = _conversion.asarray(obj, dtype, device, copy=copy, order=order)
+    x = _core.asarray(obj, dtype, device, copy, order)
     return _core.copy(x) if x._is_element else x
 
 

@@ -60,10 +60,8 @@ def bit_generator_of(seed: Any) -> np.random.BitGenerator:
     return seed if isinstance(seed, np.random.BitGenerator) else PCG64(seed)
 
 
-def stream_of(bits: np.random.BitGenerator) -> RandomStream:
-    """The stream for one draw. Any other bit generator seeds a new one, and so advances."""
-    if isinstance(bits, PCG64):
-        return bits._stream
+def stream_seeded_by(bits: np.random.BitGenerator) -> RandomStream:
+    """A stream for one draw, from a bit generator that keeps none. That one advances."""
     high, low = bits.random_raw(2).tolist()  # a word may have only 32 bits
     return RandomStream((high << 32 ^ low) % 2**64)
 

@@ -13,7 +13,6 @@ from ._layouts import (
     by_strides,
     check_order,
     from_memory_order,
-    has_order,
     in_memory_order,
     layout_like,
 )
@@ -27,6 +26,11 @@ __all__ = [
     "copy",
     "copyto",
 ]
+
+# The array itself, another library's GPU memory shared, or a copy of host data.
+asarray = _core.asarray
+# Each as an array, on one device if it was on the host.
+asarrays = _core.asarrays
 
 
 def _upload(
@@ -53,24 +57,6 @@ def to_numpy(x: ndarray) -> NDArray[Any]:
     return host if layout is None else host.transpose(np.argsort(layout))
 
 
-def _convert(
-    x: ndarray, dtype: DTypeLike | None, device: DeviceLike | None, copy: bool | None, order: str
-) -> ndarray:
-    casts = dtype is not None and dtype_of(dtype) != x.dtype
-    moves = device is not None and Device(device) is not x.device
-    if not (casts or moves or copy) and has_order(x, order):
-        return x
-    if copy is False:
-        raise ValueError("asarray: another dtype, device or order needs a copy, and copy is False")
-    layout = layout_like(x, order)
-    result = in_memory_order(x, layout)
-    if dtype is not None and casts:
-        result = _core.astype(result, dtype)
-    if device is not None and moves:
-        result = _core.to_device(result, device)
-    return from_memory_order(result if casts or moves else _core.copy(result), layout)
-
-
 def as_element(value: Any, dtype: DTypeLike, device: DeviceLike) -> ndarray:
     """One number, converted or refused as in a write to an element of this dtype."""
     if type(value) is not ndarray:
@@ -86,9 +72,10 @@ def as_element(value: Any, dtype: DTypeLike, device: DeviceLike) -> ndarray:
 
 def _item(item: Any, dtype: DTypeLike | None, device: DeviceLike) -> ndarray:
     """One of a list. An element that does not fit is refused."""
-    is_element = item._is_element if type(item) is ndarray else isinstance(item, np.generic)
-    if dtype is not None and is_element and item.dtype != dtype_of(dtype):
-        return as_element(item, dtype, device)
+    if dtype is not None:
+        is_element = item._is_element if type(item) is ndarray else isinstance(item, np.generic)
+        if is_element and item.dtype != dtype_of(dtype):
+            return as_element(item, dtype, device)
     return asarray(item, dtype, device)
 
 
@@ -99,40 +86,24 @@ def _is_wrapper(obj: Any) -> bool:
     return not (hasattr(obj, "__dlpack__") or hasattr(obj, "__cuda_array_interface__"))
 
 
-def asarray(
-    obj: Any,
-    /,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike | None = None,
-    *,
-    copy: bool | None = None,
-    order: str | None = None,
+def from_other(
+    obj: Any, dtype: str | None, device: str | None, copy: bool | None, order: str | None
 ) -> ndarray:
-    """The array itself, another library's GPU memory shared, or a copy of host data."""
-    if type(obj) is ndarray:
-        will_do = not copy and order is None and (device is None or device is obj.device)
-        if will_do and (dtype is None or dtype_of(dtype) is obj.dtype):
-            return obj
-    elif copy is not False and order is None:
-        if (gathered := _core.from_host_data(obj, dtype, device)) is not None:
-            return gathered
-        if type(obj) is np.ndarray:
-            return _upload(obj, dtype, device)
+    """For `asarray`, which has found `obj` to be neither ours nor host data in a common form."""
     order = check_order(order)
-    if type(obj) is not ndarray and copy is not False and _is_wrapper(obj):
-        obj = obj.__array__()
-    if type(obj) is not ndarray:
-        if isinstance(obj, (list, tuple)) and (inner := _core.find_array(obj)) is not None:
-            obj = _core.stack([_item(each, dtype, device or inner.device) for each in obj], 0)
-        elif not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
-            obj = shared
-        elif copy is False:
-            obj, device = _interop.share_host(obj), Device(device)
-        else:
-            if order == "A" and copy and isinstance(obj, np.ndarray):
-                order = "F" if np.isfortran(obj) else "C"
-            return _upload(obj, dtype, device, order)
-    return _convert(obj, dtype, device, copy, "K" if order == "A" and not copy else order)
+    if isinstance(obj, (list, tuple)) and (inner := _core.find_array(obj)) is not None:
+        place = device or inner.device
+        stacked = _core.stack([_item(each, dtype, place) for each in obj], 0)
+        return asarray(stacked, dtype, device, copy, order)
+    if copy is not False and _is_wrapper(obj) and type(obj := obj.__array__()) is ndarray:
+        return asarray(obj, dtype, device, copy, order)
+    if not isinstance(obj, np.ndarray) and (shared := _interop.share_gpu(obj)) is not None:
+        return asarray(shared, dtype, device, copy, order)
+    if copy is False:
+        return asarray(_interop.share_host(obj), dtype, Device(device), False, order)
+    if order == "A" and copy and isinstance(obj, np.ndarray):
+        order = "F" if np.isfortran(obj) else "C"
+    return _upload(obj, dtype, device, order)
 
 
 def device_among(objects: Iterable[Any]) -> Device | None:
@@ -141,17 +112,6 @@ def device_among(objects: Iterable[Any]) -> Device | None:
         if type(each) is ndarray:
             return each.device
     return None
-
-
-def asarrays(*objects: Any) -> list[ndarray]:
-    """Each as an array, on one device if it was on the host."""
-    for each in objects:
-        if type(each) is not ndarray:
-            break
-    else:
-        return list(objects)
-    device = device_among(objects)
-    return [each if type(each) is ndarray else asarray(each, None, device) for each in objects]
 
 
 def as_operands(*objects: Any) -> list[Any]:
@@ -189,7 +149,7 @@ def array(
     device: DeviceLike | None = None,
 ) -> ndarray:
     """A new array with the values of `obj`, and at least `ndmin` axes."""
-    x = asarray(obj, dtype, device, copy=copy, order=order)
+    x = asarray(obj, dtype, device, copy, order)
     x = _core.copy(x) if x._is_element else x
     return x[(None,) * (ndmin - x.ndim)] if x.ndim < ndmin else x
 
@@ -215,18 +175,17 @@ def astype(
     device: DeviceLike | None = None,
 ) -> ndarray:
     """A copy in another dtype. Floats truncate to integers, saturating, with NaN as 0."""
-    if isinstance(x, (list, tuple)):
+    if issubclass(type(x), (list, tuple)):
         raise TypeError(f"astype: takes an array, not a {type(x).__name__}")
     x, dtype = asarray(x), float if dtype is None else dtype
     if casting != "unsafe":
         check_cast("astype", x, dtype, casting)
-    result = _convert(x, dtype, device, True if copy else None, check_order(order))
-    return keeping_element(x, result)
+    return keeping_element(x, _core.convert(x, dtype, device, True if copy else None, order))
 
 
 def copy(x: ArrayLike, /, order: str | None = "K") -> ndarray:
     """A copy, by default in the layout of `x`. No bytes move until one of the two is written."""
-    return asarray(x, copy=True, order=order)
+    return asarray(x, None, None, True, order)
 
 
 def keeping_element(x: object, result: ndarray) -> ndarray:

@@ -46,6 +46,8 @@ __all__ = [
     "zeros_like",
 ]
 
+_PYTHON_REALS = frozenset((int, float))
+
 
 def _filled(
     shape: Shape, value: Any, dtype: DTypeLike | None, device: DeviceLike | None, layout: Layout
@@ -85,7 +87,10 @@ def _constant(
     *,
     device: DeviceLike | None = None,
 ) -> ndarray:
-    return full(shape, int(name == "ones"), float if dtype is None else dtype, order, device=device)
+    value, dtype = name == "ones", float if dtype is None else dtype
+    if order == "C":
+        return _core.full(device, dtype, shape, value)
+    return full(shape, value, dtype, order, device=device)
 
 
 zeros = variant(_constant, "zeros", "An array of zeros, in float64 by default.")
@@ -124,7 +129,7 @@ def _constant_like(
     shape: Shape | None = None,
     device: DeviceLike | None = None,
 ) -> ndarray:
-    return full_like(x, int(name == "ones_like"), dtype, order, shape=shape, device=device)
+    return full_like(x, name == "ones_like", dtype, order, shape=shape, device=device)
 
 
 zeros_like = variant(_constant_like, "zeros_like", "Zeros with the shape, dtype and device of `x`.")
@@ -164,12 +169,13 @@ def arange(
         start, stop = 0, start
     if stop is None:
         raise TypeError("arange: needs a stop")
-    given = (0 if start is None else start, stop, 1 if step is None else step)
-    bounds = [_as_scalar(each) for each in given]
-    if any(isinstance(each, (np.float16, np.float32)) for each in bounds):
-        return _core.arange(device, dtype, *_in_their_precision(*bounds))
-    if dtype is None and any(isinstance(each, np.uint64) for each in bounds):
-        dtype = np.float64  # in which it combines with the default integer
+    bounds = (0 if start is None else start, stop, 1 if step is None else step)
+    if not _PYTHON_REALS.issuperset(map(type, bounds)):
+        bounds = tuple(map(_as_scalar, bounds))
+        if any(isinstance(each, (np.float16, np.float32)) for each in bounds):
+            bounds = _in_their_precision(*bounds)
+        elif dtype is None and any(isinstance(each, np.uint64) for each in bounds):
+            dtype = np.float64  # in which it combines with the default integer
     return _core.arange(device, dtype, *bounds)
 
 
@@ -246,7 +252,8 @@ def linspace(
 
 def _diagonal(k: int) -> int:
     """One that is past 64 bits misses every matrix, as this one does."""
-    return max(-(2**62), min(operator.index(k), 2**62))
+    k = operator.index(k)
+    return k if abs(k) < 2**62 else 2**62 if k > 0 else -(2**62)
 
 
 def eye(

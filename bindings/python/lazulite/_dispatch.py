@@ -26,8 +26,8 @@ _SPECIAL_FUNCTIONS = ("cbrt", "erf", "erfc", "exp2", "expm1", "log1p")
 _IN_PLACE = ("copyto", "fill_diagonal", "nan_to_num", "place", "put", "put_along_axis", "putmask")
 _QUERIES = ("iscomplexobj", "may_share_memory", "ndim", "shape", "shares_memory", "size")
 
-# What `numpy.sqrt(2.0) * x` needs, with no search.
-_PLAIN = {
+# For the extension: our ufunc for each of NumPy's.
+NAMESAKES = {
     vars(np)[name]: each
     for name, each in vars(_ufuncs).items()
     if isinstance(vars(np).get(name), np.ufunc)
@@ -51,15 +51,12 @@ def _our_ufunc(ufunc: np.ufunc, first: Any) -> Any:
     return _namesake("numpy", name) if is_ours else None
 
 
-def array_ufunc(
+def dispatch_ufunc(
     self: ndarray, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any
 ) -> Any:
-    """`numpy.exp(x)` and `numpy.float32(2) * x` stay on the device."""
+    """What `__array_ufunc__` leaves: methods, options, and other libraries' calls and operands."""
     if method != "at" and (hosts := arguments_for_host_library(inputs, options)):
         return getattr(ufunc, method)(*hosts[0], **hosts[1])
-    function = None if options or method != "__call__" else _PLAIN.get(ufunc)
-    if function and not operand_kinds(*inputs) & (OWN_RULES | OBJECTS):
-        return function(*inputs)
     operands = (*inputs, *options.get("out", ()))
     has_rules = operand_kinds(*operands) & (OWN_RULES | OBJECTS)
     if has_rules and any(takes_its_turn(x) and hasattr(x, "__array_ufunc__") for x in operands):

@@ -1,9 +1,10 @@
 """The distributions that a device draws from, and the checks of their parameters."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable, MutableSequence
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -15,18 +16,20 @@ from ._bit_generators import (
     PCG64,
     WORDS,
     bit_generator_of,
-    stream_of,
+    stream_seeded_by,
 )
 from ._conversion import asarray, astype, check_target, deliver, select
 from ._core import Device, ndarray
 from ._creation import full
-from ._dtypes import finfo, iinfo, is_device_dtype, kind_of
+from ._dtypes import dtype_of, finfo, iinfo, is_device_dtype, kind_of
 from ._fallback import on_host
 from ._queries import ndim
 from ._queries import shape as shape_of
 from ._sorting import searchsorted
 from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
 from ._ufuncs import ceil, exp, expm1, log, log1p, maximum, sqrt, tan
+
+_Draw: TypeAlias = Callable[[Shape | None], ndarray]
 
 # Up to here, a binomial count is cheaper as a sum of trials than by halving, and needs no wait.
 _TRIALS_DRAWN_SINGLY = 256
@@ -37,12 +40,18 @@ _SORTED_PER_SWAP = 32
 # Counts are computed in float64, which holds every integer up to here.
 _LARGEST_COUNT = 2.0**53
 
+_NUMBERS = (float, int)
+_FLOAT64 = np.dtype(np.float64)
+
 
 def _real(value: ArrayLike) -> Any:
     """A parameter in float64: a Python float, or an array that stays on the host or the device."""
-    if type(value) is not ndarray and isinstance(value, int | float):
+    if type(value) is not ndarray and isinstance(value, _NUMBERS):
         return float(value)
-    array = np.asarray(value) if _core.find_array(value) is None else asarray(value)
+    is_ours = type(value) is ndarray or _core.find_array(value) is not None
+    array = asarray(value) if is_ours else np.asarray(value)
+    if array.dtype is _FLOAT64:
+        return array
     if kind_of(array.dtype) == "c":
         raise TypeError(f"the parameters of a distribution are real, not {array.dtype}")
     return array.astype(np.float64, copy=False)
@@ -50,16 +59,20 @@ def _real(value: ArrayLike) -> Any:
 
 def _unless(is_wrong: Any, value: Any, rule: str, error: type[Exception] = ValueError) -> Any:
     """The value, if it keeps a rule. What the device finds is raised at a read, with no wait."""
+    if is_wrong is False:
+        return value
     if type(is_wrong) is ndarray:
         return _core.require(value, ~is_wrong, error, rule)
-    if is_wrong if type(is_wrong) is bool else is_wrong.any():
+    if is_wrong is True or is_wrong.any():
         raise error(rule)
     return value
 
 
 def _not_negative(name: str, value: ArrayLike) -> Any:
     x = _real(value)
-    return _unless(x < 0, x, f"the parameter {name} cannot be negative")
+    if (is_wrong := x < 0) is False:
+        return x
+    return _unless(is_wrong, x, f"the parameter {name} cannot be negative")
 
 
 def _positive(name: str, value: ArrayLike) -> Any:
@@ -90,10 +103,22 @@ def _population(x: ArrayLike) -> int | None:
     return max(operator.index(x), 0) if is_integer else None  # type: ignore[arg-type]
 
 
+@functools.cache
+def _integer_range(dtype: DTypeLike) -> tuple[int, int]:
+    if kind_of(dtype) not in "biu":
+        raise TypeError(f"integers: cannot draw {np.dtype(dtype)}")
+    return (0, 1) if kind_of(dtype) == "b" else (iinfo(dtype).min, iinfo(dtype).max)
+
+
+@functools.cache
+def _root_of_epsilon(dtype: np.dtype[Any]) -> float:
+    return math.sqrt(finfo(dtype).eps)
+
+
 def _tolerance(p: ArrayLike) -> float:
     """The widest gap between 1 and a sum of probabilities that their rounding can explain."""
-    is_float = isinstance(p, ndarray | np.ndarray) and kind_of(p.dtype) == "f"
-    return math.sqrt(finfo(p.dtype if is_float else np.float64).eps)  # type: ignore[union-attr]
+    is_float = issubclass(type(p), (ndarray, np.ndarray)) and kind_of(p) == "f"  # type: ignore[arg-type]
+    return _root_of_epsilon(dtype_of(p) if is_float else _FLOAT64)  # type: ignore[arg-type]
 
 
 def _factor_covariance(
@@ -150,7 +175,8 @@ class Distributions:
 
     @property
     def _stream(self) -> _core.RandomStream:
-        return stream_of(self._bit_generator)
+        bits = self._bit_generator
+        return bits._stream if isinstance(bits, PCG64) else stream_seeded_by(bits)
 
     def _on_host(self, kind: type, name: str, /, *args: Any, **kwargs: Any) -> Any:
         """A method of one of NumPy's classes. Its seed is drawn here, so it leaves no state."""
@@ -160,7 +186,9 @@ class Distributions:
         return on_host(getattr(host, name), *args, **kwargs, device=self._device)
 
     def _shape(self, size: Shape | None, *parameters: ArrayLike) -> tuple[int, ...]:
-        shapes = [shape_of(each) for each in parameters if not isinstance(each, int | float)]
+        if not any(map(ndim, parameters)):
+            return () if size is None else _core.broadcast_shapes(size)
+        shapes = list(map(shape_of, parameters))
         shape = _core.broadcast_shapes(*(shapes if size is None else [size]))
         if _core.broadcast_shapes(shape, *shapes) != shape:
             raise ValueError(f"parameters of shapes {shapes} do not fit the size {size}")
@@ -173,11 +201,13 @@ class Distributions:
         host = np.asarray(x)
         return asarray(host, None, self._device) if is_device_dtype(host.dtype) else host
 
-    def _draw(
-        self, draw: Any, size: Shape | None, dtype: DTypeLike | None, out: ndarray | None
+    def _draw_into(
+        self,
+        draw: Callable[..., ndarray],
+        size: Shape | None,
+        dtype: DTypeLike | None,
+        out: ndarray,
     ) -> ndarray:
-        if out is None:
-            return cast(ndarray, draw(self._device, dtype, () if size is None else size))
         device = out.device if type(out) is ndarray else self._device
         values = draw(device, dtype or out.dtype, out.shape if size is None else size)
         return cast(ndarray, _deliver("random", values, out))
@@ -186,13 +216,17 @@ class Distributions:
         self, size: Shape | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
     ) -> ndarray:
         """Floats in [0, 1)."""
-        return self._draw(self._stream.uniform, size, dtype, out)
+        if out is None:
+            return self._stream.uniform(self._device, dtype, size)
+        return self._draw_into(self._stream.uniform, size, dtype, out)
 
     def standard_normal(
         self, size: Shape | None = None, dtype: DTypeLike | None = None, out: ndarray | None = None
     ) -> ndarray:
         """Normal floats with mean 0 and variance 1."""
-        return self._draw(self._stream.normal, size, dtype, out)
+        if out is None:
+            return self._stream.normal(self._device, dtype, size)
+        return self._draw_into(self._stream.normal, size, dtype, out)
 
     def standard_exponential(
         self,
@@ -202,7 +236,12 @@ class Distributions:
         out: ndarray | None = None,
     ) -> ndarray:
         """Exponential floats with mean 1, by inversion whatever the method."""
-        return self._draw(lambda *form: -log1p(-self._stream.uniform(*form)), size, dtype, out)
+        if out is None:
+            return self._exponentials(self._device, dtype, size)
+        return self._draw_into(self._exponentials, size, dtype, out)
+
+    def _exponentials(self, *form: Any) -> ndarray:
+        return -log1p(-self._stream.uniform(*form))
 
     def standard_cauchy(self, size: Shape | None = None) -> ndarray:
         """Cauchy floats with median 0 and scale 1."""
@@ -214,16 +253,21 @@ class Distributions:
         """Floats in [low, high)."""
         start = _real(low)
         width = self._checked_width(_real(high) - start)
-        return cast(ndarray, self.random(self._shape(size, width)) * width + start)
+        if type(width) is not float:
+            size = self._shape(size, width)
+        values: ndarray = self.random(size) * width + start
+        return values
 
     def _checked_width(self, width: Any) -> Any:
         return _not_negative("high - low", finite_width(width))
 
-    def _scaled(
-        self, draw: Callable[[Shape], ndarray], loc: ArrayLike, scale: ArrayLike, size: Shape | None
-    ) -> ndarray:
-        centre, spread = _real(loc), _not_negative("scale", scale)
-        return cast(ndarray, draw(self._shape(size, centre, spread)) * spread + centre)
+    def _scaled(self, draw: _Draw, loc: Any, scale: Any, size: Shape | None) -> ndarray:
+        """draw() * scale + loc"""
+        if type(loc) not in _NUMBERS or type(scale) not in _NUMBERS or not scale >= 0:
+            loc, scale = _real(loc), _not_negative("scale", scale)
+            size = self._shape(size, loc, scale)
+        values: ndarray = draw(size) * scale + loc
+        return values
 
     def normal(
         self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
@@ -268,7 +312,7 @@ class Distributions:
         shape = self._shape(size, *parameters)
         on_device = _core.find_array(parameters)
         device = self._device if on_device is None else on_device.device
-        return [full(shape, each, float, device=device) for each in parameters]
+        return [full(shape, each, float, device=device)[()] for each in parameters]
 
     def weibull(self, a: ArrayLike, size: Shape | None = None) -> ndarray:
         """Floats from the Weibull distribution of shape a."""
@@ -395,22 +439,20 @@ class Distributions:
         endpoint: bool = False,
     ) -> ndarray:
         """Integers from low up to high; with one bound, from 0 up to it."""
-        bounds = (0, low) if high is None else (low, high)
-        if any(not isinstance(each, int) and ndim(each) for each in bounds):
+        first, last = (0, low) if high is None else (low, high)
+        if not type(first) is type(last) is int and (ndim(first) or ndim(last)):
             arguments = low, high, size, dtype, endpoint
             return cast(ndarray, self._on_host(np.random.Generator, "integers", *arguments))
-        first, last = int(bounds[0]), int(bounds[1]) - (not endpoint)
-        shape, is_bool = () if size is None else size, kind_of(dtype) == "b"
-        if kind_of(dtype) not in "biu":
-            raise TypeError(f"integers: cannot draw {np.dtype(dtype)}")
-        least, greatest = (0, 1) if is_bool else ((info := iinfo(dtype)).min, info.max)
+        first, last = int(first), int(last) - (not endpoint)
+        key: Any = dtype if isinstance(dtype, type) else dtype_of(dtype)  # which can be hashed
+        least, greatest = _integer_range(key)
         if not least <= first <= last <= greatest:
             if 0 not in self._shape(size):
                 raise ValueError(f"integers: {first} to {last} is no range of {np.dtype(dtype)}")
             first = last = 0
-        if is_bool:
-            return self._stream.integers(self._device, np.uint8, shape, first, last, True) != 0
-        return self._stream.integers(self._device, dtype, shape, first, last, True)
+        if greatest == 1:
+            return self._stream.integers(self._device, np.uint8, size, first, last) != 0
+        return self._stream.integers(self._device, dtype, size, first, last)
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """A copy shuffled along an axis; for a number, a shuffled `arange`."""
@@ -439,7 +481,7 @@ class Distributions:
         return asarray(picked, np.int64, device)
 
     def _keys(self, shape: Shape, device: DeviceLike | None) -> ndarray:
-        return self._stream.integers(device, np.uint64, shape, WORDS[0], WORDS[-1], True)
+        return self._stream.integers(device, np.uint64, shape, WORDS[0], WORDS[-1])
 
     def permuted(
         self, x: ArrayLike, *, axis: int | None = None, out: ndarray | None = None
@@ -511,7 +553,7 @@ class Distributions:
                 raise ValueError(f"choice: {count} elements, but p has shape {weights.shape}")
             positions = self._weighted(weights, _tolerance(p), shape, replace)
         elif replace:
-            positions = self._stream.integers(device, None, shape, 0, max(count, 1), False)
+            positions = self._stream.integers(device, None, shape, 0, max(count - 1, 0))
         else:
             positions = self._distinct(math.prod(shape), count, device).reshape(shape)
         return positions[()] if x is None else cast(ndarray, _take(x, positions, axis))

@@ -77,8 +77,8 @@ def dtype_of(given: DTypeLike | ndarray) -> np.dtype[Any]:
     """The dtype of an array, or the native form of a dtype. One that Lazulite lacks is an error."""
     if type(given) is ndarray:
         return given.dtype
-    if isinstance(given, (np.ndarray, np.generic)):
-        given = given.dtype
+    if issubclass(type(given), (np.ndarray, np.generic)):
+        given = given.dtype  # type: ignore[union-attr]
     return _core.promote_types(given, given)
 
 

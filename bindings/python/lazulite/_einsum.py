@@ -1,5 +1,6 @@
 """Einstein summation, as a chain of matrix products and fused sums."""
 
+import functools
 import itertools
 import math
 import operator
@@ -44,6 +45,7 @@ class _Term(NamedTuple):
         return _Term(values.sum(axes, values.dtype), labels)
 
 
+@functools.lru_cache(maxsize=1024)
 def _expand(subscript: str, rank: int) -> str:
     if not re.fullmatch(r"[A-Za-z]*(\.\.\.)?[A-Za-z]*", subscript):
         raise ValueError(f"einsum: {subscript!r} is not letters with at most one ellipsis")
@@ -54,6 +56,7 @@ def _expand(subscript: str, rank: int) -> str:
     return labels
 
 
+@functools.lru_cache(maxsize=1024)
 def _output_labels(subscript: str | None, inputs: str) -> str:
     covered = sorted(set(inputs) & set(_ELLIPSIS_LABELS))
     if subscript is None:

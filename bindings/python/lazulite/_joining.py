@@ -14,7 +14,7 @@ from ._conversion import alike, asarray, asarrays, check_target, deliver
 from ._core import ndarray
 from ._dtypes import check_cast, is_python_number, result_type
 from ._layouts import laid_out, layout_like
-from ._manipulation import atleast_1d, atleast_2d, atleast_3d, flat_unless, slice_along
+from ._manipulation import atleast_3d, flat_unless, slice_along, with_rows
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -75,7 +75,7 @@ def concat(
 ) -> ndarray:
     """The arrays joined along an axis that they have; with None, flattened and joined."""
     is_promoted = axis is None and out is None and dtype is None
-    if is_promoted and isinstance(arrays, list | tuple) and any(map(is_python_number, arrays)):
+    if is_promoted and isinstance(arrays, (list, tuple)) and any(map(is_python_number, arrays)):
         arrays = alike(*arrays)
     parts = _cast_parts("concat", arrays, out, dtype, casting)
     if axis is None:
@@ -104,7 +104,7 @@ def hstack(
     arrays: _Arrays, /, *, dtype: DTypeLike | None = None, casting: str = "same_kind"
 ) -> ndarray:
     """The arrays side by side: along the second axis, or the only one of vectors."""
-    parts = [atleast_1d(each) for each in _parts("hstack", arrays)]
+    parts = [x if x.ndim else x[None] for x in _parts("hstack", arrays)]
     return concat(parts, int(bool(parts) and parts[0].ndim > 1), dtype=dtype, casting=casting)
 
 
@@ -112,7 +112,7 @@ def vstack(
     arrays: _Arrays, /, *, dtype: DTypeLike | None = None, casting: str = "same_kind"
 ) -> ndarray:
     """The arrays one above another. A vector is a row."""
-    parts = [atleast_2d(each) for each in _parts("vstack", arrays)]
+    parts = [with_rows(x) for x in _parts("vstack", arrays)]
     return concat(parts, 0, dtype=dtype, casting=casting)
 
 
@@ -124,7 +124,7 @@ def dstack(arrays: _Arrays, /) -> ndarray:
 def column_stack(arrays: _Arrays, /) -> ndarray:
     """The arrays side by side. A vector is a column."""
     parts = _parts("column_stack", arrays)
-    return concat([x if x.ndim > 1 else atleast_2d(x).T for x in parts], 1)
+    return concat([x if x.ndim > 1 else with_rows(x).T for x in parts], 1)
 
 
 def _block(blocks: Any, device: _core.Device | None) -> tuple[ndarray, int]:

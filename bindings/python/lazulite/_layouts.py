@@ -16,7 +16,7 @@ Layout: TypeAlias = Sequence[int] | None
 
 def check_order(order: str | None, default: str = "K", allowed: str = "CFAK") -> str:
     """The order as a capital letter."""
-    if order is None:
+    if order is None or order is default:
         return default
     if not isinstance(order, str):
         raise TypeError(f"order is a letter, not {order!r}")
@@ -28,13 +28,6 @@ def check_order(order: str | None, default: str = "K", allowed: str = "CFAK") ->
 def is_fortran(x: ndarray, order: str = "A") -> bool:
     """Whether the order means F for this array, as 'A' does if it is F-ordered and not C too."""
     return order == "F" or (order == "A" and not x._is_contiguous and x.T._is_contiguous)
-
-
-def has_order(x: ndarray, order: str) -> bool:
-    """Whether the array will do as it is."""
-    if order in "CA" and x._is_contiguous:
-        return True
-    return order == "K" or (order in "FA" and x.T._is_contiguous)
 
 
 def reversed_axes(rank: int) -> Layout:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,11 +67,13 @@ def reshape(
 
 def ravel(x: ArrayLike, /, order: str = "C") -> ndarray:
     """The elements as a vector: a view if they are contiguous, else a copy."""
-    x, order = asarray(x), check_order(order, "C")
-    if order == "K":
-        x = _core.permute_dims(x, _core.axis_order(x))
-    elif is_fortran(x, order):
-        x = x.T
+    x = asarray(x)
+    if order != "C":
+        order = check_order(order, "C")
+        if order == "K":
+            x = _core.permute_dims(x, _core.axis_order(x))
+        elif is_fortran(x, order):
+            x = x.T
     return _core.reshape(x if x._is_contiguous else _core.copy(x), -1)
 
 
@@ -139,9 +141,14 @@ def atleast_1d(*arrays: ArrayLike) -> Any:
     return _one_or_tuple([x if x.ndim else x[None] for x in asarrays(*arrays)])
 
 
+def with_rows(x: ndarray) -> ndarray:
+    """`atleast_2d` of one array."""
+    return x if x.ndim > 1 else x[None] if x.ndim else x[None, None]
+
+
 def atleast_2d(*arrays: ArrayLike) -> Any:
     """Each array with at least two axes. A vector becomes a row."""
-    return _one_or_tuple([expand_dims(x, range(2 - x.ndim)) for x in asarrays(*arrays)])
+    return _one_or_tuple([with_rows(x) for x in asarrays(*arrays)])
 
 
 def atleast_3d(*arrays: ArrayLike) -> Any:
@@ -192,19 +199,25 @@ def rot90(x: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarra
     return swapaxes(flipped, first, second) if turns % 2 else flipped
 
 
+def _shifts(axis: Axes, shift: Axes) -> Iterable[tuple[Any, ...]]:
+    if type(axis) is type(shift) is int:
+        return [(axis, shift)]
+    pairs = np.broadcast(np.asarray(axis), np.asarray(shift))
+    if pairs.ndim > 1:
+        raise ValueError("roll: the shift and the axis are numbers or vectors")
+    return pairs
+
+
 def roll(x: ArrayLike, /, shift: Axes, axis: Axes | None = None) -> ndarray:
     """The elements shifted along axes, wrapping round; with no axis, as if flattened."""
     x = asarray(x)
     if axis is None:
         return reshape(roll(_core.reshape(x, -1), shift, 0), x.shape)
-    pairs = np.broadcast(np.asarray(axis), np.asarray(shift))
-    if pairs.ndim > 1:
-        raise ValueError("roll: the shift and the axis are numbers or vectors")
-    totals = dict.fromkeys(range(x.ndim), 0)
-    for each, steps in pairs:
-        totals[normalize_axis_index(each, x.ndim)] += int(steps)
-    shifts = {each: steps % (x.shape[each] or 1) for each, steps in totals.items()}
-    return _core.roll(x, list(shifts), list(shifts.values()))
+    shape, shifts = x.shape, [0] * x.ndim
+    for each, steps in _shifts(axis, shift):
+        place = normalize_axis_index(each, len(shape))
+        shifts[place] = (shifts[place] + int(steps)) % (shape[place] or 1)
+    return _core.roll(x, tuple(range(len(shape))), shifts)
 
 
 def tile(x: ArrayLike, /, reps: Shape) -> ndarray:

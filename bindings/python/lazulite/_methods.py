@@ -34,7 +34,6 @@ from ._core import ndarray
 from ._dtypes import is_python_number, kind_of
 from ._flat import Flat
 from ._host_copies import host_copy
-from ._layouts import check_order
 from ._typing import ArrayLike, DeviceLike, DTypeLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -81,7 +80,8 @@ def _flatten(self: ndarray, order: str = "C") -> ndarray:
 
 def _copy(self: ndarray, order: str | None = "C") -> ndarray:
     """A copy, by default in C order. No bytes move until one of the two is written."""
-    return _conversion.keeping_element(self, _conversion.copy(self, check_order(order, "C")))
+    copy = _core.asarray(self, None, None, True, "C" if order is None else order)
+    return copy[()] if self._is_element else copy
 
 
 def _fill(self: ndarray, value: ArrayLike) -> None:
@@ -131,7 +131,7 @@ def _item(self: ndarray, *index: Any) -> Any:
     if not index:
         return _core.item(self)
     key = _spread(index)
-    return _core.item(self[key] if isinstance(key, tuple) else self.flat[key])
+    return _core.item(self[key] if isinstance(key, tuple) else Flat(self)[key])
 
 
 def _tolist(self: ndarray) -> Any:
@@ -240,7 +240,6 @@ _MEMBERS = {
     "__array_interface__": property(_memory.array_interface),
     "__array_namespace__": _array_namespace,
     "__array_priority__": 1.0,  # above NumPy's arrays, and below the containers of ours
-    "__array_ufunc__": _dispatch.array_ufunc,
     "__bytes__": _tobytes,
     "__class_getitem__": classmethod(types.GenericAlias),
     "__complex__": _complex,

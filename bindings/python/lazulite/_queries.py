@@ -111,7 +111,7 @@ def shape(x: ArrayLike, /) -> tuple[int, ...]:
 
 def ndim(x: ArrayLike, /) -> int:
     """The number of axes."""
-    return len(shape(x))
+    return x.ndim if type(x) is ndarray else 0 if type(x) in (int, float) else len(shape(x))
 
 
 def size(x: ArrayLike, /, axis: Axes | None = None) -> int:

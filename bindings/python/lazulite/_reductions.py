@@ -224,13 +224,14 @@ def _locate(
     *,
     keepdims: bool = False,
 ) -> ndarray:
-    x, search = asarray(x), _core.argmax if name.endswith("max") else _core.argmin
-    skips_nan = name.startswith("nan") and kind_of(x) in "fc"
+    x, search = asarray(x), _core.argmax if "max" in name else _core.argmin
+    skips_nan = "nan" in name and kind_of(x) in "fc"
     positions = search(x, None if axis is None else operator.index(axis), keepdims, skips_nan)
     if skips_nan and x.size <= _SEARCHED_AT_THE_CALL:
         positions.to_numpy()
-    if out is not None:
-        check_cast(name, check_target(name, out), np.int64, "safe")
+    if out is None:
+        return positions
+    check_cast(name, check_target(name, out), np.int64, "safe")
     return deliver_total(name, positions, out)
 
 

@@ -1,6 +1,7 @@
 """Distributions that draw until every element is settled. Each round waits, to see whether it is.
 
-Parameters come broadcast to the shape of the result, in float64.
+Parameters come broadcast to the shape of the result, in float64. For one draw they are elements, on
+which arithmetic costs least.
 """
 
 from . import _core
@@ -8,6 +9,10 @@ from ._conversion import select
 from ._core import RandomStream, ndarray
 from ._creation import zeros_like
 from ._ufuncs import exp, floor, log, log1p, maximum, sqrt
+
+
+def _any(mask: ndarray) -> bool:
+    return bool(mask.any() if mask.ndim else mask)
 
 
 def _log_uniform(stream: RandomStream, like: ndarray) -> ndarray:
@@ -27,7 +32,7 @@ def log_gamma(stream: RandomStream, shape: ndarray) -> ndarray:
         is_taken = is_open & (_log_uniform(stream, d) < x * x / 2 + d * (1 - v + log(v)))
         result, is_open = select(is_taken, d * v, result), is_open & ~is_taken
         _core.eval(result, is_open)
-        if not is_open.any():
+        if not _any(is_open):
             return log(result) + select(shape < 1, _log_uniform(stream, d) / shape, 0)
 
 
@@ -38,8 +43,8 @@ def beta(stream: RandomStream, a: ndarray, b: ndarray) -> ndarray:
 
 def binomial(stream: RandomStream, n: ndarray, p: ndarray) -> ndarray:
     """Counts the uniforms below p. Their median is a beta variate, which settles half of them."""
-    count = zeros_like(n)
-    while (n > 0).any():
+    count = zeros_like(n)[()]
+    while _any(n > 0):
         rank = floor(n / 2) + 1
         median = beta(stream, rank, maximum(n + 1 - rank, 1))
         is_below = (median < p) & (n > 0)
@@ -55,8 +60,8 @@ def poisson(stream: RandomStream, time: ndarray) -> ndarray:
 
     When a wait overshoots, the arrivals within it are uniform, so their count is binomial.
     """
-    count = trials = share = zeros_like(time)
-    while (time > 0).any():
+    count = trials = share = zeros_like(time)[()]
+    while _any(time > 0):
         arrivals = maximum(floor(time * 7 / 8), 1)
         wait = exp(log_gamma(stream, arrivals))
         is_within, is_past = wait < time, (wait >= time) & (time > 0)

@@ -242,7 +242,8 @@ def _put_gates(owner: Any, numpys: Any, hand_over: _Function, *more_names: str) 
     shared = vars(owner).keys() & vars(numpys).keys() - set(_UNGATED.split())
     for name in (*(each for each in shared if not each.startswith("_")), *more_names):
         function, original = vars(owner)[name], getattr(numpys, name)
-        if not isinstance(function, types.FunctionType) or function.__module__.startswith("numpy"):
+        is_function = isinstance(function, types.FunctionType | functools.partial)
+        if not is_function or function.__module__.startswith("numpy"):
             continue
         gate = _gate(name, function, original, hand_over)
         functools.update_wrapper(gate, function)

@@ -1,7 +1,7 @@
 """Public functions that share a signature and a body, which is told which of them was called."""
 
 import functools
-import inspect
+import types
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -13,12 +13,10 @@ def variant(
     body: Callable[Concatenate[str, _Parameters], _Result], name: str, summary: str
 ) -> Callable[_Parameters, _Result]:
     """The function `name`, which calls the body with that name first."""
-
-    def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
-        return body(name, *args, **kwargs)
-
-    vars(call)["__signature__"] = inspect.signature(functools.partial(body, name))
-    call.__name__ = call.__qualname__ = name
-    call.__code__ = call.__code__.replace(co_name=name, co_qualname=name)  # which a profile shows
-    call.__module__, call.__doc__ = body.__module__, summary
+    # A wrapper would cost each call a second frame. A profile shows the name in the code.
+    code = body.__code__.replace(co_name=name, co_qualname=name)
+    named = types.FunctionType(code, body.__globals__, name, body.__defaults__)
+    named.__kwdefaults__, named.__annotations__ = body.__kwdefaults__, body.__annotations__
+    call = functools.partial(named, name)
+    vars(call).update(__name__=name, __qualname__=name, __module__=body.__module__, __doc__=summary)
     return call

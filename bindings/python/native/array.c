@@ -199,7 +199,7 @@ static int64_t item_size(const lz_array *x)
     return (int64_t)lz_dtype_size(lz_dtype_of(x));
 }
 
-static lz_array *reverse_axes(lz_array *x)
+lz_array *lz_py_reverse_axes(lz_array *x)
 {
     int rank = lz_ndim(x);
     int axes[LZ_MAX_RANK];
@@ -336,7 +336,8 @@ static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 
 static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
 {
-    return lz_py_is_element(self) ? Py_NewRef(self) : lz_py_wrap(reverse_axes(lz_py_handle(self)));
+    return lz_py_is_element(self) ? Py_NewRef(self)
+                                  : lz_py_wrap(lz_py_reverse_axes(lz_py_handle(self)));
 }
 
 static PyObject *get_is_element(PyObject *self, void *Py_UNUSED(closure))
@@ -425,6 +426,7 @@ static const PyType_Slot own_slots[] = {
     {Py_bf_releasebuffer, array_release_buffer},
     {Py_tp_iter, array_iterate},
     {Py_tp_dealloc, array_dealloc},
+    {Py_tp_methods, lz_py_dispatch_methods},
     {Py_tp_getset, properties},
     {Py_tp_members, members},
     {0},

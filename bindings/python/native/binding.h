@@ -102,6 +102,8 @@ PyObject *lz_py_wrap_results(lz_status status, int count, lz_array *const *handl
 /* lz_index. A result of rank 0 is an element, unless an ellipsis has made it a view. */
 PyObject *lz_py_wrap_index(lz_array *x, int count, const lz_index_item *items);
 
+lz_array *lz_py_reverse_axes(lz_array *x);
+
 PyObject *lz_py_tuple_of(int count, const int64_t *values, int64_t scale);
 
 /* ---- subscript.c ---- */
@@ -114,6 +116,11 @@ static inline void lz_py_unravel(const lz_array *x, int64_t position, lz_index_i
         position /= lz_shape(x)[axis];
     }
 }
+
+/* ---- conversion.c ---- */
+
+/* The package's `asarray`. `dtype` may be LZ_AUTO, and `device` NULL. */
+PyObject *lz_py_as_array(PyObject *object, lz_dtype dtype, lz_device *device);
 
 /* ---- host_data.c ---- */
 
@@ -147,13 +154,18 @@ static inline int lz_py_reports_float_errors(void)
 /* ---- helpers.c: objects that are defined in Python ---- */
 
 typedef enum lz_py_helper_name {
-    LZ_PY_ASARRAY,
+    LZ_PY_FROM_OTHER,
+    LZ_PY_CHECK_ORDER,
+    LZ_PY_LAYOUT_LIKE,
     LZ_PY_NEW_ARRAY,
     LZ_PY_BUFFER,
     LZ_PY_DTYPE_NAME,
     LZ_PY_DTYPE_NAMED,
     LZ_PY_CALL_UFUNC,
     LZ_PY_OPERATE,
+    LZ_PY_DISPATCH_UFUNC,
+    LZ_PY_NAMESAKES,
+    LZ_PY_IS_PROGRAM,
     LZ_PY_REPORTS_FLOAT_ERRORS,
     LZ_PY_OPERAND_KIND,
     LZ_PY_DTYPE_KIND,
@@ -349,6 +361,7 @@ PyObject *lz_py_apply_binary(lz_op op, PyObject *a, PyObject *b, PyObject *out);
 extern const PyType_Slot lz_py_operator_slots[];
 extern const PyType_Slot lz_py_number_slots[];
 extern const PyType_Slot lz_py_subscript_slots[];
+extern PyMethodDef lz_py_dispatch_methods[];
 
 PyTypeObject *lz_py_make_array_type(void);
 PyTypeObject *lz_py_make_device_type(void);
@@ -357,6 +370,7 @@ PyTypeObject *lz_py_make_stream_type(void);
 PyTypeObject *lz_py_make_gate_type(void);
 
 extern PyMethodDef lz_py_array_functions[];
+extern PyMethodDef lz_py_conversion_functions[];
 extern PyMethodDef lz_py_creation_functions[];
 extern PyMethodDef lz_py_device_functions[];
 extern PyMethodDef lz_py_dlpack_functions[];
@@ -365,7 +379,6 @@ extern PyMethodDef lz_py_error_functions[];
 extern PyMethodDef lz_py_factorisation_functions[];
 extern PyMethodDef lz_py_fft_functions[];
 extern PyMethodDef lz_py_file_functions[];
-extern PyMethodDef lz_py_host_data_functions[];
 extern PyMethodDef lz_py_indexing_functions[];
 extern PyMethodDef lz_py_layout_functions[];
 extern PyMethodDef lz_py_linalg_functions[];
@@ -386,6 +399,7 @@ extern PyMethodDef lz_py_transfer_functions[];
     static PyObject *py_##name(PyObject *Py_UNUSED(module), PyObject *args __attribute__((unused)))
 /* clang-format off */
 #define LZ_PY_ENTRY(name) {#name, py_##name, METH_VARARGS, NULL}
+#define LZ_PY_FAST_ENTRY(name) {#name, (PyCFunction)(void (*)(void))py_##name, METH_FASTCALL, NULL}
 #define LZ_PY_PUBLIC_ENTRY(name, text) {#name, py_##name, METH_NOARGS, #name "($module, /)\n--\n\n" text}
 /* clang-format on */
 

@@ -5,13 +5,18 @@
 static const struct {
     const char *module, *name;
 } places[LZ_PY_HELPER_COUNT] = {
-    [LZ_PY_ASARRAY] = {"lazulite._conversion", "asarray"},
+    [LZ_PY_FROM_OTHER] = {"lazulite._conversion", "from_other"},
+    [LZ_PY_CHECK_ORDER] = {"lazulite._layouts", "check_order"},
+    [LZ_PY_LAYOUT_LIKE] = {"lazulite._layouts", "layout_like"},
     [LZ_PY_NEW_ARRAY] = {"lazulite._array_class", "new_array"},
     [LZ_PY_BUFFER] = {"lazulite._memory", "buffer"},
     [LZ_PY_DTYPE_NAME] = {"lazulite._dtypes", "dtype_name"},
     [LZ_PY_DTYPE_NAMED] = {"lazulite._dtypes", "dtype_named"},
     [LZ_PY_CALL_UFUNC] = {"lazulite._routing", "call_ufunc"},
     [LZ_PY_OPERATE] = {"lazulite._routing", "operate"},
+    [LZ_PY_DISPATCH_UFUNC] = {"lazulite._dispatch", "dispatch_ufunc"},
+    [LZ_PY_NAMESAKES] = {"lazulite._dispatch", "NAMESAKES"},
+    [LZ_PY_IS_PROGRAM] = {"lazulite._adapters", "is_program"},
     [LZ_PY_REPORTS_FLOAT_ERRORS] = {"lazulite._errstate", "reports_float_errors"},
     [LZ_PY_OPERAND_KIND] = {"lazulite._operand_kinds", "operand_kind"},
     [LZ_PY_DTYPE_KIND] = {"lazulite._operand_kinds", "dtype_kind"},

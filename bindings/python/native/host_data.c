@@ -239,20 +239,3 @@ lz_array *lz_py_from_host_data(PyObject *object, lz_dtype dtype, lz_device *devi
         return from_numpy(object, dtype, device);
     return lz_py_is_array(object) ? NULL : from_list(object, dtype, device);
 }
-
-/* The array, or None if the data is in another form. */
-LZ_PY_FUNCTION(from_host_data)
-{
-    PyObject *object, *place;
-    lz_dtype dtype;
-    lz_device *device = NULL;
-    if (!PyArg_ParseTuple(args, "OO&O:asarray", &object, lz_py_to_dtype, &dtype, &place) ||
-        (place != Py_None && !lz_py_to_device(place, &device)))
-        return NULL;
-    lz_array *x = lz_py_from_host_data(object, dtype, device);
-    if (x)
-        return lz_py_wrap(x);
-    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-}
-
-PyMethodDef lz_py_host_data_functions[] = {LZ_PY_ENTRY(from_host_data), {NULL}};

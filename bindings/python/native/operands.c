@@ -85,22 +85,11 @@ static lz_device *device_of_peer(const lz_array *peer)
 
 static lz_array *upload(PyObject *object, const lz_array *peer, lz_dtype dtype)
 {
-    lz_device *place = device_of_peer(peer);
     lz_py_is_converting = true;
-    lz_array *handle = lz_py_from_host_data(object, dtype, place);
+    PyObject *array = lz_py_as_array(object, dtype, device_of_peer(peer));
     lz_py_is_converting = false;
-    PyObject *asarray = handle || PyErr_Occurred() ? NULL : lz_py_helper(LZ_PY_ASARRAY);
-    if (!asarray)
-        return handle;
-    const char *device = place ? lz_device_name(place) : NULL;
-    PyObject *array = PyObject_CallFunction(asarray, "Ozz", object, lz_dtype_name(dtype), device);
-    if (!array)
-        return NULL;
-    if (lz_py_is_array(array))
-        handle = lz_retain(lz_py_handle(array));
-    else
-        PyErr_SetString(PyExc_TypeError, "asarray did not return an array");
-    Py_DECREF(array);
+    lz_array *handle = array ? lz_retain(lz_py_handle(array)) : NULL;
+    Py_XDECREF(array);
     return handle;
 }
 

@@ -48,49 +48,71 @@ static PyObject *stream_reduce(PyObject *self, PyObject *Py_UNUSED(unused))
     return Py_BuildValue("ON", Py_TYPE(self), stream_state(self, NULL));
 }
 
-static PyObject *draw_floats(PyObject *self, PyObject *args, __typeof__(lz_random_normal) *function)
+/* One value becomes an element that holds it, if the host has drawn it. */
+static PyObject *wrap_draw(lz_array *values)
 {
+    if (!values || lz_ndim(values) > 0)
+        return lz_py_wrap_c_ordered(values);
+    LZ_PY_OWNED lz_array *drawn = values;
+    return lz_py_wrap_index(drawn, 0, NULL);
+}
+
+/* Each draw takes a device, a dtype and a size first. */
+typedef struct draw {
     lz_device *device;
     lz_dtype dtype;
     lz_py_shape shape;
-    if (!PyArg_ParseTuple(args, "O&O&O&", lz_py_to_device, &device, lz_py_to_dtype, &dtype,
-                          lz_py_to_shape, &shape))
+} draw;
+
+static bool parse_draw(PyObject *const *args, Py_ssize_t count, Py_ssize_t wanted, draw *request)
+{
+    if (count != wanted) {
+        PyErr_Format(PyExc_TypeError, "this draw takes %zd arguments, not %zd", wanted, count);
+        return false;
+    }
+    request->shape.rank = 0;
+    return lz_py_to_device(args[0], &request->device) && lz_py_to_dtype(args[1], &request->dtype) &&
+           (args[2] == Py_None || lz_py_to_shape(args[2], &request->shape));
+}
+
+static PyObject *draw_floats(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                             __typeof__(lz_random_normal) *function)
+{
+    draw asked;
+    if (!parse_draw(args, count, 3, &asked))
         return NULL;
-    return lz_py_wrap_result(
-        function(generator_of(self), device, dtype, shape.rank, shape.lengths));
+    return wrap_draw(function(generator_of(self), asked.device, asked.dtype, asked.shape.rank,
+                              asked.shape.lengths));
 }
 
-static PyObject *stream_uniform(PyObject *self, PyObject *args)
+static PyObject *py_uniform(PyObject *self, PyObject *const *args, Py_ssize_t count)
 {
-    return draw_floats(self, args, lz_random_uniform);
+    return draw_floats(self, args, count, lz_random_uniform);
 }
 
-static PyObject *stream_normal(PyObject *self, PyObject *args)
+static PyObject *py_normal(PyObject *self, PyObject *const *args, Py_ssize_t count)
 {
-    return draw_floats(self, args, lz_random_normal);
+    return draw_floats(self, args, count, lz_random_normal);
 }
 
-static PyObject *stream_integers(PyObject *self, PyObject *args)
+/* Then come the least value and the greatest. */
+static PyObject *py_integers(PyObject *self, PyObject *const *args, Py_ssize_t count)
 {
-    lz_device *device;
-    lz_dtype dtype;
-    lz_py_shape shape;
+    draw asked;
     LZ_PY_OWNED lz_array *low = NULL;
     LZ_PY_OWNED lz_array *high = NULL;
-    int endpoint;
-    if (!PyArg_ParseTuple(args, "O&O&O&O&O&p:integers", lz_py_to_device, &device, lz_py_to_dtype,
-                          &dtype, lz_py_to_shape, &shape, lz_py_to_scalar, &low, lz_py_to_scalar,
-                          &high, &endpoint))
+    if (!parse_draw(args, count, 5, &asked) || !lz_py_to_scalar(args[3], (void *)&low) ||
+        !lz_py_to_scalar(args[4], (void *)&high))
         return NULL;
-    return lz_py_wrap_result(lz_random_integers(generator_of(self), device, dtype, shape.rank,
-                                                shape.lengths, low, high,
-                                                endpoint ? LZ_ENDPOINT : 0));
+    return wrap_draw(lz_random_integers(generator_of(self), asked.device, asked.dtype,
+                                        asked.shape.rank, asked.shape.lengths, low, high,
+                                        LZ_ENDPOINT));
 }
 
 static PyMethodDef methods[] = {
-    {"uniform", stream_uniform, METH_VARARGS, NULL},
-    {"normal", stream_normal, METH_VARARGS, NULL},
-    {"integers", stream_integers, METH_VARARGS, NULL},
+    LZ_PY_FAST_ENTRY(uniform),
+    LZ_PY_FAST_ENTRY(normal),
+    LZ_PY_FAST_ENTRY(integers),
     {"state", stream_state, METH_NOARGS, NULL},
     {"__reduce__", stream_reduce, METH_NOARGS, NULL},
     {NULL},

@@ -25,9 +25,12 @@ static PyObject *py_eval(PyObject *Py_UNUSED(module), PyObject *const *objects, 
         handles = count <= INT_MAX ? PyMem_New(lz_array *, (size_t)count) : NULL;
     if (!handles)
         return PyErr_NoMemory();
-    for (Py_ssize_t i = 0; i < count; i++)
-        handles[i] = lz_py_handle(objects[i]);
-    PyObject *none = lz_py_none_or_raise(lz_eval((int)count, count ? handles : NULL));
+    int pending = 0;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!((lz_py_array *)objects[i])->scalar_device)
+            handles[pending++] = lz_py_handle(objects[i]);
+    }
+    PyObject *none = lz_py_none_or_raise(lz_eval(pending, pending ? handles : NULL));
     if (handles != on_stack)
         PyMem_Free((void *)handles);
     return none;

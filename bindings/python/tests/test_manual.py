@@ -1,7 +1,9 @@
 """The manual's table of what runs on the device. Run as a program, this file writes it."""
 
+import functools
 import inspect
 import re
+import types
 
 import lazulite as lz
 from support import REPOSITORY
@@ -28,7 +30,7 @@ def runs_on_the_device(member):
     if isinstance(member, lz.ufunc) or type(member).__module__ == "lazulite._grids":
         return True
     function = inspect.unwrap(member) if callable(member) else None
-    if not inspect.isfunction(function):
+    if not isinstance(function, types.FunctionType | functools.partial):
         return False
     package, _, file = function.__module__.partition(".")
     return package == "lazulite" and file.lstrip("_") not in OTHER_FILES.split()

@@ -1,5 +1,8 @@
 """Small work runs on the host, at the call, and costs what it touches."""
 
+import itertools
+import operator
+
 import numpy as np
 import pytest
 
@@ -38,6 +41,50 @@ def test_small_calls_leave_the_device_alone(line, every_device):
         assert_same(run_line(line, lz), run_line(line, np), ulps=1024)
     assert device_work(moved) == {}
     assert moved["host_ops"] > 0
+
+
+def outcome(function, *operands):
+    try:
+        result = function(*operands)
+    except (TypeError, ValueError, OverflowError) as error:
+        return type(error)
+    return result.dtype, repr(result.item())
+
+
+@pytest.mark.parametrize(
+    "name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "xor", "rshift", "lt", "eq"]
+)
+def test_elements_compute_as_arrays_do(name):
+    function = getattr(operator, name)
+    arrays = [lz.array([7, -3]).astype(code) for code in "?bBhiIlLefdFD"]
+    for a, b in itertools.product(arrays, repeat=2):
+        assert outcome(function, a[0], b[1]) == outcome(function, a[:1], b[1:]), (a, b)
+    numbers = True, 2, -2, 300, 2**63, 2**70, 0.1, 1j, np.float64(0.1), np.float32(3), np.int8(2)
+    for a, number in itertools.product(arrays, numbers):
+        assert outcome(function, a[1], number) == outcome(function, a[1:], number), (a, number)
+        assert outcome(function, number, a[1]) == outcome(function, number, a[1:]), (a, number)
+
+
+@pytest.mark.parametrize(
+    "line",
+    lines("""
+        xp.array([f[0, 0], f[1, 1]]), xp.array([f[0, 0], 0.1]), xp.array([f[0, 0], True])
+        xp.array([k[0, 0], k[1, 1]]), xp.array([k[0, 0], 2]), xp.array([k[0, 0], f[0, 0]])
+        xp.array([b[0, 0], True]), xp.array((b[0, 0], np.int64(2**40), i.sum()))
+        xp.array([[v[0], 2**63]]), xp.array([z[0], 1]), xp.array([v[0], np.float16(2)])
+        xp.array([v[0], i[0]], "float32"), xp.array([v[0], v.max()], int), xp.array([v[0], 0], bool)
+        xp.array([[v[0], v[1]], u[:2]]), xp.array([[], []]), xp.array(2.5), xp.array(True, float)
+        w = xp.array([v[0], v.sum()]); v[:] = 0; w
+    """),
+)
+def test_lists_of_elements(line):
+    assert_same(run_line(line, lz), run_line(line, np))
+
+
+@pytest.mark.parametrize("items", ["[[v[0]], [1, 2]]", "[v[0], [1]]", "[[1.0], v[0]]"])
+def test_a_ragged_list_is_refused(items):
+    with pytest.raises(ValueError):
+        run_line(f"xp.array({items})", lz)
 
 
 def test_an_element_keeps_its_device_through_arithmetic(opencl):
