@@ -1,8 +1,7 @@
 """What one operation on a tiny array costs, against NumPy: `python op_cost.py [--instructions]`.
 
-A result is dropped at once, so Lazulite's figure is that of recording the operation and freeing it.
-A write cannot be dropped, so its figure includes running it. Time is the best of many short runs.
-On a busy machine, have valgrind count instructions.
+Both libraries compute it on the host. Time is the best of many short runs. On a busy machine,
+have valgrind count instructions.
 """
 
 import argparse
@@ -15,7 +14,7 @@ import timeit
 
 STATEMENTS = (
     *("x + y", "x * 0.5", "z += y", "x @ y", "xp.tanh(x)"),
-    *("x.sum()", "x[1]", "x[1] = 0.5", "x.reshape(2, 4)"),
+    *("x.sum()", "x[1]", "x[1] = 0.5", "x[1] + x[2]", "x.reshape(2, 4)", "xp.zeros(8)"),
 )
 MODULES = ("lazulite", "numpy")
 CALLS, RUNS = 2000, 200
