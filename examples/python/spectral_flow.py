@@ -8,7 +8,7 @@ import sys
 
 import lazulite as lz
 
-SIDE, STEPS = 64, 50
+SIDE, STEPS = 256, 50
 VISCOSITY, TIME_STEP = 1e-3, 0.01
 
 
