@@ -31,7 +31,7 @@ Style/NumericPredicate:
 # Arithmetic on arrays counts as calls, and a test is a list of cases.
 Metrics/AbcSize:
   Max: 30
-  Exclude: ["**/tests/*"]
+  Exclude: ["**/tests/*", "**/small_programs.rb"]
 Metrics/CyclomaticComplexity:
   Max: 9
 Metrics/PerceivedComplexity:
@@ -39,6 +39,8 @@ Metrics/PerceivedComplexity:
 Metrics/MethodLength:
   CountAsOne: [heredoc]
   Exclude: ["**/tests/*"]
+Metrics/ModuleLength:
+  Exclude: ["**/small_programs.rb"]
 Metrics/ClassLength:
   Exclude: ["**/tests/*"]
 

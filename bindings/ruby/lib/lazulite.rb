@@ -41,7 +41,6 @@ require_relative "lazulite/elements/integral"
 require_relative "lazulite/elements/logical"
 require_relative "lazulite/elements/ordering"
 require_relative "lazulite/elements/products"
-require_relative "lazulite/elements/sequences"
 require_relative "lazulite/elements/statistics"
 require_relative "lazulite/elements/totals"
 

@@ -125,6 +125,7 @@ class CumoTest < LazuliteTest
   end
 
   def test_the_pool_counts_and_gives_back
+    drain
     GC.start
     array = Cumo::SFloat.new(1 << 20).seq * 2
     Lazulite.eval(array)

@@ -50,6 +50,7 @@ class FusionTest < LazuliteTest
   end
 
   def test_sync_runs_what_is_pending
+    drain
     pending = stored(SFloat[1, 2]) * 3
     Lazulite.sync
 

@@ -66,6 +66,13 @@ class LazuliteTest < Minitest::Test
     Lazulite.stats.to_h { |name, value| [name, value - before[name]] }
   end
 
+  # Runs what earlier tests left pending, with the errors in its data.
+  def drain
+    Lazulite.sync
+  rescue IndexError, ZeroDivisionError, NArray::ValueError, NArray::OperationError, Linalg::LapackError
+    retry
+  end
+
   def stored(array) = array.tap { Lazulite.eval(array) }
 
   # What a new interpreter prints. It must exit with +status+.

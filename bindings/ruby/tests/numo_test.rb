@@ -25,7 +25,7 @@ class NumoTest < LazuliteTest
       Dir.mkdir("#{folder}/numo")
       File.write("#{folder}/numo/narray.rb", "abort")
 
-      assert_equal "[false, false]\n", run_ruby("-I", folder, "-rlazulite/numo", "-e", <<~RUBY)
+      assert_equal "[false, true]\n", run_ruby("-I", folder, "-rlazulite/numo", "-e", <<~RUBY)
         p [require("numo/narray"), require("numo/narray/alt")]
       RUBY
     end
@@ -56,6 +56,25 @@ class NumoTest < LazuliteTest
         p det([[2, 0], [0, 4]])
       RUBY
     end
+  end
+
+  def test_the_fork_warns_of_a_singular_system
+    output = run_ruby("-w", "-rlazulite/numo", "-e", <<~RUBY)
+      require "numo/narray/alt"
+      require "numo/linalg"
+      p Numo::NArray.alternative?, Numo::Linalg.solve([[2, 0], [0, 4]], [2, 2], driver: "sym").to_a
+      $stdout.flush
+      p Numo::Linalg.solve([[1, 1], [1, 1]], [1, 2]).to_a, (Numo::Linalg.inv([[0]]) rescue $!.class)
+    RUBY
+
+    assert_match(/\Atrue\n\[1.0, 0.5\]\nlazulite: .*Singular.*\n\[1.0, 2.0\]\n.*LapackError\n\z/, output)
+  end
+
+  def test_rumales_trees_load_and_are_refused_when_they_grow
+    assert_includes run_ruby("-w", "-rlazulite/numo", "-rrumale/tree/ext", "-e", <<~RUBY, status: 1), "Numo's C API"
+      include Rumale::Tree::ExtDecisionTreeClassifier
+      node_impurity("gini", Numo::Int32[0], 1)
+    RUBY
   end
 
   def test_a_loaded_numo_is_refused

@@ -6,6 +6,23 @@ static VALUE axis_key, keepdims_key, nan_key;
 /* Arrays of axes may nest, but not for ever. */
 #define MAX_DEPTH LZ_MAX_RANK
 
+int lz_rb_to_axis(VALUE number, int rank, VALUE error)
+{
+    long axis = FIXNUM_P(number) ? FIX2LONG(number) : rank;
+    if (axis < -rank || axis >= rank)
+        rb_raise(error, "axis %+" PRIsVALUE " is not among the %d dimensions of the array", number,
+                 rank);
+    return (int)(axis < 0 ? axis + rank : axis);
+}
+
+/* one(axis, ndim, error = DimensionError) */
+static VALUE axes_one(int argc, VALUE *argv, VALUE module)
+{
+    rb_check_arity(argc, 2, 3);
+    return INT2FIX(
+        lz_rb_to_axis(argv[0], NUM2INT(argv[1]), argc > 2 ? argv[2] : lz_rb_dimension_error));
+}
+
 static unsigned range_bits(VALUE range, int rank)
 {
     lz_index_item slice = lz_rb_to_slice(range, rank);
@@ -20,18 +37,16 @@ static unsigned range_bits(VALUE range, int rank)
 /* A bit for each axis that an Integer or a Range names; with a `depth`, Arrays of them too. */
 static unsigned axis_bits(VALUE item, int rank, int depth)
 {
-    if (FIXNUM_P(item) && FIX2LONG(item) >= -rank && FIX2LONG(item) < rank)
-        return 1u << (FIX2LONG(item) < 0 ? FIX2LONG(item) + rank : FIX2LONG(item));
     if (RB_TYPE_P(item, T_ARRAY) && depth > 0) {
         unsigned bits = 0;
         for (long position = 0; position < RARRAY_LEN(item); position++)
             bits |= axis_bits(RARRAY_AREF(item, position), rank, depth - 1);
         return bits;
     }
-    if (!RTEST(rb_funcall(LZ_RB_SOURCE("Subscript"), rb_intern("range?"), 1, item)))
-        rb_raise(lz_rb_dimension_error,
-                 "axis %+" PRIsVALUE " is not among the %d dimensions of the array", item, rank);
-    return range_bits(item, rank);
+    if (!FIXNUM_P(item) &&
+        RTEST(rb_funcall(LZ_RB_SOURCE("Subscript"), rb_intern("range?"), 1, item)))
+        return range_bits(item, rank);
+    return 1u << lz_rb_to_axis(item, rank, lz_rb_dimension_error);
 }
 
 /* No bit means every axis. */
@@ -88,7 +103,7 @@ lz_rb_narray *lz_rb_get_reducible(VALUE x)
     lz_rb_narray *array = lz_rb_get(x);
     if (lz_size(array->handle) == 0)
         rb_raise(lz_rb_shape_error, "cannot reduce an empty array, of shape %+" PRIsVALUE,
-                 rb_funcall(x, rb_intern("shape"), 0));
+                 lz_rb_shape_list(x));
     return array;
 }
 
@@ -133,6 +148,7 @@ void lz_rb_init_axes(void)
     axis_key = lasting_symbol("axis");
     keepdims_key = lasting_symbol("keepdims");
     nan_key = lasting_symbol("nan");
+    rb_define_singleton_method(rb_define_module_under(lz_rb_module, "Axes"), "one", axes_one, -1);
     rb_define_singleton_method(lz_rb_core, "reduction", core_reduction, -1);
     rb_define_singleton_method(lz_rb_core, "axes", core_axes, -1);
 }

@@ -122,19 +122,22 @@ static lz_array *float_to_uint64(lz_array *x)
     return result;
 }
 
+lz_array *lz_rb_convert(lz_rb_call *call, lz_array *handle, lz_dtype dtype)
+{
+    if (!handle || lz_dtype_of(handle) == dtype)
+        return handle;
+    if (dtype == LZ_UINT64 && lz_dtype_kind(lz_dtype_of(handle)) == LZ_KIND_FLOAT)
+        return lz_rb_hold(call, float_to_uint64(handle));
+    if (wraps_through_int64(lz_dtype_of(handle), dtype))
+        handle = lz_rb_hold(call, lz_astype(handle, LZ_INT64));
+    return lz_rb_hold(call, lz_astype(handle, dtype));
+}
+
 lz_array *lz_rb_operand_input(lz_rb_call *call, const lz_rb_operand *operand)
 {
     if (!operand->array)
         return lz_rb_hold(call, lz_scalar(operand->dtype, &operand->number));
-
-    lz_array *handle = lz_rb_input(call, operand->array);
-    if (!handle || lz_dtype_of(handle) == operand->dtype)
-        return handle;
-    if (operand->dtype == LZ_UINT64 && lz_dtype_kind(lz_dtype_of(handle)) == LZ_KIND_FLOAT)
-        return lz_rb_hold(call, float_to_uint64(handle));
-    if (wraps_through_int64(lz_dtype_of(handle), operand->dtype))
-        handle = lz_rb_hold(call, lz_astype(handle, LZ_INT64));
-    return lz_rb_hold(call, lz_astype(handle, operand->dtype));
+    return lz_rb_convert(call, lz_rb_input(call, operand->array), operand->dtype);
 }
 
 void lz_rb_store(lz_rb_call *call, lz_rb_narray *target, lz_array *value)

@@ -76,6 +76,31 @@ static lz_dtype dtype_for(const lz_rb_plain *plain)
                                                                        : LZ_INT64;
 }
 
+/* The first member of an Array of NArrays that all have one shape; else NULL. */
+static const lz_array *common_row(VALUE rows)
+{
+    const lz_array *first = NULL;
+    for (long position = 0; RB_TYPE_P(rows, T_ARRAY) && position < RARRAY_LEN(rows); position++) {
+        VALUE row = RARRAY_AREF(rows, position);
+        if (!lz_rb_is_narray(row) || (first && !lz_rb_same_shape(first, lz_rb_get(row)->handle)))
+            return NULL;
+        first = first ? first : lz_rb_get(row)->handle;
+    }
+    return first && lz_size(first) > 0 && lz_ndim(first) < LZ_MAX_RANK ? first : NULL;
+}
+
+/* The rows stay on their device. */
+static VALUE stack(VALUE rows, lz_rb_type type)
+{
+    VALUE cast_rows = rb_ary_new_capa(RARRAY_LEN(rows));
+    for (long position = 0; position < RARRAY_LEN(rows); position++)
+        rb_ary_push(cast_rows, lz_rb_cast(RARRAY_AREF(rows, position), type, Qnil));
+    lz_rb_inputs inputs = lz_rb_acquire_inputs(cast_rows);
+    lz_array *result = lz_stack(inputs.count, inputs.handles, 0);
+    lz_rb_release_inputs(&inputs);
+    return lz_rb_wrap(result, type.family);
+}
+
 VALUE lz_rb_cast(VALUE object, lz_rb_type type, VALUE like)
 {
     lz_rb_plain plain;
@@ -90,6 +115,8 @@ VALUE lz_rb_cast(VALUE object, lz_rb_type type, VALUE like)
     }
     if (lz_rb_measure(object, &plain))
         return lz_rb_from_plain(type, &plain, like);
+    if (common_row(object))
+        return stack(object, type);
     return rb_funcall(conversion(), rb_intern("from_other"), 3, lz_rb_class_of(type), object, like);
 }
 
@@ -121,9 +148,14 @@ static VALUE narray_cast(VALUE class, VALUE object)
 VALUE lz_rb_store_object(VALUE target, VALUE source)
 {
     const lz_rb_narray *array = lz_rb_get(target);
+    const lz_array *row = common_row(source);
+    const int64_t *shape = lz_shape(array->handle);
     lz_rb_plain plain;
-    if (lz_rb_measure(source, &plain) &&
-        lz_rb_has_shape(array->handle, plain.shape.rank, plain.shape.lengths))
+    if (row && lz_ndim(array->handle) > 0 && shape[0] == RARRAY_LEN(source) &&
+        lz_rb_has_shape(row, lz_ndim(array->handle) - 1, shape + 1))
+        source = stack(source, lz_rb_type_like(array));
+    else if (lz_rb_measure(source, &plain) &&
+             lz_rb_has_shape(array->handle, plain.shape.rank, plain.shape.lengths))
         source = lz_rb_from_plain(lz_rb_type_like(array), &plain, target);
     else if (!lz_rb_is_narray(source) && !lz_rb_is_numeric(source))
         source = rb_funcall(conversion(), rb_intern("storable"), 2, target, source);

@@ -59,18 +59,18 @@ static VALUE narray_coerce(VALUE self, VALUE other)
     return rb_assoc_new(lz_rb_cast(other, type, self), self);
 }
 
-/* 0, 1, ... up to but not including `count`, as Int64. */
+lz_array *lz_rb_iota(lz_device *device, int64_t count)
+{
+    lz_scalar_room start, stop, step;
+    return lz_arange(device, LZ_INT64, lz_int_in(&start, 0), lz_int_in(&stop, count),
+                     lz_int_in(&step, 1));
+}
+
 static VALUE core_arange(VALUE core, VALUE count, VALUE like)
 {
     int64_t stop = NUM2LL(count);
-    lz_device *device = lz_rb_device_like(like);
     lz_rb_family family = lz_rb_get(like)->family;
-
-    lz_rb_call call;
-    lz_rb_begin_in(&call, family);
-    lz_array *result = lz_arange(device, LZ_INT64, lz_rb_hold(&call, lz_int(0)),
-                                 lz_rb_hold(&call, lz_int(stop)), lz_rb_hold(&call, lz_int(1)));
-    return lz_rb_return(&call, result);
+    return lz_rb_wrap(lz_rb_iota(lz_rb_device_like(like), stop), family);
 }
 
 void lz_rb_init_creation(void)

@@ -6,11 +6,6 @@ static VALUE subscript_module(void)
     return LZ_RB_SOURCE("Subscript");
 }
 
-static VALUE shape_of(VALUE x)
-{
-    return rb_funcall(x, rb_intern("shape"), 0);
-}
-
 /* The host has these indices, so they are checked at the call. */
 static VALUE upload(VALUE list, int64_t length, VALUE like)
 {
@@ -51,7 +46,7 @@ VALUE lz_rb_to_flat_indices(VALUE list, VALUE x)
     if (!lz_rb_same_shape(handle, indexed))
         rb_raise(lz_rb_shape_error,
                  "a mask of shape %+" PRIsVALUE " cannot index an array of shape %+" PRIsVALUE,
-                 shape_of(list), shape_of(x));
+                 lz_rb_shape_list(list), lz_rb_shape_list(x));
     return lz_rb_nonzero(list);
 }
 
@@ -62,7 +57,7 @@ static VALUE from_narray(VALUE list, int64_t length)
         return integers(list);
     if (!lz_rb_has_shape(handle, 1, &length))
         rb_raise(rb_eIndexError, "a mask of shape %+" PRIsVALUE " cannot index length %lld",
-                 shape_of(list), (long long)length);
+                 lz_rb_shape_list(list), (long long)length);
     return lz_rb_nonzero(list);
 }
 

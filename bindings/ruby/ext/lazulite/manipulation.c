@@ -87,18 +87,6 @@ static VALUE core_tile(VALUE core, VALUE x, VALUE counts)
     return with_shape(lz_tile, x, counts);
 }
 
-static VALUE core_diagonal(VALUE core, VALUE x, VALUE offset, VALUE first, VALUE second)
-{
-    lz_rb_narray *array = lz_rb_get(x);
-    int64_t shift = NUM2LL(offset);
-    int first_axis = NUM2INT(first), second_axis = NUM2INT(second);
-
-    lz_rb_call call;
-    lz_rb_begin(&call);
-    lz_array *result = lz_diagonal(lz_rb_input(&call, array), shift, first_axis, second_axis);
-    return lz_rb_return_view(&call, result, x);
-}
-
 static VALUE core_repeat(VALUE core, VALUE x, VALUE counts, VALUE axis_number)
 {
     lz_rb_narray *array = lz_rb_get(x);
@@ -132,7 +120,6 @@ void lz_rb_init_manipulation(void)
     rb_define_singleton_method(lz_rb_core, "reshaped_copy", core_reshaped_copy, 2);
     rb_define_singleton_method(lz_rb_core, "broadcast", core_broadcast, 2);
     rb_define_singleton_method(lz_rb_core, "tile", core_tile, 2);
-    rb_define_singleton_method(lz_rb_core, "diagonal", core_diagonal, 4);
     rb_define_singleton_method(lz_rb_core, "repeat", core_repeat, 3);
     rb_define_singleton_method(lz_rb_core, "concat", core_concat, 2);
 }

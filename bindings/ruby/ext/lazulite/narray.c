@@ -218,7 +218,7 @@ static VALUE core_become(VALUE core, VALUE object, VALUE other)
     return object;
 }
 
-static VALUE narray_shape(VALUE self)
+VALUE lz_rb_shape_list(VALUE self)
 {
     lz_rb_shape shape = lz_rb_shape_of(lz_rb_get(self)->handle);
     VALUE list = rb_ary_new_capa(shape.rank);
@@ -306,7 +306,7 @@ static VALUE core_supports(VALUE core, VALUE type, VALUE like)
 void lz_rb_init_narray(void)
 {
     rb_undef_alloc_func(lz_rb_narray_class);
-    rb_define_method(lz_rb_narray_class, "shape", narray_shape, 0);
+    rb_define_method(lz_rb_narray_class, "shape", lz_rb_shape_list, 0);
     rb_define_method(lz_rb_narray_class, "ndim", narray_ndim, 0);
     rb_define_method(lz_rb_narray_class, "size", narray_size, 0);
     rb_define_method(lz_rb_narray_class, "empty?", narray_is_empty, 0);

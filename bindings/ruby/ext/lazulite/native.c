@@ -37,6 +37,8 @@ void Init_native(void)
     lz_rb_init_reduction();
     lz_rb_init_runtime();
     lz_rb_init_selection();
+    lz_rb_init_sequences();
     lz_rb_init_subscripts();
     lz_rb_init_transfer();
+    lz_rb_init_views();
 }

@@ -135,6 +135,7 @@ lz_rb_narray *lz_rb_get_writable(VALUE object);
 lz_rb_type lz_rb_type_like(const lz_rb_narray *array);
 lz_rb_narray *lz_rb_owner(lz_rb_narray *array);
 lz_rb_shape lz_rb_shape_of(const lz_array *handle);
+VALUE lz_rb_shape_list(VALUE x);
 bool lz_rb_has_shape(const lz_array *handle, int rank, const int64_t *lengths);
 
 static inline bool lz_rb_same_shape(const lz_array *a, const lz_array *b)
@@ -186,6 +187,7 @@ void lz_rb_begin(lz_rb_call *call);
 void lz_rb_begin_in(lz_rb_call *call, lz_rb_family family);
 lz_array *lz_rb_hold(lz_rb_call *call, lz_array *handle);
 lz_array *lz_rb_input(lz_rb_call *call, lz_rb_narray *array);
+lz_array *lz_rb_convert(lz_rb_call *call, lz_array *handle, lz_dtype dtype);
 lz_array *lz_rb_operand_input(lz_rb_call *call, const lz_rb_operand *operand);
 void lz_rb_store(lz_rb_call *call, lz_rb_narray *target, lz_array *value);
 
@@ -256,7 +258,13 @@ VALUE lz_rb_copy(VALUE x, lz_rb_type type);
 
 VALUE lz_rb_full(lz_rb_type type, const lz_rb_shape *shape, VALUE value, VALUE like);
 
+/* Phase 2. 0, 1, ... up to but not including `count`, as Int64. */
+lz_array *lz_rb_iota(lz_device *device, int64_t count);
+
 /* ---- axes.c ---- */
+
+/* A position from 0. Numo's methods disagree on the class of the error, so the caller names it. */
+int lz_rb_to_axis(VALUE number, int rank, VALUE error);
 
 /* The arguments that Numo's reductions share. The axes are in order, and none is named twice. */
 typedef struct lz_rb_reduction {
@@ -338,6 +346,12 @@ static inline lz_dtype lz_rb_position_dtype(const lz_array *array)
 
 VALUE lz_rb_flatten(VALUE x);
 
+/* ---- views.c ---- */
+
+/* These raise unless the NArray `x` has diagonals, or a matrix has the one that `number` names. */
+lz_rb_shape lz_rb_shape_of_matrices(VALUE x);
+int64_t lz_rb_to_diagonal(VALUE number, int64_t rows, int64_t columns);
+
 /* ---- transfer.c ---- */
 
 /* Raises if there are more than memory can address. */
@@ -406,7 +420,9 @@ void lz_rb_init_random(void);
 void lz_rb_init_reduction(void);
 void lz_rb_init_runtime(void);
 void lz_rb_init_selection(void);
+void lz_rb_init_sequences(void);
 void lz_rb_init_subscripts(void);
 void lz_rb_init_transfer(void);
+void lz_rb_init_views(void);
 
 #endif

@@ -50,21 +50,28 @@ static VALUE float_rand_norm(int argc, VALUE *argv, VALUE self)
                             argc > 1 ? argv[1] : INT2FIX(1));
 }
 
-/* From `lowest` to `highest`, both included, with the class and shape of `like`. */
-static VALUE core_integers(VALUE core, VALUE lowest, VALUE highest, VALUE like)
+/* rand(high) or rand(low, high), where `high` is left out. */
+static VALUE integer_rand(int argc, VALUE *argv, VALUE self)
 {
-    lz_rb_type type = lz_rb_type_like(lz_rb_get(like));
-    lz_rb_operand low = lz_rb_to_operand(lowest, type.dtype, like);
-    lz_rb_operand high = lz_rb_to_operand(highest, type.dtype, like);
-    lz_rb_shape shape = lz_rb_shape_of(lz_rb_get(like)->handle);
-    lz_device *device = lz_rb_device_like(like);
+    rb_check_arity(argc, 1, 2);
+    bool has_low = argc == 2 && RTEST(argv[1]);
+    VALUE low = has_low ? rb_to_int(argv[0]) : INT2FIX(0), high = rb_to_int(argv[has_low]);
+    if (!RTEST(rb_funcall(low, '<', 1, high)))
+        rb_raise(rb_eArgError, "there is no integer in %" PRIsVALUE "...%" PRIsVALUE, low, high);
+    lz_dtype dtype = lz_dtype_of(lz_rb_get(self)->handle);
+    lz_rb_operand lowest = lz_rb_to_operand(low, dtype, self);
+    lz_rb_operand highest = lz_rb_to_operand(rb_funcall(high, '-', 1, INT2FIX(1)), dtype, self);
+    lz_rb_narray *array = lz_rb_get_writable(self);
+    lz_rb_shape shape = lz_rb_shape_of(array->handle);
 
     lz_rb_call call;
-    lz_rb_begin_in(&call, type.family);
-    lz_array *result = lz_random_integers(generator, device, type.dtype, shape.rank, shape.lengths,
-                                          lz_rb_operand_input(&call, &low),
-                                          lz_rb_operand_input(&call, &high), LZ_ENDPOINT);
-    return lz_rb_return(&call, result);
+    lz_rb_begin(&call);
+    lz_array *draws = lz_random_integers(generator, lz_device_of(array->handle), dtype, shape.rank,
+                                         shape.lengths, lz_rb_operand_input(&call, &lowest),
+                                         lz_rb_operand_input(&call, &highest), LZ_ENDPOINT);
+    lz_rb_store(&call, array, lz_rb_hold(&call, draws));
+    lz_rb_end(&call);
+    return self;
 }
 
 /* Returns the previous seed. */
@@ -84,6 +91,6 @@ void lz_rb_init_random(void)
     VALUE floats = rb_define_module_under(lz_rb_module, "RealFloating");
     rb_define_method(floats, "rand", float_rand, -1);
     rb_define_method(floats, "rand_norm", float_rand_norm, -1);
-    rb_define_singleton_method(lz_rb_core, "integers", core_integers, 3);
+    rb_define_method(rb_define_module_under(lz_rb_module, "Integral"), "rand", integer_rand, -1);
     rb_define_singleton_method(lz_rb_core, "seed", core_seed, 1);
 }

@@ -13,14 +13,9 @@ require "lazulite"
 # Numo's namespace.
 module Numo
   Lazulite.const_get(:Family)::NAMES.each { |name| const_set(name, Lazulite.const_get(name)) }
-
-  # How programs ask whether the additions of numo-narray-alt are there.
-  NArray.const_set(:ALTERNATIVE, true)
-  NArray.define_singleton_method(:alternative?) { true }
 end
 
-# The last is how programs load numo-narray-alt, a fork with the same API.
-$LOADED_FEATURES.push("numo/narray.rb", "numo/narray.so", "numo/narray/extra.rb", "numo/narray/alt.rb")
+$LOADED_FEATURES.push("numo/narray.rb", "numo/narray.so", "numo/narray/extra.rb")
 
-# Programs ask whether Numo::Linalg is defined, so it and Numo::Pocketfft wait for their own requires.
+# Programs ask whether Numo::Linalg is defined, so what stands in for other gems waits for their requires.
 $LOAD_PATH.unshift(File.expand_path("stand_ins", __dir__))

@@ -19,7 +19,9 @@ module Lazulite
 
     # base**first, base**(first + step), ...
     def logseq(first, step, base = nil)
-      exponents = progression(first, step)
+      wide = Core.upcast(self.class, DFloat)
+      exponents = Core.full(Core.supports?(wide, self) ? wide : self.class, shape, 0, self)
+      exponents.seq(Core.round(first, self.class), Core.round(step, self.class))
       store(Core.apply(Op::POW, exponents.class, base || 10, exponents))
     end
   end

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Lazulite
-  # The methods of integers.
+  # The methods of integers. The extension has rand.
   module Integral
     def &(other) = Core.binary(Op::BITWISE_AND, self, other)
     def |(other) = Core.binary(Op::BITWISE_OR, self, other)
@@ -22,14 +22,6 @@ module Lazulite
     alias ceil round
     alias trunc round
     alias rint round
-
-    # rand(high) or rand(low, high), where +high+ is left out.
-    def rand(first, second = nil)
-      low, high = (second ? [first, second] : [0, first]).map(&:to_int)
-      raise ArgumentError, "there is no integer in #{low}...#{high}" unless low < high
-
-      store(Core.integers(low, high - 1, self))
-    end
 
     # How often each value occurs along the last axis, or the sum of its weights.
     def bincount(weights = nil, minlength: nil)

@@ -5,7 +5,10 @@ module Lazulite
   module LinearSystems
     # The drivers "sym", "her" and "pos" read only the triangle that +uplo+ names.
     def solve(a, b, driver: "gen", uplo: "U")
-      kind = Matrices.option(:driver, driver, /\A(?:(ge)n?|(sy)m?|(he)r?|(po)s?)(?:sv)?\z/)
+      LinearSystems.solve(a, b, Matrices.option(:driver, driver, /\A(?:(ge)n?|(sy)m?|(he)r?|(po)s?)(?:sv)?\z/), uplo)
+    end
+
+    def self.solve(a, b, kind, uplo)
       a, b = Matrices.square(a, b)
       Matrices.check_sides(a, b)
       case kind
@@ -22,7 +25,7 @@ module Lazulite
     def inv(a, driver: "getrf", uplo: "U")
       kind = Matrices.option(:driver, driver, /(ge|sy|he|po)sv\z|(po)tr[fi]\z|(?:ge|sy|he)tr[fi]\z/)
       a, = Matrices.square(a)
-      Linalg.solve(a, Matrices.identity(a), driver: kind.include?("tr") ? "ge" : kind, uplo:)
+      LinearSystems.solve(a, Matrices.identity(a), kind.include?("tr") ? "ge" : kind, uplo)
     end
 
     # From what lu_fact returns. +trans+ is "N", or "T" or "C" for the matrix's transpose or adjoint.
@@ -61,7 +64,7 @@ module Lazulite
     # determinant goes through logarithms, as NumPy's does.
     def det(a)
       factors, pivots = Core.lu(*Matrices.square(a))
-      diagonal = Core.diagonal(factors, 0, -2, -1)
+      diagonal = factors.empty? ? Core.reshape(factors, factors.shape[...-1]) : factors.diagonal
       signed = Core.apply(Op::WHERE, factors.class, pivots.eq(Layout.iota(pivots, -1)), diagonal, -diagonal)
       Core.along(Along::PROD, signed, [-1], false, false).extract
     end

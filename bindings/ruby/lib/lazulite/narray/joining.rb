@@ -9,7 +9,7 @@ module Lazulite
         parts = cast_all(arrays)
         ndim = parts.map(&:ndim).max || 0
         axis = Axes.one(axis, ndim, ArgumentError)
-        Core.concat(parts.map { |part| Core.slice(part, Array.new(ndim - part.ndim)) }, axis)
+        Core.concat(parts.map { |part| part.ndim == ndim ? part : Core.slice(part, Array.new(ndim - part.ndim)) }, axis)
       end
 
       def vstack(arrays) = concatenate(with_new_axes(arrays, [[nil, nil], [nil]]), axis: 0)

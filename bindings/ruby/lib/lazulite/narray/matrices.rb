@@ -10,17 +10,6 @@ module Lazulite
       def diag_indices(rows, columns, offset = 0) = Core.kin(Bit, self).new(rows, columns).diag_indices(offset)
     end
 
-    # A view. It takes an offset and a pair of axes, in either order.
-    def diagonal(first = nil, second = nil)
-      raise DimensionError, "shape #{shape} has no diagonal" if ndim < 2
-
-      offset, axes = first.is_a?(Array) ? [second, first] : [first, second]
-      offset ||= 0
-      row_axis, column_axis = diagonal_axes(axes || [-2, -1])
-      check_offset(offset, *shape.values_at(row_axis, column_axis))
-      Layout.rearrange(self) { |source| Core.diagonal(source, offset, row_axis, column_axis) }
-    end
-
     # Matrices with the last axis of this array on a diagonal.
     def diag(offset = 0)
       *batch, length = shape
@@ -46,17 +35,6 @@ module Lazulite
 
       rows, columns = shape.last(2)
       Core.arange(columns, self) - Core.reshape(Core.arange(rows, self), [rows, 1])
-    end
-
-    def diagonal_axes(axes)
-      pair = [axes].flatten.map { |axis| Axes.one(axis, ndim, ArgumentError) }
-      pair.size == 2 && pair.uniq == pair ? pair : raise(ArgumentError, "a diagonal needs two axes, not #{axes}")
-    end
-
-    def check_offset(offset, rows, columns)
-      return if offset > -rows && offset < columns
-
-      raise ArgumentError, "a #{rows}x#{columns} matrix has no diagonal #{offset}"
     end
   end
 end

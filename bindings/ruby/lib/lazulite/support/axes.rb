@@ -1,18 +1,9 @@
 # frozen_string_literal: true
 
 module Lazulite
-  # Axis arguments, as positions from 0.
+  # Axis arguments, as positions from 0. The extension has +one+, which checks an axis.
   module Axes
     class << self
-      # Numo's methods disagree on the class of this error, so the caller names it.
-      def one(axis, ndim, error = NArray::DimensionError)
-        unless axis.is_a?(Integer) && axis.between?(-ndim, ndim - 1)
-          raise error, "axis #{axis.inspect} is not among the #{ndim} dimensions of the array"
-        end
-
-        axis % ndim
-      end
-
       # The shape that lays +length+ elements along one axis of +ndim+.
       def shape_along(axis, ndim, length) = Array.new(ndim) { |other| other == axis ? length : 1 }
 

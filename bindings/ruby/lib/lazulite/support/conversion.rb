@@ -26,9 +26,7 @@ module Lazulite
 
       # Cuts or pads with zeros to +shape+.
       def from_array(type, array, shape, like)
-        if stackable?(array, shape)
-          Core.concat(array.map { |row| cast(type, row).expand_dims(0) }, 0)
-        elsif long_range?(type, array, shape)
+        if long_range?(type, array, shape)
           Core.full(type, shape, 0, like).seq(array.first.begin, Subscript.step_of(array.first))
         else
           Core.from_elements(type, shape, Nesting.elements(array, shape), like)
@@ -76,11 +74,6 @@ module Lazulite
 
       private
 
-      def stackable?(array, shape)
-        array.first.is_a?(NArray) && array.size == shape.first &&
-          array.all? { |row| row.is_a?(NArray) && row.shape == shape.drop(1) }
-      end
-
       # One that is quicker to compute on the device than to list.
       def long_range?(type, array, shape)
         Nesting.lone_range?(array) && shape == Nesting.shape(array) && shape.first > LONG_RANGE &&
@@ -89,12 +82,16 @@ module Lazulite
       end
 
       def type_of_array(array)
+        return common_type(array) if array.first.is_a?(NArray) && array.all?(NArray)
+
         leaves = Nesting.leaves(array)
         return Int32 if leaves.empty?
 
-        types = leaves.grep(NArray).map(&:class).reduce { |so_far, type| Core.upcast(type, so_far) }
-        [types, type_of_numbers(leaves.grep_v(NArray).compact)].compact.reduce { |a, b| Core.upcast(a, b) }
+        types = [common_type(leaves.grep(NArray)), type_of_numbers(leaves.grep_v(NArray).compact)]
+        types.compact.reduce { |a, b| Core.upcast(a, b) }
       end
+
+      def common_type(arrays) = arrays.map(&:class).reduce { |so_far, type| Core.upcast(type, so_far) }
 
       def type_of_numbers(numbers)
         return if numbers.empty?

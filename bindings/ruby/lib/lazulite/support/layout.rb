@@ -13,6 +13,8 @@ module Lazulite
         Core.select(Core.selection(array).first, coordinates(array).map { |index| strided(yield(index)) })
       end
 
+      def rearrange_with(array, method, arguments) = rearrange(array) { |strided| strided.send(method, *arguments) }
+
       # Where the elements of an index view lie in its source: an array of its shape for each axis there.
       def coordinates(array)
         source, *indices = Core.selection(array)
