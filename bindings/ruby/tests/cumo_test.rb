@@ -90,6 +90,7 @@ class CumoTest < LazuliteTest
 
   def test_gemm_keeps_the_class_of_its_receiver
     assert_array Cumo::SFloat, [[6]], Cumo::Blas.gemm(Cumo::SFloat[[1]], Cumo::DFloat[[2]], alpha: 3)
+    assert_raises(Cumo::NArray::ShapeError) { Cumo::SFloat[[1]].gemm(Cumo::SFloat.new(1, 0)) }
     assert_raises(Cumo::NArray::CastError) { Cumo::SFloat[[1]].gemm(Cumo::SComplex[[1]]) }
   end
 
@@ -98,6 +99,10 @@ class CumoTest < LazuliteTest
 
     assert_equal [false, true, false], [array.view.free, array.free, array.free]
     assert_raises(RuntimeError) { array.to_a }
+
+    borrower = Cumo::UInt8.from_binary("\1\2")
+
+    assert_equal [false, [1, 2], true], [borrower.free, borrower.to_a, borrower.fill(0).free]
   end
 
   def test_arrays_of_objects_are_refused

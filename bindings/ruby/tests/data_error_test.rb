@@ -5,6 +5,8 @@ require "stringio"
 
 # Errors that depend on values on the device.
 class DataErrorTest < LazuliteTest
+  include OnDevice
+
   # Each takes the numbers from 0, which only the device has.
   FAULTS = {
     a_bad_index: [IndexError, ->(numbers) { numbers[numbers + 1] }],

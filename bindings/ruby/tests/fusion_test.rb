@@ -3,6 +3,8 @@
 require_relative "helper"
 
 class FusionTest < LazuliteTest
+  include OnDevice
+
   def launches_of_chain
     array = stored(SFloat.new(1000).seq / 1000)
     Array.new(3) { |i| counted { Lazulite.eval(NMath.tanh((array * 0.9) + i) - (array * array)) }[:launches] }

@@ -18,6 +18,15 @@ end
 def Minitest.plugin_totals_init(options) = reporter << TotalsReporter.new(options[:io], options)
 Minitest.extensions << "totals"
 
+# For tests of launches, kernels and errors on the device, whatever LAZULITE_SMALL_WORK says.
+module OnDevice
+  def run = Lazulite.with_options(small_work: :device) { super }
+
+  def run_ruby(*arguments, env: {}, **options)
+    super(*arguments, env: { "LAZULITE_SMALL_WORK" => "device", **env }, **options)
+  end
+end
+
 class LazuliteTest < Minitest::Test
   include Lazulite
 

@@ -40,9 +40,11 @@ class ProductTest < LazuliteTest
   end
 
   def test_a_transposed_product_is_one_call_and_no_copy
-    left, right = Array.new(2) { stored(SFloat.new(3, 4).seq) }
     product = nil
-    counts = counted { product = stored(left.gemm(right.transpose)) }
+    counts = Lazulite.with_options(small_work: :device) do
+      left, right = Array.new(2) { stored(SFloat.new(3, 4).seq) }
+      counted { product = stored(left.gemm(right.transpose)) }
+    end
 
     assert_equal [1, 0, 0], counts.values_at(:gemms, :gemm_packs, :device_copies)
     assert_equal 0, counts[:launches] if Lazulite.device.start_with?("cuda")

@@ -5,6 +5,8 @@ require "json"
 require "tmpdir"
 
 class ProfileTest < LazuliteTest
+  include OnDevice
+
   def kernels(profile) = profile.rows.select { |row| row[:kind] == "kernel" }
 
   def test_a_kernel_has_the_line_that_recorded_it

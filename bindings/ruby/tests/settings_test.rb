@@ -4,6 +4,8 @@ require_relative "helper"
 require "tmpdir"
 
 class SettingsTest < LazuliteTest
+  include OnDevice
+
   COMMAND = File.expand_path("../exe/lazulite-ruby", __dir__)
 
   def test_options_return_to_their_values

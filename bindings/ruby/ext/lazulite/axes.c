@@ -120,8 +120,7 @@ static VALUE core_reduction(int argc, VALUE *argv, VALUE core)
 {
     rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
     const lz_rb_narray *array = lz_rb_get_reducible(argv[0]);
-    lz_rb_reduction how =
-        lz_rb_to_reduction(lz_ndim(array->handle), array->marked_axes, argc - 1, argv + 1);
+    lz_rb_reduction how = lz_rb_to_reduction(array->rank, array->marked_axes, argc - 1, argv + 1);
     return rb_ary_new_from_args(3, axes_to_ruby(&how.axes), lz_rb_boolean(how.keepdims),
                                 lz_rb_boolean(how.nan));
 }
@@ -131,8 +130,7 @@ static VALUE core_axes(int argc, VALUE *argv, VALUE core)
 {
     rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
     const lz_rb_narray *array = lz_rb_get(argv[0]);
-    lz_rb_reduction how =
-        lz_rb_to_reduction(lz_ndim(array->handle), array->marked_axes, argc - 1, argv + 1);
+    lz_rb_reduction how = lz_rb_to_reduction(array->rank, array->marked_axes, argc - 1, argv + 1);
     return axes_to_ruby(&how.axes);
 }
 

@@ -13,7 +13,7 @@ lz_rb_operand lz_rb_to_operand(VALUE object, lz_dtype dtype, VALUE like)
     }
 
     operand.array = lz_rb_get(operand.object);
-    lz_dtype own = lz_dtype_of(operand.array->handle);
+    lz_dtype own = operand.array->dtype;
     if (own != dtype && lz_dtype_kind(own) == LZ_KIND_COMPLEX &&
         lz_dtype_kind(dtype) != LZ_KIND_COMPLEX)
         rb_raise(lz_rb_cast_error, "cannot cast %" PRIsVALUE " to %" PRIsVALUE ": take real or abs",
@@ -76,8 +76,7 @@ static lz_array *gather_again(lz_rb_call *call, lz_rb_narray *array)
     /* Another thread may have replaced the view meanwhile. A Ractor may share a frozen one, but
      * then its base is frozen too, and it never gets here. */
     if (elements && array->selection) {
-        lz_rb_hold(call, array->handle);
-        array->handle = lz_retain(elements);
+        lz_rb_hold(call, lz_rb_exchange_handle(array, lz_retain(elements)));
         array->selection->gathered_at = writes;
     }
     return elements;
@@ -236,7 +235,7 @@ lz_rb_inputs lz_rb_acquire_inputs(VALUE list)
     lz_rb_inputs inputs = {.count = RARRAY_LENINT(arrays)};
     for (int position = 0; position < inputs.count; position++)
         lz_rb_get(RARRAY_AREF(arrays, position));
-    inputs.handles = ALLOC_N(lz_array *, inputs.count);
+    inputs.handles = ALLOC_N(lz_array *, (unsigned)inputs.count);
 
     for (int position = 0; position < inputs.count; position++) {
         lz_rb_call call;

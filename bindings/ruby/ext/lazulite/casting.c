@@ -135,7 +135,7 @@ static VALUE narray_cast(VALUE class, VALUE object)
     if (type.dtype != LZ_AUTO)
         return lz_rb_cast(object, type, Qnil);
     if (lz_rb_is_narray(object)) {
-        type.dtype = lz_dtype_of(lz_rb_get(object)->handle);
+        type.dtype = lz_rb_get(object)->dtype;
         return lz_rb_cast(object, type, Qnil);
     }
     if (!lz_rb_measure(object, &plain))
@@ -151,8 +151,8 @@ VALUE lz_rb_store_object(VALUE target, VALUE source)
     const lz_array *row = common_row(source);
     const int64_t *shape = lz_shape(array->handle);
     lz_rb_plain plain;
-    if (row && lz_ndim(array->handle) > 0 && shape[0] == RARRAY_LEN(source) &&
-        lz_rb_has_shape(row, lz_ndim(array->handle) - 1, shape + 1))
+    if (row && array->rank > 0 && shape[0] == RARRAY_LEN(source) &&
+        lz_rb_has_shape(row, array->rank - 1, shape + 1))
         source = stack(source, lz_rb_type_like(array));
     else if (lz_rb_measure(source, &plain) &&
              lz_rb_has_shape(array->handle, plain.shape.rank, plain.shape.lengths))

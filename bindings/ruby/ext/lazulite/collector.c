@@ -7,7 +7,6 @@
 
 #include <ruby/thread.h>
 #include <ruby/vm.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -119,7 +118,8 @@ static int64_t threshold_for(int64_t array, int64_t step)
 static void observe(int64_t used, int64_t array)
 {
     int64_t growth = used - last_seen;
-    last_seen = used;
+    if (growth != 0)
+        last_seen = used;
     if (array > largest_array)
         largest_array = array;
     if (growth > 0 && (rise += growth) > MIN_RISE) {
@@ -172,6 +172,23 @@ void lz_rb_pace_after_eval(int64_t live_array)
         was_deferred = false;
         lz_rb_pace_collector(0);
     }
+}
+
+/* The library's counters leave out what small arrays hold on the host, which is malloc like any
+ * other. Any array of the sizes that the library calls small may come to lie there. Below
+ * LEAST_REPORTED the objects themselves bring collections often enough. */
+#define SMALL_ELEMENTS (1 << 14)
+#define SMALL_BYTES (64 << 10)
+#define LEAST_REPORTED 512
+
+void lz_rb_report_if_small(lz_rb_narray *array)
+{
+    int64_t size = lz_size(array->handle), bytes = size * (int64_t)lz_dtype_size(array->dtype);
+    if (bytes < LEAST_REPORTED || (size > SMALL_ELEMENTS && bytes > SMALL_BYTES) ||
+        array->host_bytes > 0)
+        return;
+    array->host_bytes = (size_t)bytes;
+    rb_gc_adjust_memory_usage((ssize_t)bytes);
 }
 
 typedef struct blocking_work {

@@ -3,7 +3,6 @@
 #include "native.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 
 /* Cumo's switch back to Numo's rule. */
 static atomic_bool is_compatible;
@@ -34,7 +33,7 @@ static VALUE core_set_compatible(VALUE core, VALUE flag)
 static VALUE narray_extract(VALUE self)
 {
     const lz_rb_narray *array = lz_rb_get(self);
-    if (lz_ndim(array->handle) > 0 || !lz_rb_gives_numbers(array->family))
+    if (array->rank > 0 || !lz_rb_gives_numbers(array->family))
         return self;
     return lz_rb_get_element(self, 0, NULL);
 }

@@ -32,7 +32,7 @@ static bool is_alike(const lz_array *a, const lz_array *b)
 
 VALUE lz_rb_fill(VALUE target, VALUE source)
 {
-    lz_dtype dtype = lz_dtype_of(lz_rb_get(target)->handle);
+    lz_dtype dtype = lz_rb_get(target)->dtype;
     lz_rb_operand value = lz_rb_to_operand(source, dtype, target);
     lz_rb_narray *array = lz_rb_get_writable(target);
 
@@ -68,12 +68,8 @@ static VALUE deliver(VALUE result, int count, const VALUE *operands)
 static VALUE deliver_own(VALUE result, int count, const VALUE *operands)
 {
     VALUE delivered = deliver(result, count, operands);
-    if (delivered != result) {
-        lz_rb_narray *array = lz_rb_get(result);
-        lz_array *handle = array->handle;
-        array->handle = NULL;
-        lz_release(handle);
-    }
+    if (delivered != result)
+        lz_release(lz_rb_exchange_handle(lz_rb_get(result), NULL));
     return delivered;
 }
 

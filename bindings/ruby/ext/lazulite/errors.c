@@ -60,7 +60,7 @@ static void raise_system_error(int reason, VALUE message)
     rb_syserr_fail_str(reason, rb_funcall(message, rb_intern("delete_suffix"), 1, suffix));
 }
 
-void lz_rb_check(void)
+void lz_rb_raise(void)
 {
     int jump = lz_rb_deferred_jump;
     if (jump) {
@@ -69,8 +69,6 @@ void lz_rb_check(void)
         rb_jump_tag(jump);
     }
     lz_status status = lz_error_code();
-    if (status == LZ_OK)
-        return;
     int reason = errno;
     VALUE message = rb_ensure(copy_message, Qnil, clear_error, Qnil);
     if (status == LZ_ERROR_IO && reason != 0)

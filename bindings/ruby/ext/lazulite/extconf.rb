@@ -30,6 +30,6 @@ have_func("rb_thread_lock_native_thread", "ruby/thread.h")
 $INCFLAGS << " -I#{File.join(ROOT, "include").quote}"
 $LOCAL_LIBS << " #{File.join(build, library).quote}"
 $libs << " -lpthread -ldl -lm"
-append_cflags(%w[-fvisibility=hidden -fno-strict-aliasing])
+append_cflags(%w[-fvisibility=hidden -fno-strict-aliasing -fno-plt -mtls-dialect=gnu2])
 append_ldflags("-Wl,--exclude-libs,ALL")
 create_makefile("lazulite/native")

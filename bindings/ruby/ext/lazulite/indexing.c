@@ -1,73 +1,6 @@
-/* [] and []=: elements, strided views, and what lists of indices pick from those. Layout, in the
+/* [] and []= in general: strided views, and what lists of indices pick from those. Layout, in the
  * Ruby source, slices an index view, and combines lists for several axes. */
 #include "native.h"
-
-/* ---- Elements ---- */
-
-static int element_items(const lz_array *handle, int count, const VALUE *list, lz_index_item *items)
-{
-    int64_t position[LZ_MAX_RANK];
-    int rank = lz_ndim(handle);
-    lz_rb_to_position(handle, count, list, position);
-    for (int axis = 0; axis < rank; axis++)
-        items[axis] = (lz_index_item)LZ_AT(position[axis]);
-    items[rank] = (lz_index_item)LZ_ELLIPSIS;
-    return rank + 1;
-}
-
-VALUE lz_rb_get_element(VALUE x, int count, const VALUE *list)
-{
-    lz_rb_narray *array = lz_rb_get(x);
-    lz_index_item items[LZ_MAX_RANK + 1];
-    int rank = element_items(array->handle, count, list, items);
-
-    lz_rb_call call;
-    lz_scalar_room room;
-    lz_rb_begin(&call);
-    return lz_rb_return_number(&call, lz_index_in(&room, lz_rb_input(&call, array), rank, items));
-}
-
-static void write_element(lz_rb_call *call, lz_array *target, const int64_t *position,
-                          const lz_rb_operand *value)
-{
-    int rank = lz_ndim(target);
-    const void *number = &value->number;
-    switch (value->dtype) {
-    case LZ_FLOAT64:
-        lz_write_float(target, rank, position, *(const double *)number);
-        break;
-    case LZ_FLOAT32:
-        lz_write_float(target, rank, position, *(const float *)number);
-        break;
-    case LZ_INT64:
-        lz_write_int(target, rank, position, *(const int64_t *)number);
-        break;
-    case LZ_INT32:
-        lz_write_int(target, rank, position, *(const int32_t *)number);
-        break;
-    default: {
-        lz_index_item items[LZ_MAX_RANK];
-        for (int axis = 0; axis < rank; axis++)
-            items[axis] = (lz_index_item)LZ_AT(position[axis]);
-        lz_index_assign(target, rank, items, lz_rb_operand_input(call, value));
-    }
-    }
-}
-
-void lz_rb_set_element(VALUE x, int count, const VALUE *list, VALUE number)
-{
-    lz_rb_operand value = {.dtype = lz_dtype_of(lz_rb_get(x)->handle)};
-    lz_rb_pack(number, value.dtype, &value.number);
-    lz_rb_narray *array = lz_rb_get_writable(x);
-    int64_t position[LZ_MAX_RANK];
-    lz_rb_to_position(array->handle, count, list, position);
-
-    lz_rb_call call;
-    lz_rb_begin(&call);
-    write_element(&call, lz_rb_input(&call, array), position, &value);
-    lz_rb_owner(array)->writes++;
-    lz_rb_end(&call);
-}
 
 /* ---- Parts ---- */
 
@@ -81,7 +14,7 @@ typedef struct part {
 
 static bool is_mask(VALUE subscript)
 {
-    return lz_rb_is_narray(subscript) && lz_dtype_of(lz_rb_get(subscript)->handle) == LZ_BOOL;
+    return lz_rb_is_narray(subscript) && lz_rb_get(subscript)->dtype == LZ_BOOL;
 }
 
 static bool all_are(bool (*test)(VALUE), int count, const VALUE *list)
@@ -171,7 +104,7 @@ static VALUE get_part(VALUE x, int count, const VALUE *list, bool keep_axes)
     select_part(x, count, list, keep_axes, &selected);
     VALUE view = view_of(&selected);
     lz_rb_narray *array = lz_rb_get(view);
-    if (lz_ndim(array->handle) > selected.rank)
+    if (array->rank > selected.rank)
         return rb_obj_dup(view);
     array->marked_axes = selected.marked_axes;
     return view;
@@ -202,7 +135,7 @@ static const VALUE *rounded(int count, const VALUE *list, VALUE *whole)
     return whole;
 }
 
-static VALUE get(VALUE self, int count, const VALUE *given, bool gives_numbers)
+VALUE lz_rb_get_subscripts(VALUE self, int count, const VALUE *given, bool gives_numbers)
 {
     VALUE whole[LZ_MAX_RANK];
     const VALUE *list = rounded(count, given, whole);
@@ -210,22 +143,17 @@ static VALUE get(VALUE self, int count, const VALUE *given, bool gives_numbers)
     if (count == 0 && lz_ndim(handle) > 0)
         return rb_obj_dup(self);
     if (count == 0)
-        return get(self, 1, (VALUE[]){INT2FIX(0)}, gives_numbers);
+        return lz_rb_get_subscripts(self, 1, (VALUE[]){INT2FIX(0)}, gives_numbers);
     if (gives_numbers && lz_rb_names_element(handle, count, list))
         return lz_rb_get_element(self, count, list);
     return get_part(self, count, list, false);
-}
-
-static VALUE narray_get(int argc, VALUE *argv, VALUE self)
-{
-    return get(self, argc, argv, lz_rb_gives_numbers(lz_rb_get(self)->family));
 }
 
 /* read(x, *subscripts) is [] with Numo's rules, whatever the family. */
 static VALUE core_read(int argc, VALUE *argv, VALUE core)
 {
     rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
-    return get(argv[0], argc - 1, argv + 1, true);
+    return lz_rb_get_subscripts(argv[0], argc - 1, argv + 1, true);
 }
 
 static VALUE narray_slice(int argc, VALUE *argv, VALUE self)
@@ -236,7 +164,7 @@ static VALUE narray_slice(int argc, VALUE *argv, VALUE self)
 /* The count of the mask's ones is not needed, so nothing waits for the device. */
 static void fill_through_mask(VALUE self, VALUE mask, VALUE number)
 {
-    lz_rb_operand value = lz_rb_to_operand(number, lz_dtype_of(lz_rb_get(self)->handle), self);
+    lz_rb_operand value = lz_rb_to_operand(number, lz_rb_get(self)->dtype, self);
     lz_rb_narray *array = lz_rb_get_writable(self), *ones = lz_rb_get(mask);
 
     lz_rb_call call;
@@ -256,12 +184,10 @@ static void check_one_element(VALUE list)
                  lengths);
 }
 
-static VALUE narray_set(int argc, VALUE *argv, VALUE self)
+void lz_rb_set_subscripts(VALUE self, int count, const VALUE *given, VALUE value)
 {
-    rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
-    int count = argc - 1;
-    VALUE value = argv[count], whole[LZ_MAX_RANK];
-    const VALUE *list = rounded(count, argv, whole);
+    VALUE whole[LZ_MAX_RANK];
+    const VALUE *list = rounded(count, given, whole);
     const lz_rb_narray *array = lz_rb_get_writable(self);
     bool is_direct_number = !array->selection && lz_rb_is_numeric(value);
 
@@ -277,7 +203,6 @@ static VALUE narray_set(int argc, VALUE *argv, VALUE self)
             check_one_element(value);
         set_part(self, count, list, value);
     }
-    return value;
 }
 
 /* ---- Slices ---- */
@@ -319,8 +244,6 @@ static VALUE core_slice(VALUE core, VALUE x, VALUE list)
 
 void lz_rb_init_indexing(void)
 {
-    rb_define_method(lz_rb_narray_class, "[]", narray_get, -1);
-    rb_define_method(lz_rb_narray_class, "[]=", narray_set, -1);
     rb_define_method(lz_rb_narray_class, "slice", narray_slice, -1);
     rb_define_singleton_method(lz_rb_core, "read", core_read, -1);
     rb_define_singleton_method(lz_rb_core, "slice", core_slice, 2);

@@ -26,7 +26,7 @@ static VALUE upload(VALUE list, int64_t length, VALUE like)
 static VALUE integers(VALUE indices)
 {
     const lz_rb_narray *array = lz_rb_get(indices);
-    if (lz_dtype_kind(lz_dtype_of(array->handle)) >= LZ_KIND_FLOAT)
+    if (lz_dtype_kind(array->dtype) >= LZ_KIND_FLOAT)
         return rb_funcall(subscript_module(), rb_intern("from_floats"), 1, indices);
     return array->selection ? lz_rb_copy(indices, lz_rb_type_like(array)) : indices;
 }
@@ -66,7 +66,7 @@ VALUE lz_rb_to_index_vector(VALUE list, int64_t length, VALUE like)
     if (!lz_rb_is_narray(list) && !RB_TYPE_P(list, T_ARRAY))
         list = rb_funcall(subscript_module(), rb_intern("positions"), 2, list, LL2NUM(length));
     VALUE indices = lz_rb_is_narray(list) ? from_narray(list, length) : upload(list, length, like);
-    int rank = lz_ndim(lz_rb_get(indices)->handle);
+    int rank = lz_rb_get(indices)->rank;
     if (rank != 1)
         rb_raise(rb_eIndexError, "an index array for one axis has 1 dimension, not %d", rank);
     return indices;

@@ -29,7 +29,7 @@ static lz_array *without_nan(lz_rb_call *call, lz_array *a, lz_array *b, lz_arra
 
 static VALUE sum_of_products(VALUE left, VALUE right, const lz_rb_reduction *how)
 {
-    lz_dtype dtype = lz_rb_upcast(lz_dtype_of(lz_rb_get(left)->handle), right);
+    lz_dtype dtype = lz_rb_upcast(lz_rb_get(left)->dtype, right);
     lz_rb_operand first = lz_rb_to_operand(left, dtype, Qnil);
     lz_rb_operand second = lz_rb_to_operand(right, dtype, Qnil);
 
@@ -52,7 +52,7 @@ static VALUE narray_mulsum(int argc, VALUE *argv, VALUE self)
     if (!lz_rb_is_narray(other))
         rb_raise(rb_eTypeError, "mulsum takes an NArray, not %" PRIsVALUE, rb_obj_class(other));
     const lz_rb_narray *array = lz_rb_get_reducible(self);
-    int rank = lz_ndim(array->handle), gained = lz_ndim(lz_rb_get_reducible(other)->handle) - rank;
+    int rank = array->rank, gained = lz_ndim(lz_rb_get_reducible(other)->handle) - rank;
     gained = gained > 0 ? gained : 0;
     lz_rb_reduction how =
         lz_rb_to_reduction(rank + gained, array->marked_axes << gained, argc - 1, argv + 1);
@@ -89,7 +89,7 @@ static VALUE core_gemm(VALUE core, VALUE alpha, VALUE a, VALUE b, VALUE beta, VA
 {
     enum { OPERANDS = 4 };
     const VALUE objects[OPERANDS] = {alpha, a, b, beta};
-    lz_dtype dtype = lz_dtype_of(lz_rb_get(out)->handle);
+    lz_dtype dtype = lz_rb_get(out)->dtype;
     lz_rb_operand operands[OPERANDS];
     for (int position = 0; position < OPERANDS; position++)
         operands[position] = lz_rb_to_operand(objects[position], dtype, out);

@@ -61,7 +61,7 @@ VALUE lz_rb_flatten(VALUE x)
 
 static VALUE narray_flatten(VALUE self)
 {
-    return lz_ndim(lz_rb_get(self)->handle) == 0 ? narray_view(self) : lz_rb_flatten(self);
+    return lz_rb_get(self)->rank == 0 ? narray_view(self) : lz_rb_flatten(self);
 }
 
 static VALUE core_broadcast(VALUE core, VALUE x, VALUE lengths)

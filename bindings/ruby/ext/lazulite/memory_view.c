@@ -26,7 +26,7 @@ static bool can_serve(int flags, int rank)
 
 static bool export_view(VALUE object, rb_memory_view_t *view, int flags)
 {
-    if (!can_serve(flags, lz_ndim(lz_rb_get(object)->handle)))
+    if (!can_serve(flags, lz_rb_get(object)->rank))
         return false;
     lz_rb_shape shape;
     lz_dtype dtype;

@@ -31,6 +31,8 @@ static void narray_free(void *data)
     lz_rb_narray *array = data;
     drop_selection(array);
     lz_release(array->handle);
+    if (array->host_bytes)
+        rb_gc_adjust_memory_usage(-(ssize_t)array->host_bytes);
     xfree(array);
 }
 
@@ -41,7 +43,7 @@ static size_t narray_memsize(const void *data)
 }
 
 /* Write barriers keep minor collections cheap, and the pacing of device memory relies on those. */
-static const rb_data_type_t narray_type = {
+const rb_data_type_t lz_rb_narray_type = {
     .wrap_struct_name = "Lazulite::NArray",
     .function = {narray_mark, narray_free, narray_memsize, narray_compact},
     .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED | RUBY_TYPED_FROZEN_SHAREABLE,
@@ -50,7 +52,7 @@ static const rb_data_type_t narray_type = {
 static VALUE allocate(VALUE class, lz_rb_family family)
 {
     lz_rb_narray *array;
-    VALUE object = TypedData_Make_Struct(class, lz_rb_narray, &narray_type, array);
+    VALUE object = TypedData_Make_Struct(class, lz_rb_narray, &lz_rb_narray_type, array);
     array->base = Qnil;
     array->family = family;
     return object;
@@ -61,45 +63,36 @@ VALUE lz_rb_allocate(VALUE class)
     return allocate(class, lz_rb_type_of(class).family);
 }
 
-bool lz_rb_is_narray(VALUE object)
+void lz_rb_refuse_object(VALUE object)
 {
-    return RB_TYPE_P(object, T_DATA) && RTYPEDDATA_P(object) &&
-           RTYPEDDATA_TYPE(object) == &narray_type;
+    rb_check_typeddata(object, &lz_rb_narray_type);
+    rb_raise(rb_eRuntimeError, "this %" PRIsVALUE " was allocated but never initialized",
+             rb_obj_class(object));
 }
 
-lz_rb_narray *lz_rb_get(VALUE object)
+void lz_rb_refuse_frozen(VALUE object)
 {
-    lz_rb_narray *array = lz_rb_is_narray(object) ? RTYPEDDATA_DATA(object)
-                                                  : rb_check_typeddata(object, &narray_type);
-    if (!array->handle)
-        rb_raise(rb_eRuntimeError, "this %" PRIsVALUE " was allocated but never initialized",
-                 rb_obj_class(object));
-    return array;
+    rb_frozen_error_raise(object, "can't write to a frozen %" PRIsVALUE, rb_obj_class(object));
 }
 
 static void check_not_frozen(VALUE object)
 {
-    if (!NIL_P(object) && OBJ_FROZEN(object))
-        rb_frozen_error_raise(object, "can't write to a frozen %" PRIsVALUE, rb_obj_class(object));
+    if (OBJ_FROZEN(object))
+        lz_rb_refuse_frozen(object);
 }
 
-lz_rb_narray *lz_rb_get_writable(VALUE object)
+lz_array *lz_rb_exchange_handle(lz_rb_narray *array, lz_array *handle)
 {
-    lz_rb_narray *array = lz_rb_get(object);
-    check_not_frozen(object);
-    check_not_frozen(array->base);
-    lz_rb_owner(array)->freed = false;
-    return array;
-}
-
-lz_rb_type lz_rb_type_like(const lz_rb_narray *array)
-{
-    return (lz_rb_type){lz_dtype_of(array->handle), array->family};
-}
-
-lz_rb_narray *lz_rb_owner(lz_rb_narray *array)
-{
-    return NIL_P(array->base) ? array : RTYPEDDATA_DATA(array->base);
+    lz_array *previous = array->handle;
+    for (; previous != handle && array->borrowers > 0; array->borrowers--)
+        lz_retain(previous);
+    array->handle = handle;
+    if (handle) {
+        array->shape = lz_shape(handle);
+        array->rank = lz_ndim(handle);
+        array->dtype = lz_dtype_of(handle);
+    }
+    return previous;
 }
 
 lz_rb_shape lz_rb_shape_of(const lz_array *handle)
@@ -148,13 +141,15 @@ static VALUE wrap(wrapping request)
         lz_release(request.handle);
         rb_jump_tag(raised);
     }
-    ((lz_rb_narray *)RTYPEDDATA_DATA(object))->handle = request.handle;
+    lz_rb_exchange_handle(RTYPEDDATA_DATA(object), request.handle);
     return object;
 }
 
 VALUE lz_rb_wrap(lz_array *handle, lz_rb_family family)
 {
-    return wrap((wrapping){handle, family, Qnil});
+    VALUE object = wrap((wrapping){handle, family, Qnil});
+    lz_rb_report_if_small(RTYPEDDATA_DATA(object));
+    return object;
 }
 
 VALUE lz_rb_wrap_view(lz_array *handle, VALUE parent)
@@ -183,8 +178,7 @@ void lz_rb_set_selection(lz_rb_narray *array, const lz_rb_selection *selection)
 static void replace(VALUE object, lz_array *handle, VALUE base, bool byte_swapped)
 {
     lz_rb_narray *array = RTYPEDDATA_DATA(object);
-    lz_array *previous = array->handle;
-    array->handle = handle;
+    lz_array *previous = lz_rb_exchange_handle(array, handle);
     array->byte_swapped = byte_swapped;
     array->marked_axes = 0;
     array->freed = false;
@@ -201,15 +195,16 @@ void lz_rb_adopt(VALUE object, lz_array *handle)
         lz_release(handle);
     lz_rb_check();
     check_not_frozen(object);
+    lz_rb_report_if_small(RTYPEDDATA_DATA(object));
 }
 
 /* Makes `object` show what `other` shows: a new array, or a strided view of `object` itself. */
 static VALUE core_become(VALUE core, VALUE object, VALUE other)
 {
-    rb_check_typeddata(object, &narray_type);
+    rb_check_typeddata(object, &lz_rb_narray_type);
     lz_rb_narray *model = lz_rb_get(other);
     check_not_frozen(object);
-    if (model->selection || lz_dtype_of(model->handle) != lz_rb_type_of(rb_obj_class(object)).dtype)
+    if (model->selection || model->dtype != lz_rb_type_of(rb_obj_class(object)).dtype)
         rb_raise(rb_eTypeError, "a %" PRIsVALUE " cannot take the place of a %" PRIsVALUE,
                  rb_obj_class(other), rb_obj_class(object));
 
@@ -229,7 +224,7 @@ VALUE lz_rb_shape_list(VALUE self)
 
 static VALUE narray_ndim(VALUE self)
 {
-    return INT2FIX(lz_ndim(lz_rb_get(self)->handle));
+    return INT2FIX(lz_rb_get(self)->rank);
 }
 
 static VALUE narray_size(VALUE self)
@@ -265,7 +260,7 @@ static VALUE narray_is_byte_swapped(VALUE self)
 
 static VALUE core_is_initialized(VALUE core, VALUE object)
 {
-    const lz_rb_narray *array = rb_check_typeddata(object, &narray_type);
+    const lz_rb_narray *array = rb_check_typeddata(object, &lz_rb_narray_type);
     return lz_rb_boolean(array->handle != NULL);
 }
 
@@ -283,6 +278,12 @@ static VALUE core_mark_freed(VALUE core, VALUE object, VALUE flag)
 {
     lz_rb_owner(lz_rb_get_writable(object))->freed = RTEST(flag);
     return object;
+}
+
+/* A count that changes whenever the array's storage is written, through any view. */
+static VALUE core_writes(VALUE core, VALUE object)
+{
+    return ULL2NUM(lz_rb_owner(lz_rb_get(object))->writes);
 }
 
 static VALUE core_mark_inplace(VALUE core, VALUE object, VALUE flag)
@@ -321,6 +322,7 @@ void lz_rb_init_narray(void)
     rb_define_singleton_method(lz_rb_core, "view?", core_is_view, 1);
     rb_define_singleton_method(lz_rb_core, "freed?", core_is_freed, 1);
     rb_define_singleton_method(lz_rb_core, "mark_freed", core_mark_freed, 2);
+    rb_define_singleton_method(lz_rb_core, "writes", core_writes, 1);
     rb_define_singleton_method(lz_rb_core, "mark_inplace", core_mark_inplace, 2);
     rb_define_singleton_method(lz_rb_core, "mark_byte_swapped", core_mark_byte_swapped, 2);
     rb_define_singleton_method(lz_rb_core, "supports?", core_supports, 2);

@@ -21,6 +21,7 @@ void Init_native(void)
     lz_rb_init_collector();
     lz_rb_init_creation();
     lz_rb_init_cumo();
+    lz_rb_init_elements();
     lz_rb_init_elementwise();
     lz_rb_init_factorisations();
     lz_rb_init_fft();

@@ -13,6 +13,7 @@
 
 #include <lazulite.h>
 #include <ruby.h>
+#include <stdatomic.h>
 
 extern VALUE lz_rb_module, lz_rb_core, lz_rb_narray_class;
 
@@ -31,8 +32,14 @@ extern VALUE lz_rb_cast_error, lz_rb_shape_error, lz_rb_dimension_error;
 /* What rb_protect caught in a hook, which lz_rb_check sends on its way; else 0. */
 extern _Thread_local int lz_rb_deferred_jump;
 
+NORETURN(void lz_rb_raise(void));
+
 /* Clears this thread's error, if it has one, and raises it. */
-void lz_rb_check(void);
+static inline void lz_rb_check(void)
+{
+    if (lz_error_code() != LZ_OK || lz_rb_deferred_jump)
+        lz_rb_raise();
+}
 
 /* ---- checks.c ---- */
 
@@ -113,10 +120,15 @@ typedef struct lz_rb_selection {
 } lz_rb_selection;
 
 typedef struct lz_rb_narray {
-    lz_array *handle;           /* of an index view: its elements, as last gathered */
+    lz_array *handle;     /* of an index view: its elements, as last gathered */
+    const int64_t *shape; /* of the handle, as are the next two */
+    int rank;
+    lz_dtype dtype;
     lz_rb_selection *selection; /* NULL but in an index view */
     VALUE base;                 /* of a view: the NArray that owns the storage; else nil */
     uint64_t writes;            /* of an owner: how often it or a view of it was written */
+    size_t host_bytes;          /* that Ruby's collector has been told of */
+    atomic_uint borrowers;      /* see lz_rb_borrow */
     unsigned marked_axes;       /* a bit for each axis that was indexed with :sum */
     lz_rb_family family;
     bool inplace;
@@ -124,16 +136,72 @@ typedef struct lz_rb_narray {
     bool freed; /* of an owner: from `free` until it or a view of it is written */
 } lz_rb_narray;
 
+extern const rb_data_type_t lz_rb_narray_type;
+
 VALUE lz_rb_allocate(VALUE class);
-bool lz_rb_is_narray(VALUE object);
 
-/* They raise unless `object` is an initialized NArray; the second also if it or its base is frozen.
- * The second is called before a write, so it ends the effect of `free`. */
-lz_rb_narray *lz_rb_get(VALUE object);
-lz_rb_narray *lz_rb_get_writable(VALUE object);
+static inline bool lz_rb_is_narray(VALUE object)
+{
+    return RB_TYPE_P(object, T_DATA) && RTYPEDDATA_P(object) &&
+           RTYPEDDATA_TYPE(object) == &lz_rb_narray_type;
+}
 
-lz_rb_type lz_rb_type_like(const lz_rb_narray *array);
-lz_rb_narray *lz_rb_owner(lz_rb_narray *array);
+NORETURN(void lz_rb_refuse_object(VALUE object));
+NORETURN(void lz_rb_refuse_frozen(VALUE object));
+
+/* Raises unless `object` is an initialized NArray. */
+static inline lz_rb_narray *lz_rb_get(VALUE object)
+{
+    if (!lz_rb_is_narray(object) || !((lz_rb_narray *)RTYPEDDATA_DATA(object))->handle)
+        lz_rb_refuse_object(object);
+    return RTYPEDDATA_DATA(object);
+}
+
+static inline lz_rb_narray *lz_rb_owner(lz_rb_narray *array)
+{
+    return NIL_P(array->base) ? array : RTYPEDDATA_DATA(array->base);
+}
+
+/* It also raises if the array or its base is frozen. It is called before a write, so it ends the
+ * effect of `free`. */
+static inline lz_rb_narray *lz_rb_get_writable(VALUE object)
+{
+    lz_rb_narray *array = lz_rb_get(object);
+    if (RB_OBJ_FROZEN_RAW(object))
+        lz_rb_refuse_frozen(object);
+    if (!NIL_P(array->base) && RB_OBJ_FROZEN_RAW(array->base))
+        lz_rb_refuse_frozen(array->base);
+    lz_rb_owner(array)->freed = false;
+    return array;
+}
+
+static inline lz_rb_type lz_rb_type_like(const lz_rb_narray *array)
+{
+    return (lz_rb_type){array->dtype, array->family};
+}
+
+/* Takes over `handle`, and gives the caller the one before. */
+lz_array *lz_rb_exchange_handle(lz_rb_narray *array, lz_array *handle);
+
+/* A reference to the handle for phase 2, without the two atomic instructions that would be a
+ * quarter of an element's cost. If another thread replaces the handle meanwhile, it turns each loan
+ * into a reference. Ractors may miscount the loans of a frozen array, whose handle stays. */
+static inline lz_array *lz_rb_borrow(lz_rb_narray *array)
+{
+    unsigned before = atomic_load_explicit(&array->borrowers, memory_order_relaxed);
+    atomic_store_explicit(&array->borrowers, before + 1, memory_order_relaxed);
+    return array->handle;
+}
+
+static inline void lz_rb_give_back(lz_rb_narray *array, lz_array *handle)
+{
+    unsigned before = atomic_load_explicit(&array->borrowers, memory_order_relaxed);
+    if (handle == array->handle)
+        atomic_store_explicit(&array->borrowers, before - 1, memory_order_relaxed);
+    else
+        lz_release(handle);
+}
+
 lz_rb_shape lz_rb_shape_of(const lz_array *handle);
 VALUE lz_rb_shape_list(VALUE x);
 bool lz_rb_has_shape(const lz_array *handle, int rank, const int64_t *lengths);
@@ -312,11 +380,17 @@ VALUE lz_rb_slice_items(const lz_rb_subscripts *subscripts);
 void lz_rb_to_subscripts(const lz_array *handle, int count, const VALUE *list, bool keep_axes,
                          lz_rb_subscripts *result);
 
-/* ---- indexing.c ---- */
+/* ---- elements.c ---- */
 
 /* One element, as a Ruby number whatever the family. The list must name one. */
 VALUE lz_rb_get_element(VALUE x, int count, const VALUE *list);
 void lz_rb_set_element(VALUE x, int count, const VALUE *list, VALUE number);
+
+/* ---- indexing.c ---- */
+
+/* [] and []=, for any subscripts. */
+VALUE lz_rb_get_subscripts(VALUE x, int count, const VALUE *list, bool gives_numbers);
+void lz_rb_set_subscripts(VALUE x, int count, const VALUE *list, VALUE value);
 
 /* ---- indices.c ---- */
 
@@ -389,6 +463,9 @@ const char *lz_rb_callee(void);
 void lz_rb_pace_collector(int64_t live_array);
 void lz_rb_pace_after_eval(int64_t live_array);
 
+/* Tells Ruby's collector of a small array's memory. It is for arrays with elements of their own. */
+void lz_rb_report_if_small(lz_rb_narray *array);
+
 /* From Ruby 3.3 on, a Thread in a Ractor may move to another native thread whenever it waits, and
  * the library keeps errors and regions for each of those. After this call the Thread stays. */
 void lz_rb_keep_native_thread(void);
@@ -404,6 +481,7 @@ void lz_rb_init_checks(void);
 void lz_rb_init_collector(void);
 void lz_rb_init_creation(void);
 void lz_rb_init_cumo(void);
+void lz_rb_init_elements(void);
 void lz_rb_init_elementwise(void);
 void lz_rb_init_factorisations(void);
 void lz_rb_init_fft(void);

@@ -11,7 +11,7 @@ typedef lz_array *distribution(lz_generator *, lz_device *, lz_dtype, int, const
 /* self = draws * factor + offset */
 static VALUE fill_with_floats(VALUE self, distribution *draw, VALUE offset, VALUE factor)
 {
-    lz_dtype dtype = lz_dtype_of(lz_rb_get(self)->handle);
+    lz_dtype dtype = lz_rb_get(self)->dtype;
     lz_rb_operand shift = lz_rb_to_operand(offset, dtype, self);
     lz_rb_operand scale = lz_rb_to_operand(factor, dtype, self);
     lz_rb_narray *array = lz_rb_get_writable(self);
@@ -58,7 +58,7 @@ static VALUE integer_rand(int argc, VALUE *argv, VALUE self)
     VALUE low = has_low ? rb_to_int(argv[0]) : INT2FIX(0), high = rb_to_int(argv[has_low]);
     if (!RTEST(rb_funcall(low, '<', 1, high)))
         rb_raise(rb_eArgError, "there is no integer in %" PRIsVALUE "...%" PRIsVALUE, low, high);
-    lz_dtype dtype = lz_dtype_of(lz_rb_get(self)->handle);
+    lz_dtype dtype = lz_rb_get(self)->dtype;
     lz_rb_operand lowest = lz_rb_to_operand(low, dtype, self);
     lz_rb_operand highest = lz_rb_to_operand(rb_funcall(high, '-', 1, INT2FIX(1)), dtype, self);
     lz_rb_narray *array = lz_rb_get_writable(self);

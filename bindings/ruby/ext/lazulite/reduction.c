@@ -64,7 +64,7 @@ static lz_array *begin_method(lz_rb_call *call, lz_rb_reduction *how, int argc, 
                               VALUE self)
 {
     const lz_rb_narray *array = lz_rb_get_reducible(self);
-    *how = lz_rb_to_reduction(lz_ndim(array->handle), array->marked_axes, argc, argv);
+    *how = lz_rb_to_reduction(array->rank, array->marked_axes, argc, argv);
     return lz_rb_begin_with(call, self);
 }
 

@@ -48,6 +48,7 @@ static VALUE wrap_selection(VALUE argument)
     selecting *state = (selecting *)argument;
     VALUE view = lz_rb_wrap_view(state->elements, state->source);
     lz_rb_set_selection(lz_rb_get(view), &state->selection);
+    lz_rb_report_if_small(lz_rb_get(view));
     return view;
 }
 
@@ -80,7 +81,7 @@ static VALUE core_select(VALUE core, VALUE x, VALUE list)
 
 void lz_rb_scatter(VALUE x, int count, const VALUE *picks, VALUE source, lz_op combine)
 {
-    lz_rb_operand value = lz_rb_to_operand(source, lz_dtype_of(lz_rb_get(x)->handle), x);
+    lz_rb_operand value = lz_rb_to_operand(source, lz_rb_get(x)->dtype, x);
     lz_rb_narray *target = lz_rb_get_writable(x);
     index_arrays indices = to_index_arrays(count, picks);
 

@@ -28,7 +28,7 @@ static VALUE term(VALUE given, VALUE usual, lz_dtype own)
 static VALUE narray_seq(int argc, VALUE *argv, VALUE self)
 {
     rb_check_arity(argc, 0, 2);
-    lz_dtype own = lz_dtype_of(lz_rb_get(self)->handle);
+    lz_dtype own = lz_rb_get(self)->dtype;
     VALUE first = term(argc > 0 ? argv[0] : Qnil, INT2FIX(0), own);
     VALUE step = term(argc > 1 ? argv[1] : Qnil, INT2FIX(1), own);
     lz_dtype dtype = progression_dtype(lz_rb_get(self)->handle, first, step);
@@ -63,7 +63,7 @@ static VALUE narray_eye(int argc, VALUE *argv, VALUE self)
     lz_rb_shape shape = lz_rb_shape_of_matrices(self);
     int64_t rows = shape.lengths[shape.rank - 2], columns = shape.lengths[shape.rank - 1];
     int64_t offset = lz_rb_to_diagonal(argc > 1 ? argv[1] : Qnil, rows, columns);
-    lz_dtype dtype = lz_dtype_of(lz_rb_get(self)->handle);
+    lz_dtype dtype = lz_rb_get(self)->dtype;
     lz_rb_operand element = lz_rb_to_operand(argc > 0 ? argv[0] : INT2FIX(1), dtype, self);
     lz_rb_narray *array = lz_rb_get_writable(self);
 

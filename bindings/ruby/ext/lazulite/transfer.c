@@ -58,7 +58,7 @@ VALUE lz_rb_read_bytes(VALUE object, lz_rb_shape *shape, lz_dtype *dtype)
 {
     lz_rb_narray *array = lz_rb_get(object);
     *shape = lz_rb_shape_of(array->handle);
-    *dtype = lz_dtype_of(array->handle);
+    *dtype = array->dtype;
     size_t bytes = lz_rb_byte_count(shape, *dtype);
     VALUE string = rb_str_new(NULL, (long)bytes);
 

@@ -102,7 +102,7 @@ static lz_dtype upcast_dtypes(lz_dtype left, lz_dtype right)
 lz_dtype lz_rb_upcast(lz_dtype dtype, VALUE other)
 {
     if (lz_rb_is_narray(other))
-        return upcast_dtypes(dtype, lz_dtype_of(lz_rb_get(other)->handle));
+        return upcast_dtypes(dtype, lz_rb_get(other)->dtype);
 
     if (NIL_P(other)) /* which as an element is NaN */
         rb_raise(rb_eTypeError, "nil cannot be an operand");

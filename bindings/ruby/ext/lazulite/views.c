@@ -24,7 +24,7 @@ static VALUE narray_transpose(int argc, VALUE *argv, VALUE self)
     const lz_rb_narray *array = lz_rb_get(self);
     if (array->selection)
         return of_index_view(self, "transpose", argc, argv);
-    int rank = lz_ndim(array->handle), order[LZ_MAX_RANK];
+    int rank = array->rank, order[LZ_MAX_RANK];
     for (int axis = 0; axis < rank; axis++)
         order[axis] = argc == 0 ? rank - 1 - axis : axis;
 
@@ -46,7 +46,7 @@ static VALUE narray_swapaxes(VALUE self, VALUE first, VALUE second)
     const lz_rb_narray *array = lz_rb_get(self);
     if (array->selection)
         return of_index_view(self, "swapaxes", 2, (VALUE[]){first, second});
-    int rank = lz_ndim(array->handle);
+    int rank = array->rank;
     int one = lz_rb_to_axis(first, rank, lz_rb_dimension_error);
     int other = lz_rb_to_axis(second, rank, lz_rb_dimension_error);
     return lz_rb_wrap_view(lz_swapaxes(array->handle, one, other), self);
@@ -57,7 +57,7 @@ static VALUE narray_expand_dims(VALUE self, VALUE number)
     const lz_rb_narray *array = lz_rb_get(self);
     if (array->selection)
         return of_index_view(self, "expand_dims", 1, &number);
-    int axis = lz_rb_to_axis(number, lz_ndim(array->handle) + 1, lz_rb_dimension_error);
+    int axis = lz_rb_to_axis(number, array->rank + 1, lz_rb_dimension_error);
     return lz_rb_wrap_view(lz_expand_dims(array->handle, 1, &axis), self);
 }
 

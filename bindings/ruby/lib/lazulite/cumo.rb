@@ -43,7 +43,10 @@ module Cumo
     def extract_cpu = ndim.zero? ? Core.read(self) : self
 
     # Whether there was memory to give up.
-    def free = !Core.view?(self) && !Core.freed?(self) && Core.freed?(super)
+    def free = !Core.view?(self) && !Core.freed?(self) && @borrowed_at != Core.writes(self) && Core.freed?(super)
+
+    # Cumo borrows the bytes of a frozen String until the next write, so +free+ then leaves the array readable.
+    def store_binary(string, offset = 0) = super.tap { @borrowed_at = Core.writes(self) if string.frozen? }
   end
 
   # An array of 0 and 1.
@@ -59,9 +62,14 @@ module Cumo
     def on_host(count) = count.is_a?(NArray) ? count.extract_cpu : count
   end
 
-  # Cumo's gemm computes in the class of its receiver.
+  # Cumo's gemm computes in the class of its receiver, and has no empty products.
   module Gemm
-    def gemm(other, ...) = super(Conversion.cast(self.class, other, self), ...)
+    def gemm(other, ...)
+      other = Conversion.cast(self.class, other, self)
+      raise NArray::ShapeError, "gemm takes no empty array" if empty? || other.empty?
+
+      super(other, ...)
+    end
   end
   [SFloat, DFloat, SComplex, DComplex].each { |type| type.include(Gemm) }
   private_constant :Gemm

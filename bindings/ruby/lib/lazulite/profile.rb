@@ -55,7 +55,7 @@ module Lazulite
     # Seconds by :user, :recording, :planning and so on. They add up to the wall time.
     def parts = to_h[:parts]
 
-    # A Hash for each device, and for each kernel, product, transfer, fallback and region.
+    # A Hash for each device, and for each kernel, product, transfer, fallback, region and line of work on the host.
     def devices = to_h[:devices]
     def rows = to_h[:rows]
 
