@@ -1,6 +1,7 @@
 project(
   'lazulite',
   'c',
+  # include/lazulite/base.h has it too, and tests/install/run compares the two.
   version: '0.1.0',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],

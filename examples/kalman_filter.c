@@ -31,8 +31,8 @@ static lz_array *identity(const model *world, int64_t side, double scale)
 
 static lz_array *normal_columns(const model *world, int64_t rows)
 {
-    return lz_random_normal(world->generator, world->device, LZ_FLOAT32, 3,
-                            (int64_t[]){TARGETS, rows, 1});
+    return lz_random_normal(world->generator, world->device, LZ_FLOAT32,
+                            LZ_SHAPE(TARGETS, rows, 1));
 }
 
 static model make_model(lz_device *device)
@@ -72,8 +72,8 @@ static void step(const model *world, lz_array *shake, lz_array *truth, estimate 
     lz_assign(truth, lz_add(lz_matmul(world->motion, truth),
                             lz_matmul(shake, normal_columns(world, STATE))));
     lz_array *noise = lz_multiply(lz_float(sensor_noise), normal_columns(world, SEEN));
-    lz_array *luck = lz_random_uniform(world->generator, world->device, LZ_FLOAT32, 3,
-                                       (int64_t[]){TARGETS, 1, 1});
+    lz_array *luck =
+        lz_random_uniform(world->generator, world->device, LZ_FLOAT32, LZ_SHAPE(TARGETS, 1, 1));
     predict(world, belief);
     correct(world, belief, lz_add(lz_matmul(world->sensor, truth), noise),
             lz_less(luck, lz_float(share_seen)));
@@ -82,9 +82,7 @@ static void step(const model *world, lz_array *shake, lz_array *truth, estimate 
 
 static double root_mean_square(lz_array *x)
 {
-    double norm = NAN;
-    lz_read_float(lz_vector_norm(x, 2, LZ_ALL_AXES, NULL, 0), &norm);
-    return norm / sqrt((double)lz_size(x));
+    return sqrt(lz_to_double(lz_mean_all(lz_square(x))));
 }
 
 int main(void)
@@ -92,7 +90,7 @@ int main(void)
     lz_scope_begin();
     model world = make_model(lz_default_device());
     lz_array *shake = lz_cholesky(world.disturbance, 0), *truth = normal_columns(&world, STATE);
-    lz_array *ones = lz_ones(world.device, LZ_FLOAT32, 3, (int64_t[]){TARGETS, 1, 1});
+    lz_array *ones = lz_ones(world.device, LZ_FLOAT32, LZ_SHAPE(TARGETS, 1, 1));
     estimate belief = {lz_zeros_like(truth, LZ_AUTO),
                        lz_multiply(ones, identity(&world, STATE, 1))};
     for (int i = 0; i < STEPS && lz_error_code() == LZ_OK; i++)

@@ -1,4 +1,12 @@
-foreach name : ['demo', 'first_program', 'gemm_on_views', 'hamiltonian_monte_carlo', 'kalman_filter', 'perceptron']
+foreach name : [
+  'conjugate_gradients',
+  'demo',
+  'first_program',
+  'gemm_on_views',
+  'hamiltonian_monte_carlo',
+  'kalman_filter',
+  'perceptron',
+]
   executable(
     name,
     name + '.c',

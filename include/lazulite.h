@@ -2,7 +2,7 @@
  *
  *     lz_scope_begin();
  *     lz_device *device = lz_default_device();
- *     lz_array *x = lz_from_host(device, LZ_FLOAT32, 2, (int64_t[]){3, 4}, data);
+ *     lz_array *x = lz_from_host(device, LZ_FLOAT32, LZ_SHAPE(3, 4), data);
  *     lz_array *y = lz_tanh(lz_multiply(lz_matmul(x, lz_matrix_transpose(x)), lz_float(0.5)));
  *     if (lz_read(y, host, sizeof host) != LZ_OK)
  *         fprintf(stderr, "%s\n", lz_error_message());
@@ -44,6 +44,7 @@
 #include "lazulite/manipulation.h"
 #include "lazulite/norms.h"
 #include "lazulite/npy.h"
+#include "lazulite/printing.h"
 #include "lazulite/profile.h"
 #include "lazulite/random.h"
 #include "lazulite/reduction.h"

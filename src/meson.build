@@ -57,7 +57,7 @@ core = static_library(
   'lazulite_core',
   core_sources,
   objects: core_objects,
-  c_args: [core_arguments, '-DLZ_VERSION="@0@"'.format(meson.project_version())],
+  c_args: core_arguments,
   include_directories: [public_includes, private_includes],
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'hidden',

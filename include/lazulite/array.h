@@ -24,9 +24,13 @@ LZ_API lz_array *lz_keep(lz_array *x);
 LZ_API lz_array *lz_retain(lz_array *x);
 
 /* Drops a reference. NULL is ignored. A handle that belongs to a scope of this thread may be
- * released early, which is how a loop drops its previous state. Pending work keeps what it needs.
- * References from lz_retain go first, so a handle with one cannot leave its scope early. */
+ * released early. Pending work keeps what it needs. References from lz_retain go first, so a handle
+ * with one cannot leave its scope early. */
 LZ_API void lz_release(lz_array *x);
+
+/* Retains `value`, releases what `*variable` held, and stores `value` there. This carries a loop's
+ * state past the scope of each step. Start the variable as NULL, and release it after the loop. */
+LZ_API void lz_replace(lz_array **variable, lz_array *value);
 
 /* ---- Properties ----
  *
@@ -36,6 +40,9 @@ LZ_API void lz_release(lz_array *x);
 LZ_API lz_dtype lz_dtype_of(const lz_array *x);
 LZ_API int lz_ndim(const lz_array *x);
 LZ_API int64_t lz_size(const lz_array *x);
+
+/* The length of one axis, which may count from the end. One out of range is LZ_ERROR_AXIS. */
+LZ_API int64_t lz_dim(const lz_array *x, int axis);
 
 /* lz_ndim(x) values each, valid as long as the handle. */
 LZ_API const int64_t *lz_shape(const lz_array *x);
@@ -94,6 +101,10 @@ LZ_API lz_status lz_read(lz_array *x, void *host, size_t capacity);
 /* Reads an array of one element, cast to the C type. */
 LZ_API lz_status lz_read_float(lz_array *x, double *value);
 LZ_API lz_status lz_read_int(lz_array *x, int64_t *value);
+
+/* lz_read_float, for use in an expression. A failure gives NaN, so a loop that goes on while
+ * `lz_to_double(error) > tolerance` ends. */
+LZ_API double lz_to_double(lz_array *x);
 
 /* A new C-ordered array with the values of `x`. No bytes move until one of the two is written. */
 LZ_API lz_array *lz_copy(lz_array *x);

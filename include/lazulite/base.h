@@ -19,11 +19,34 @@
 #define LZ_API __attribute__((visibility("default")))
 #endif
 
+/* The version of these headers. lz_version gives that of the library. */
+#define LZ_VERSION_MAJOR 0
+#define LZ_VERSION_MINOR 1
+#define LZ_VERSION_PATCH 0
+
+/* For #if: whether the headers are of this version or a later one. */
+#define LZ_VERSION_AT_LEAST(major, minor, patch)                                                   \
+    (LZ_VERSION_MAJOR != (major)   ? LZ_VERSION_MAJOR > (major)                                    \
+     : LZ_VERSION_MINOR != (minor) ? LZ_VERSION_MINOR > (minor)                                    \
+                                   : LZ_VERSION_PATCH >= (patch))
+
 /* The most axes that an array can have. */
 #define LZ_MAX_RANK 16
 
 /* In place of a count of axes: every axis. A count of 0 is no axis, which is different. */
 #define LZ_ALL_AXES (-1)
+
+/* Each gives the two arguments of a list, its length and a pointer, as in
+ * lz_zeros(device, LZ_FLOAT32, LZ_SHAPE(3, 4)). An empty list is `0, NULL`. C++ has no compound
+ * literals, so it has none of these. */
+#ifndef __cplusplus
+#define LZ_LIST(type, ...)                                                                         \
+    (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)), ((type[]){__VA_ARGS__})
+#define LZ_SHAPE(...) LZ_LIST(int64_t, __VA_ARGS__)
+#define LZ_AXES(...) LZ_LIST(int, __VA_ARGS__)
+#define LZ_ARRAYS(...) LZ_LIST(lz_array *, __VA_ARGS__)
+#define LZ_ITEMS(...) LZ_LIST(lz_index_item, __VA_ARGS__)
+#endif
 
 typedef struct lz_array lz_array;
 typedef struct lz_device lz_device;

@@ -1,4 +1,4 @@
-/* Errors. The library never prints and never aborts.
+/* Errors. The library never prints one, and never aborts.
  *
  * A call that fails returns NULL or a status, and leaves an error on its thread. The first error
  * stays until lz_error_clear. Until then reads, lz_eval, lz_sync and lz_export fail with it too, so

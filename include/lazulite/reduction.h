@@ -35,6 +35,12 @@ LZ_API lz_array *lz_any(lz_array *x, int count, const int *axes, unsigned flags)
 LZ_API lz_array *lz_all(lz_array *x, int count, const int *axes, unsigned flags);
 LZ_API lz_array *lz_count_nonzero(lz_array *x, int count, const int *axes, unsigned flags);
 
+/* Of every element, with LZ_AUTO and no flags. */
+LZ_API lz_array *lz_sum_all(lz_array *x);
+LZ_API lz_array *lz_mean_all(lz_array *x);
+LZ_API lz_array *lz_max_all(lz_array *x);
+LZ_API lz_array *lz_min_all(lz_array *x);
+
 /* Running totals along one axis. They take LZ_SKIP_NAN, and LZ_INCLUDE_INITIAL, which starts the
  * result with 0 or 1 and makes it one longer. */
 LZ_API lz_array *lz_cumulative_sum(lz_array *x, int axis, lz_dtype dtype, unsigned flags);

@@ -277,7 +277,10 @@ const char *lz_option_name(int position)
     return position >= 0 && position < LZ_OPTION_COUNT ? options[position].name : NULL;
 }
 
+#define QUOTE(number) #number
+#define DOTTED(major, minor, patch) QUOTE(major) "." QUOTE(minor) "." QUOTE(patch)
+
 const char *lz_version(void)
 {
-    return LZ_VERSION;
+    return DOTTED(LZ_VERSION_MAJOR, LZ_VERSION_MINOR, LZ_VERSION_PATCH);
 }

@@ -1,4 +1,5 @@
 core_sources += files(
   'npy.c',
   'npy_header.c',
+  'printing.c',
 )

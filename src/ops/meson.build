@@ -27,6 +27,7 @@ core_sources += files(
   'repeat.c',
   'require.c',
   'selection.c',
+  'shorthands.c',
   'sorting.c',
   'subscript.c',
   'unique.c',

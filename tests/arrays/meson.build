@@ -5,6 +5,7 @@ test_sources += files(
   'elements.c',
   'gather.c',
   'huge.c',
+  'shorthands.c',
   'subscripts.c',
   'random.c',
   'reduction.c',
