@@ -37,6 +37,31 @@ LZ_API lz_array *lz_random_integers(lz_generator *generator, lz_device *device, 
                                     int rank, const int64_t *shape, lz_array *low, lz_array *high,
                                     unsigned flags);
 
+/* The distributions below compute in float64, and wait for nothing. Their parameters are scalars, or
+ * arrays that broadcast to the result. One that is out of range is an error, in data if it is on the
+ * device. A gamma, Poisson or binomial element takes one word of the stream. */
+
+/* With scale 1. `order` is the distribution's shape, k. LZ_AUTO means float64. */
+LZ_API lz_array *lz_random_gamma(lz_generator *generator, lz_device *device, lz_dtype dtype,
+                                 int rank, const int64_t *shape, lz_array *order);
+LZ_API lz_array *lz_random_beta(lz_generator *generator, lz_device *device, lz_dtype dtype,
+                                int rank, const int64_t *shape, lz_array *a, lz_array *b);
+
+/* Shares that sum to 1 along the last axis. */
+LZ_API lz_array *lz_random_dirichlet(lz_generator *generator, lz_device *device, lz_dtype dtype,
+                                     int rank, const int64_t *shape, lz_array *alpha);
+
+/* Counts, as int64. A mean or a number of trials is at most 2^53. */
+LZ_API lz_array *lz_random_poisson(lz_generator *generator, lz_device *device, int rank,
+                                   const int64_t *shape, lz_array *mean);
+LZ_API lz_array *lz_random_binomial(lz_generator *generator, lz_device *device, int rank,
+                                    const int64_t *shape, lz_array *trials, lz_array *chance);
+
+/* The last axis has the categories, and `trials` broadcasts to the others. The last category has
+ * whatever probability the rest leave. */
+LZ_API lz_array *lz_random_multinomial(lz_generator *generator, lz_device *device, int rank,
+                                       const int64_t *shape, lz_array *trials, lz_array *chances);
+
 LZ_END_DECLS
 
 #endif

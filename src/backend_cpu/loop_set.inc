@@ -61,7 +61,7 @@
     LZ_GIVEN(LZ_OP_COLUMN(__VA_ARGS__), OP_CASE, LZ_OP_##NAME, IS_SLOW(cost), FN(loop_##NAME))
 
 #define WORD_ROW(NAME, name, arity, cost, dtype, suffix, expression)                               \
-    MAP_LOOP(loop_##NAME, false, lz_register_##suffix, lz_register_##suffix, lz_register_##suffix, \
+    MAP_LOOP(loop_##NAME, LZ_##dtype == LZ_FLOAT64, lz_register_##suffix, lz_register_##suffix, lz_register_##suffix, \
              lz_register_##suffix, expression)
 #define WORD_CASE(NAME, name, arity, cost, dtype, ...)                                             \
     case LZ_OP_##NAME:                                                                             \

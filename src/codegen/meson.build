@@ -16,6 +16,7 @@ core_sources += embed_text.process(
   '../ir/math/signed.inc',
   '../ir/math/single_dtype.inc',
   '../ir/math/unsigned.inc',
+  '../ir/math/variates.inc',
 )
 
 core_sources += files(

@@ -18,6 +18,9 @@ static const char opencl_text[] =
 static const char single_dtype_text[] =
 #include "single_dtype.inc.h"
     ;
+static const char variates_text[] =
+#include "variates.inc.h"
+    ;
 static const char integer_text[] =
 #include "integer.inc.h"
     ;
@@ -82,7 +85,7 @@ static span find_definition(lz_source *source, const char *name, lz_dtype dtype)
     const char *const *generic = of_kind[lz_dtypes[dtype].kind];
     const char *texts[] = {source->dialect == LZ_DIALECT_CUDA ? cuda_text : opencl_text,
                            single_dtype_text, lz_is_half(dtype) ? half_text : generic[0],
-                           generic[1]};
+                           generic[1], variates_text};
     int stem = (int)(strrchr(name, '_') - name);
     const char *declarators[] = {lz_format(source, "%s(", name),
                                  lz_format(source, "FN(%.*s)(", stem, name)};

@@ -29,7 +29,10 @@ typedef struct row {
     [LZ_OP_##NAME] = {LZ_RULE_##rule,                                                              \
                       {COLUMN_##boolean, COLUMN_##integer, COLUMN_##real, COLUMN_##complex}},
 #define WORD_ROW(NAME, name, arity, cost, dtype, suffix, expression)                               \
-    [LZ_OP_##NAME] = {LZ_RULE_SAME, {[ON_INTEGER] = COLUMN_ON(expression)}, LZ_##dtype},
+    [LZ_OP_##                                                                                      \
+        NAME] = {LZ_RULE_SAME,                                                                     \
+                 {[LZ_##dtype == LZ_FLOAT64 ? ON_FLOAT : ON_INTEGER] = COLUMN_ON(expression)},     \
+                 LZ_##dtype},
 
 static const row rows[LZ_OP_END] = {LZ_OPS(ROW) LZ_WORD_OPS(WORD_ROW)};
 

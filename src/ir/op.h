@@ -22,6 +22,11 @@ enum {
     /* (int64 offset, int64 index, int64 stride): offset + index * stride, or LZ_NO_OFFSET if the
      * offset or the index is */
     LZ_OP_ADD_OFFSET,
+    /* Of float64, where a seed is random bits: (seed, shape, whether to give the logarithm); (seed,
+     * mean); and (seed, trials, chance) */
+    LZ_OP_GAMMA,
+    LZ_OP_POISSON,
+    LZ_OP_BINOMIAL,
     LZ_OP_END
 };
 

@@ -4,6 +4,7 @@ core_sources += files(
   'compose.c',
   'creation.c',
   'cumulative.c',
+  'distributions.c',
   'dtype_views.c',
   'elementwise.c',
   'factorisations.c',

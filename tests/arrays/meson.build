@@ -1,6 +1,7 @@
 test_sources += files(
   'assembly.c',
   'creation.c',
+  'distributions.c',
   'dtype_views.c',
   'elements.c',
   'gather.c',

@@ -29,6 +29,7 @@ DEVICE T FN(from_bits)(WORD bits)
 #include "ir/math/float.inc"
 #if BITS == 64
 #include "ir/math/single_dtype.inc"
+#include "ir/math/variates.inc"
 #endif
 #endif
 
