@@ -1,7 +1,12 @@
 /* Indexing, by the rules of NumPy.
  *
  * Indices that the host knows are checked at the call. Those computed on the device are checked
- * there, and one out of range is an error in data; see error.h. */
+ * there, and one out of range is an error in data; see error.h.
+ *
+ * A large mask of an array's whole shape is not counted at the call. Elementwise work among the
+ * selections by one mask, a write back through it, and a reduction then fuse, and wait for nothing.
+ * Any other use counts it, as asking for the size or the shape does. That waits, and if it fails
+ * the size is -1. */
 #ifndef LAZULITE_INDEXING_H
 #define LAZULITE_INDEXING_H
 

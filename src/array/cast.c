@@ -1,5 +1,6 @@
 /* Copies, in the same dtype or another. */
 #include "array/handle.h"
+#include "array/masked.h"
 #include "base/observer.h"
 
 #include <inttypes.h>
@@ -49,8 +50,21 @@ static lz_array *copy_array(lz_array *x)
     return whole ? lz_handle_adopt(result) : lz_record_conversion(LZ_OP_COPY, x, x->dtype);
 }
 
+LZ_COLD static lz_array *cast_selection(lz_array *x, lz_dtype dtype, const char *function)
+{
+    lz_call_begin(function);
+    lz_masked parts;
+    if (!lz_masked_parts(x, &parts))
+        return lz_call_result(lz_check_array(x) ? lz_astype(x, dtype) : NULL);
+    if (dtype != x->dtype)
+        parts.values = lz_astype(parts.values, dtype);
+    return lz_call_result(lz_masked_from(&parts));
+}
+
 lz_array *lz_copy(lz_array *x)
 {
+    if (x && lz_is_selection(x))
+        return cast_selection(x, x->dtype, __func__);
     lz_enter(__func__);
     if (!lz_check_array(x))
         return lz_leave_pointer(NULL);
@@ -68,6 +82,8 @@ static lz_array *astype(lz_array *x, lz_dtype dtype)
 
 lz_array *lz_astype(lz_array *x, lz_dtype dtype)
 {
+    if (x && lz_is_selection(x))
+        return cast_selection(x, dtype, __func__);
     lz_enter(__func__);
     return lz_leave_pointer(astype(x, dtype));
 }

@@ -1,6 +1,11 @@
 /* Checks of arguments, with the messages that they fail with. */
 #include "array/handle.h"
 
+bool lz_check_sized(const lz_array *x)
+{
+    return !lz_is_selection(x) || lz_pack_selection(x);
+}
+
 bool lz_check_device(const lz_device *device)
 {
     if (!device)

@@ -1,16 +1,23 @@
 /* Making and freeing handles, and their properties. */
 #include "array/handle.h"
+#include "array/masked.h"
 #include "exec/pressure/pressure.h"
 
 LZ_FLAT void lz_handle_drop(lz_array *x)
 {
-    if (LZ_RARELY(atomic_load_explicit(&x->references, memory_order_acquire) != 1) &&
+    /* A selection is on a list, from which another thread may take a reference at any time. */
+    if (LZ_RARELY(lz_is_selection(x) ||
+                  atomic_load_explicit(&x->references, memory_order_acquire) != 1) &&
         atomic_fetch_sub_explicit(&x->references, 1, memory_order_acq_rel) != 1)
         return;
     lz_device *device = x->device;
     if (!device) {
         if (!x->in_room)
             free(x);
+        return;
+    }
+    if (lz_is_selection(x)) {
+        lz_masked_free(x);
         return;
     }
     lz_device_lock(device);
@@ -20,6 +27,15 @@ LZ_FLAT void lz_handle_drop(lz_array *x)
     lz_cell_release(&device->graph, x->cell);
     lz_free_list_give(&device->handles, x);
     lz_device_unlock(device);
+}
+
+bool lz_retain_if_alive(lz_array *x)
+{
+    int references = x->references;
+    while (references > 0 &&
+           !atomic_compare_exchange_weak(&x->references, &references, references + 1))
+        continue;
+    return references > 0;
 }
 
 /* With no view, it shares the layout of `x`. */
@@ -92,7 +108,8 @@ lz_array *lz_broadcast_operand(lz_array *x, int rank, const int64_t *shape)
 
 const lz_view *lz_view_of(const lz_array *x)
 {
-    return &x->layout->view;
+    static const lz_view unknown = {.rank = 1};
+    return lz_check_sized(x) ? &x->layout->view : &unknown;
 }
 
 bool lz_is_weak(const lz_array *x)
@@ -102,7 +119,7 @@ bool lz_is_weak(const lz_array *x)
 
 int64_t lz_storage_size(const lz_array *x)
 {
-    if (!x->device)
+    if (!x->device || !lz_check_sized(x))
         return 1;
     if (!x->reinterprets)
         return x->cell->size;
@@ -135,12 +152,14 @@ lz_dtype lz_dtype_of(const lz_array *x)
 
 int lz_ndim(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->view.rank : -1;
+    if (!is_given(x, __func__))
+        return -1;
+    return lz_is_selection(x) ? 1 : x->layout->view.rank;
 }
 
 int64_t lz_size(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->size : -1;
+    return is_given(x, __func__) && lz_check_sized(x) ? x->layout->size : -1;
 }
 
 /* The lengths of a missing array. Its rank is -1, so a count from the end reaches back too. */
@@ -152,17 +171,17 @@ static const int64_t *no_lengths(void)
 
 const int64_t *lz_shape(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->view.shape : no_lengths();
+    return is_given(x, __func__) && lz_check_sized(x) ? x->layout->view.shape : no_lengths();
 }
 
 const int64_t *lz_strides(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->view.strides : no_lengths();
+    return is_given(x, __func__) && lz_check_sized(x) ? x->layout->view.strides : no_lengths();
 }
 
 int64_t lz_offset(const lz_array *x)
 {
-    return is_given(x, __func__) ? x->layout->view.offset : -1;
+    return is_given(x, __func__) && lz_check_sized(x) ? x->layout->view.offset : -1;
 }
 
 lz_device *lz_device_of(const lz_array *x)
@@ -183,7 +202,7 @@ bool lz_is_scalar(const lz_array *x)
 
 bool lz_is_contiguous(const lz_array *x)
 {
-    return is_given(x, __func__) && lz_view_is_contiguous(&x->layout->view);
+    return is_given(x, __func__) && (lz_is_selection(x) || lz_view_is_contiguous(&x->layout->view));
 }
 
 bool lz_is_writable(const lz_array *x)
@@ -194,5 +213,5 @@ bool lz_is_writable(const lz_array *x)
 bool lz_same_storage(const lz_array *a, const lz_array *b)
 {
     return is_given(a, __func__) && is_given(b, __func__) && a->device && b->device &&
-           a->cell == b->cell;
+           (a == b || (!lz_is_selection(a) && !lz_is_selection(b) && a->cell == b->cell));
 }

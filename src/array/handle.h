@@ -20,14 +20,26 @@ struct lz_array {
     /* What is recorded on it feeds a write that runs before the call returns, so it need not run by
      * itself if the memory is shared. */
     bool feeds_write;
-    bool is_element;   /* a scalar from lz_index_in, or one that was computed from such */
+    bool is_element; /* a scalar from lz_index_in, or one that was computed from such */
+    /* It has `selection` in place of a cell, and no true layout; see masked.h. */
+    atomic_bool is_selection;
     lz_device *device; /* NULL for a scalar */
     lz_layout *layout;
     union {
         lz_cell *cell;
         lz_value value;
+        struct lz_selection_state *selection;
     };
 };
+
+/* Once it is false it stays so. */
+static inline bool lz_is_selection(const lz_array *x)
+{
+    return LZ_RARELY(atomic_load_explicit(&x->is_selection, memory_order_acquire));
+}
+
+/* From masked.c: makes such a handle an ordinary one. It waits, and may fail. */
+LZ_COLD bool lz_pack_selection(const lz_array *x);
 
 /* The layout of every scalar. */
 extern lz_layout lz_scalar_layout;
@@ -61,6 +73,7 @@ static inline lz_array *lz_handle_new(lz_device *device, lz_cell *cell, lz_layou
     atomic_init(&x->scope_slot, -1);
     x->dtype = dtype;
     x->read_only = x->weak = x->in_room = x->reinterprets = x->feeds_write = x->is_element = false;
+    atomic_init(&x->is_selection, false);
     x->shift = 0;
     x->device = device;
     x->layout = lz_layout_retain(layout);
@@ -98,6 +111,9 @@ lz_array *lz_handle_adopt(lz_array *x);
 
 /* Drops a reference, whatever the scopes say. */
 void lz_handle_drop(lz_array *x);
+
+/* For a handle that another thread may be freeing: false if it is. */
+bool lz_retain_if_alive(lz_array *x);
 
 /* Whether the view is all of its storage, in order. */
 static inline bool lz_is_whole(const lz_array *x)

@@ -10,6 +10,7 @@ core_sources += files(
   'host/pages.c',
   'host/placement.c',
   'host/values.c',
+  'masked.c',
   'read.c',
   'record.c',
   'record_call.c',

@@ -28,11 +28,15 @@ lz_status lz_failure(void);
 
 /* ---- check.c: each is true, or fails ---- */
 
+/* For lz_check_array. */
+bool lz_check_sized(const lz_array *x);
+
+/* Afterwards the array has its shape and storage, even if it was a selection by a mask. */
 static inline bool lz_check_array(const lz_array *x)
 {
     if (!x)
         lz_fail_null("an array");
-    return x != NULL;
+    return x && lz_check_sized(x);
 }
 
 bool lz_check_device(const lz_device *device);

@@ -175,7 +175,7 @@ lz_array *lz_call_result(lz_array *result)
     if (lz_call_has_failed())
         result = NULL;
     /* Only the thread that is filling a cell has a handle to it. */
-    if (result && result->device && result->cell->joining)
+    if (result && result->device && !lz_is_selection(result) && result->cell->joining)
         result->cell->joining = false;
     lz_keep(result);
     lz_scope_end();

@@ -152,6 +152,7 @@ static lz_buffer *try_to_share(lz_device *device, lz_cell *cell, lz_status *stat
         return node->contents.buffer;
     if (cell->shared || (node->references == 1 && !node->contents.buffer->exported)) {
         cell->exports++;
+        cell->version++;
         lz_node_drop_mirror(node);
         if ((cell->is_confined = !device->info.target.host_memory))
             cell->placement = (lz_placement){0};
@@ -206,7 +207,7 @@ lz_status lz_export(lz_array *x, void *stream, void **address, int64_t *byte_off
 
 void lz_unexport(lz_array *x)
 {
-    if (!x || !x->device || x->layout->size == 0)
+    if (!x || !x->device || lz_is_selection(x) || x->layout->size == 0)
         return;
     lz_device_lock(x->device);
     if (x->cell->exports > 0 && --x->cell->exports == 0)
@@ -216,7 +217,7 @@ void lz_unexport(lz_array *x)
 
 bool lz_is_shared(const lz_array *x)
 {
-    if (!x || !x->device)
+    if (!x || !x->device || lz_is_selection(x))
         return false;
     lz_device_lock(x->device);
     bool is_shared = x->cell->shared || x->cell->immutable;

@@ -134,7 +134,7 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
         has_element = has_element || x->is_element;
         if (!x->device)
             continue;
-        if ((largest && x->device != largest->device) || x->layout->size == 0)
+        if ((largest && x->device != largest->device) || lz_is_selection(x) || x->layout->size == 0)
             return NULL;
         if (!largest || x->layout->size > largest->layout->size)
             largest = x;
@@ -186,7 +186,8 @@ LZ_APART LZ_FLAT lz_array *lz_try_simple_map(int op, lz_array *const *args, int 
 LZ_APART LZ_FLAT bool lz_try_simple_map_into(lz_array *target, int op, lz_array *const *args,
                                              int count)
 {
-    if (!target || target->read_only || !target->device || !lz_is_whole(target))
+    if (!target || target->read_only || !target->device || lz_is_selection(target) ||
+        !lz_is_whole(target))
         return false;
     return count == 2 ? try_simple(target, op, args, 2) : try_simple(target, op, args, count);
 }

@@ -15,6 +15,7 @@ struct lz_device {
     lz_graph graph; /* first, so that a pointer to it is one to the device */
     lz_lock lock;
     lz_free_list handles;
+    struct lz_selection_state *selections; /* of array/masked.c */
 
     /* These do not change once the device has started. */
     const lz_backend *backend;

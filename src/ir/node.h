@@ -111,7 +111,8 @@ typedef struct lz_cell {
     bool is_confined;
     bool joining; /* it began blank, and the function that fills it has not returned */
     int32_t exports;
-    uint32_t version; /* changes with each write */
+    uint32_t version;     /* changes with each write, and each export */
+    uint32_t selected_at; /* one more than its version when it last served as a mask, or 0 */
     lz_placement placement;
 } lz_cell;
 
@@ -310,7 +311,7 @@ static inline lz_cell *lz_cell_new(lz_graph *graph, lz_node *node)
         cell->shared = cell->immutable = cell->is_confined = cell->joining = false;
         cell->exports = 0;
         cell->placement = (lz_placement){0};
-        cell->version = 0;
+        cell->version = cell->selected_at = 0;
         node->references++;
     }
     return cell;

@@ -2,6 +2,7 @@
 #include "array/handle.h"
 #include "base/observer.h"
 #include "ops/compose.h"
+#include "ops/masks.h"
 
 #include <string.h>
 
@@ -107,7 +108,9 @@ static lz_array *apply_for_write(const lz_array *target, lz_op op, lz_array *con
 
 static lz_status apply_into(lz_array *target, lz_op op, lz_array *const *args, int count)
 {
-    if (!lz_check_writable(target) || !check_call(op, args, count))
+    if (is_well_formed(op, args, count) && lz_try_update_selection(target, (int)op, args, count))
+        return LZ_OK;
+    if (lz_call_has_failed() || !lz_check_writable(target) || !check_call(op, args, count))
         return lz_failure();
     lz_array *result = apply_for_write(target, op, args, count);
     if (!result)

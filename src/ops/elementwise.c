@@ -1,6 +1,7 @@
 /* Elementwise operations: promotion, broadcasting, and the few ops that take more than one node. */
 #include "array/handle.h"
 #include "ops/compose.h"
+#include "ops/masks.h"
 
 typedef struct call {
     int op;
@@ -226,6 +227,9 @@ static lz_array *in_scope(lz_array *(*special)(call *), call *c)
 
 LZ_APART static lz_array *map_generally(int op, lz_array *const *args, int count)
 {
+    lz_array *selection;
+    if (lz_try_map_selections(op, args, count, &selection))
+        return selection;
     call c;
     c.op = op;
     c.count = count;

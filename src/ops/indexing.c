@@ -1,5 +1,6 @@
 /* Reading and writing through an index. */
 #include "array/handle.h"
+#include "ops/masks.h"
 #include "ops/selection.h"
 #include "ops/subscript.h"
 
@@ -123,6 +124,20 @@ static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
     return select_subscript(&selection, subscript) ? lz_gather(&selection) : NULL;
 }
 
+static lz_array *pack_masked(lz_array *x, lz_array *mask)
+{
+    lz_subscript subscript;
+    return lz_subscript_read(&subscript, x, 1, &(lz_index_item)LZ_BY(mask))
+               ? gather_subscript(x, &subscript)
+               : NULL;
+}
+
+/* The array of an index that is nothing else; or NULL. */
+static lz_array *lone_array(int count, const lz_index_item *items)
+{
+    return count == 1 && items && items->kind == LZ_INDEX_ARRAY ? items->array : NULL;
+}
+
 /* Moves `offset` along an axis. False if the index is out of range. */
 static inline bool step_to(const lz_view *view, int axis, int64_t index, int64_t *offset)
 {
@@ -149,7 +164,7 @@ static LZ_APART bool peek_index(const lz_array *x, lz_array *array, int64_t *ind
 static inline bool find_element(const lz_array *x, int count, const lz_index_item *items,
                                 int64_t *offset)
 {
-    if (!x || count != x->layout->view.rank || (count > 0 && !items))
+    if (!x || lz_is_selection(x) || count != x->layout->view.rank || (count > 0 && !items))
         return false;
     const lz_view *view = &x->layout->view;
     *offset = view->offset;
@@ -180,7 +195,8 @@ static LZ_APART lz_array *read_subscript(lz_array *x, int count, const lz_index_
     if (subscript.array_count == 0)
         return lz_with_view(x, &subscript.rest, false);
     lz_call_begin("lz_index");
-    return lz_call_result(gather_subscript(x, &subscript));
+    lz_array *selection = lz_try_select(x, lone_array(count, items), pack_masked);
+    return lz_call_result(selection ? selection : gather_subscript(x, &subscript));
 }
 
 static lz_array *read_index(lz_scalar_room *room, lz_array *x, int count,
@@ -288,6 +304,10 @@ static lz_status assign_index(lz_array *x, int count, const lz_index_item *items
     int64_t offset;
     if (value && find_element(x, count, items, &offset) && lz_set_element(x, offset, value))
         return LZ_OK;
+    lz_status status;
+    if (value && lz_is_selection(value) &&
+        lz_try_write_back(x, lone_array(count, items), value, &status))
+        return status;
     lz_subscript subscript;
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x))
@@ -321,7 +341,8 @@ static LZ_APART lz_status assign_at(lz_array *x, int rank, const int64_t *positi
 
 static inline lz_status write_at(lz_array *x, int rank, const int64_t *position, lz_array *scalar)
 {
-    bool is_valid = x && rank == x->layout->view.rank && (rank == 0 || position);
+    bool is_valid =
+        x && !lz_is_selection(x) && rank == x->layout->view.rank && (rank == 0 || position);
     int64_t offset = is_valid ? x->layout->view.offset : 0;
     for (int axis = 0; is_valid && axis < rank; axis++)
         is_valid = step_to(&x->layout->view, axis, position[axis], &offset);

@@ -253,8 +253,9 @@ static lz_array *multiply(const product *p, lz_array *alpha)
 /* Two vectors need none of a product's shapes. */
 static bool is_small_dot(const lz_array *a, const lz_array *b)
 {
-    return a && b && a->layout->view.rank == 1 && b->layout->view.rank == 1 &&
-           a->layout->size == b->layout->size && is_few_terms(a->device, a->layout->size);
+    return lz_check_array(a) && lz_check_array(b) && a->layout->view.rank == 1 &&
+           b->layout->view.rank == 1 && a->layout->size == b->layout->size &&
+           is_few_terms(a->device, a->layout->size);
 }
 
 static lz_array *matmul(lz_array *a, lz_array *b)

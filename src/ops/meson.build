@@ -16,6 +16,7 @@ core_sources += files(
   'linalg.c',
   'linalg_contractions.c',
   'linear_systems.c',
+  'masks.c',
   'matrices.c',
   'matrix_scaling.c',
   'nonzero.c',

@@ -78,6 +78,14 @@ static lz_array *coordinates_on_device(lz_array *x, const lz_view *grid)
     return lz_fmod(lz_trunc_divide(positions, strides), lengths);
 }
 
+/* The count must come to the host in any case, and a small mask comes as soon as that. */
+bool lz_is_counted_on_host(lz_array *x)
+{
+    if (lz_computes_on_host() || lz_size(x) == 0)
+        return lz_size(x) <= LZ_SMALL_ELEMENTS;
+    return lz_dtype_of(x) == LZ_BOOL && lz_peek(x, NULL);
+}
+
 /* In shape (rank, count), where a flattened array has rank 1. */
 static lz_array *coordinates(lz_array *x, bool flattened)
 {
@@ -89,11 +97,8 @@ static lz_array *coordinates(lz_array *x, bool flattened)
     int64_t size = lz_size(x);
     lz_view grid;
     lz_view_init(&grid, flattened ? 1 : lz_ndim(x), flattened ? &size : lz_shape(x));
-    /* The count must come to the host in any case, and a small mask comes as soon as that. */
-    bool is_read =
-        size == 0 || (lz_computes_on_host() ? size <= LZ_SMALL_ELEMENTS
-                                            : lz_dtype_of(x) == LZ_BOOL && lz_peek(x, NULL));
-    return is_read ? coordinates_on_host(x, &grid) : coordinates_on_device(x, &grid);
+    return lz_is_counted_on_host(x) ? coordinates_on_host(x, &grid)
+                                    : coordinates_on_device(x, &grid);
 }
 
 lz_array *lz_flatnonzero(lz_array *x)

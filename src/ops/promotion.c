@@ -22,7 +22,7 @@ lz_dtype lz_result_type(int count, lz_array *const *operands)
     lz_enter(__func__);
     bool valid = lz_check_list(count, operands, "operands");
     for (int i = 0; valid && i < count; i++)
-        valid = lz_check_array(operands[i]);
+        valid = operands[i] || lz_check_array(operands[i]);
     if (valid && count == 0)
         lz_fail(LZ_ERROR_VALUE, "it needs at least one operand");
     lz_leave();

@@ -1,6 +1,7 @@
 /* Reductions, each composed of elementwise operations and folds. The input keeps its shape
  * throughout, so that what produces it fuses into the fold. */
 #include "array/handle.h"
+#include "array/masked.h"
 #include "ops/compose.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ typedef struct reduction {
     int64_t length; /* elements folded into each result */
     bool keeps_axes;
     bool skips_nan; /* false for a dtype that has no NaN */
+    lz_array *mask; /* of the elements that count, or NULL for all */
 } reduction;
 
 /* lz_as, with no alias made. Every result here comes from a fold, so none is an argument. */
@@ -23,12 +25,12 @@ static lz_array *as(lz_array *x, lz_dtype dtype)
 
 static bool prepare(reduction *task, lz_array *x, int count, const int *axes, unsigned flags)
 {
-    if (!x || !x->device)
-        x = lz_as_array(x);
+    x = lz_as_array(x);
     if (!x || !lz_check_flags(flags, LZ_KEEPDIMS | LZ_SKIP_NAN) ||
         !lz_check_axes(count, axes, x->layout->view.rank, &task->axes))
         return false;
     task->x = x;
+    task->mask = NULL;
     task->device = x->device;
     task->dtype = x->dtype;
     task->keeps_axes = (flags & LZ_KEEPDIMS) != 0;
@@ -39,6 +41,24 @@ static bool prepare(reduction *task, lz_array *x, int count, const int *axes, un
         if (lz_has_axis(task->axes, axis))
             task->length *= view->shape[axis];
     return true;
+}
+
+/* The same, where a selection by a mask may be reduced as it lies, over the whole index space. */
+static bool prepare_masked(reduction *task, lz_array *x, int count, const int *axes, unsigned flags)
+{
+    bool takes_all = count == LZ_ALL_AXES || (count == 1 && axes && (*axes == 0 || *axes == -1));
+    lz_masked parts;
+    if (!takes_all || (flags & LZ_KEEPDIMS) || !lz_masked_parts(x, &parts))
+        return prepare(task, x, count, axes, flags);
+    if (!prepare(task, parts.values, LZ_ALL_AXES, NULL, flags))
+        return false;
+    task->mask = parts.mask;
+    return true;
+}
+
+static bool counts_all(const reduction *task)
+{
+    return !task->skips_nan && !task->mask;
 }
 
 /* The same reduction, with results that broadcast against the input. */
@@ -99,18 +119,27 @@ static lz_array *total(const reduction *task, lz_array *values)
     return lz_make_complex(real, fold(task, LZ_OP_ADD, lz_imag(values)));
 }
 
-/* `values`, with `neutral` wherever the input has a NaN that is skipped. */
-static lz_array *skipping_nan(const reduction *task, lz_array *values, double neutral)
+/* Which elements count, unless all do. */
+static lz_array *presence(const reduction *task)
 {
-    if (!values || !task->skips_nan)
+    if (!task->skips_nan)
+        return task->mask;
+    lz_array *is_number = lz_logical_not(lz_isnan(task->x));
+    return task->mask ? lz_logical_and(task->mask, is_number) : is_number;
+}
+
+/* `values`, with `neutral` for each element that does not count. */
+static lz_array *present(const reduction *task, lz_array *values, double neutral)
+{
+    if (!values || counts_all(task))
         return values;
-    return lz_where(lz_isnan(task->x), lz_constant(lz_dtype_of(values), neutral), values);
+    return lz_where(presence(task), values, lz_constant(lz_dtype_of(values), neutral));
 }
 
 /* The input cast to `dtype`, ready to be folded. */
 static lz_array *terms(const reduction *task, lz_dtype dtype, double neutral)
 {
-    return skipping_nan(task, as(as(task->x, dtype), lz_register_dtype(dtype)), neutral);
+    return present(task, as(as(task->x, dtype), lz_register_dtype(dtype)), neutral);
 }
 
 /* ---- Sums and products ---- */
@@ -119,7 +148,7 @@ static lz_array *sum_or_product(lz_op op, lz_array *x, int count, const int *axe
                                 unsigned flags)
 {
     reduction task;
-    if (!prepare(&task, x, count, axes, flags))
+    if (!prepare_masked(&task, x, count, axes, flags))
         return NULL;
     if (dtype == LZ_AUTO)
         dtype = lz_total_dtype(task.dtype);
@@ -147,10 +176,9 @@ lz_array *lz_prod(lz_array *x, int count, const int *axes, lz_dtype dtype, unsig
 /* How many elements count toward each result, as a real `dtype`. */
 static lz_array *population(const reduction *task, lz_dtype dtype)
 {
-    if (!task->skips_nan)
+    if (counts_all(task))
         return as(lz_int(task->length), dtype);
-    lz_array *is_present = lz_logical_not(lz_isnan(task->x));
-    return as(total(task, as(is_present, LZ_INT64)), dtype);
+    return as(total(task, as(presence(task), LZ_INT64)), dtype);
 }
 
 /* The mean in the register dtype of `dtype`, or for an integer in that of its totals. */
@@ -165,7 +193,7 @@ static lz_array *average(const reduction *task, lz_dtype dtype)
 static lz_array *mean(lz_array *x, int count, const int *axes, lz_dtype dtype, unsigned flags)
 {
     reduction task;
-    if (!prepare(&task, x, count, axes, flags))
+    if (!prepare_masked(&task, x, count, axes, flags))
         return NULL;
     if (dtype == LZ_AUTO)
         dtype = lz_is_inexact(task.dtype) ? task.dtype : LZ_FLOAT64;
@@ -194,25 +222,25 @@ static lz_array *squared_deviations(const reduction *task, lz_dtype real)
     lz_array *squares = lz_square(is_complex ? lz_real(deviations) : deviations);
     if (is_complex)
         squares = lz_add(squares, lz_square(lz_imag(deviations)));
-    return total(task, skipping_nan(task, squares, 0));
+    return total(task, present(task, squares, 0));
 }
 
 /* With too few elements, NumPy's var divides by 0 and its nanvar gives NaN. */
 static lz_array *degrees_of_freedom(const reduction *task, lz_dtype real, double correction)
 {
-    if (!task->skips_nan) {
+    if (counts_all(task)) {
         double freedom = (double)task->length - correction;
         return lz_constant(real, freedom < 0 ? 0 : freedom);
     }
     lz_array *freedom = lz_subtract(population(task, real), lz_float(correction));
-    return lz_where(lz_greater(freedom, lz_float(0)), freedom, lz_float(NAN));
+    return lz_where(lz_greater(freedom, lz_float(0)), freedom, lz_float(task->skips_nan ? NAN : 0));
 }
 
 static lz_array *spread(bool takes_root, lz_array *x, int count, const int *axes, double correction,
                         lz_dtype dtype, unsigned flags)
 {
     reduction task;
-    if (!prepare(&task, x, count, axes, flags))
+    if (!prepare_masked(&task, x, count, axes, flags))
         return NULL;
     if (dtype == LZ_AUTO)
         dtype = lz_is_inexact(task.dtype) ? lz_real_dtype(task.dtype) : LZ_FLOAT64;
@@ -263,10 +291,17 @@ static lz_op extreme_op(const reduction *task, lz_op op)
 static lz_array *extreme(lz_op op, lz_array *x, int count, const int *axes, unsigned flags)
 {
     reduction task;
-    if (!prepare(&task, x, count, axes, flags) || !check_not_empty(&task))
+    if (!prepare_masked(&task, x, count, axes, flags) || !check_not_empty(&task))
         return NULL;
     lz_array *values = as(task.x, lz_register_dtype(task.dtype));
-    return as(fold(&task, extreme_op(&task, op), values), task.dtype);
+    op = extreme_op(&task, op);
+    if (!task.mask || !values)
+        return as(fold(&task, op, values), task.dtype);
+    lz_array identity = lz_stack_scalar(values->dtype, lz_op_identity(op, values->dtype));
+    lz_array *result = as(fold(&task, op, lz_where(task.mask, values, &identity)), task.dtype);
+    return lz_record_check(result, lz_logical_not(fold(&task, LZ_OP_MAXIMUM, task.mask)),
+                           LZ_ERROR_VALUE, "the mask selects nothing, so there is no extreme",
+                           false);
 }
 
 lz_array *lz_max(lz_array *x, int count, const int *axes, unsigned flags)
@@ -330,7 +365,7 @@ static lz_array *fold_truth(lz_op op, lz_dtype dtype, lz_array *x, int count, co
                             unsigned flags)
 {
     reduction task;
-    if (!prepare(&task, x, count, axes, flags))
+    if (!prepare_masked(&task, x, count, axes, flags))
         return NULL;
     return fold(&task, op, as(terms(&task, LZ_BOOL, op == LZ_OP_MINIMUM), dtype));
 }

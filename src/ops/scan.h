@@ -16,4 +16,7 @@ lz_array *lz_true_positions(lz_array *mask, lz_array *running_count);
 /* A new int64 vector with values[i] at offsets[i], which must name each of its elements once. */
 lz_array *lz_scatter_anew(int64_t length, lz_array *offsets, lz_array *values);
 
+/* Whether lz_nonzero looks for the elements of this array on the host. */
+bool lz_is_counted_on_host(lz_array *x);
+
 #endif

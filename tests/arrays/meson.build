@@ -8,6 +8,7 @@ test_sources += files(
   'huge.c',
   'shorthands.c',
   'subscripts.c',
+  'masks.c',
   'random.c',
   'reduction.c',
   'scatter.c',

@@ -73,6 +73,15 @@ static lz_array *plus_small_rows(lz_array *x)
     return lz_max(x, AXES(0), 0);
 }
 
+static lz_array *written_through_mask(lz_array *x)
+{
+    lz_array *copy = lz_negative(x), *mask = lz_less(copy, lz_int(-5));
+    lz_array *value = lz_square(lz_index(copy, ITEMS(LZ_BY(mask))));
+    bool is_written = lz_apply_into(value, LZ_OP_NEGATIVE, &value, 1) == LZ_OK &&
+                      lz_index_assign(copy, ITEMS(LZ_BY(mask)), value) == LZ_OK;
+    return is_written ? lz_add(lz_max(value, LZ_ALL_AXES, NULL, 0), head(copy, 9)) : NULL;
+}
+
 static lz_array *export_and_import(lz_array *x)
 {
     void *address;
@@ -188,6 +197,7 @@ static void read_some(lz_array *x)
                                           lz_int(1))) \
     X(gather_and_reduce, false, read_some(sum_of(lz_take(a[RESULT], computed_indices(a), 0)))) \
     X(mask, true, bind(a, OTHER, lz_index(a[RESULT], ITEMS(LZ_BY(lz_less(a[RESULT], lz_int(40))))))) \
+    X(fused_mask, true, bind(a, EARLIER, written_through_mask(a[LONG]))) \
     X(unique, true, bind(a, OTHER, unique_inverse(a[WHOLE]))) \
     X(join, false, bind(a, OTHER, lz_concat(ARRAYS(dice(), computed_indices(a)), 0))) \
     X(stack, false, bind(a, OTHER, stacked_rows(lz_negative(a[LONG])))) \

@@ -331,7 +331,7 @@ static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 {
     const lz_array *x = lz_py_any_handle(self);
-    return lz_py_tuple_of(lz_ndim(x), lz_shape(x), 1);
+    return lz_py_is_sized(x) ? lz_py_tuple_of(lz_ndim(x), lz_shape(x), 1) : NULL;
 }
 
 static PyObject *get_transpose(PyObject *self, void *Py_UNUSED(closure))
@@ -383,10 +383,10 @@ static PyObject *first_byte(lz_array *x)
 
 /* name, its value for `self` or its handle `x`, which may be a scalar, and its docstring */
 #define PROPERTIES(X)                                                                              \
-    X(strides, lz_py_tuple_of(lz_ndim(x), lz_strides(x), item_size(x)),                            \
+    X(strides, lz_py_is_sized(x) ? lz_py_tuple_of(lz_ndim(x), lz_strides(x), item_size(x)) : NULL, \
       "The bytes from one element to the next, along each axis.")                                  \
     X(ndim, PyLong_FromLong(lz_ndim(x)), "The number of axes.")                                    \
-    X(size, PyLong_FromLongLong(lz_size(x)), "The number of elements.")                            \
+    X(size, lz_py_is_sized(x) ? PyLong_FromLongLong(lz_size(x)) : NULL, "The number of elements.") \
     X(itemsize, PyLong_FromLongLong(item_size(x)), "The bytes in one element.")                    \
     X(device, lz_py_from_device(lz_py_device_of(self)), "The device that holds the elements.")     \
     X(mT, lz_py_wrap(lz_matrix_transpose(lz_py_handle(self))),                                     \

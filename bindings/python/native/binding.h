@@ -133,6 +133,12 @@ lz_array *lz_py_from_host_data(PyObject *object, lz_dtype dtype, lz_device *devi
 /* Turns the core's error into an exception, and clears it. Returns NULL. */
 PyObject *lz_py_raise(void);
 
+/* Asking for the size of a selection by a mask counts it, which may raise. */
+static inline bool lz_py_is_sized(const lz_array *x)
+{
+    return lz_size(x) >= 0 || lz_py_raise() != NULL;
+}
+
 /* None, or the exception. */
 PyObject *lz_py_none_or_raise(lz_status status);
 

@@ -26,6 +26,8 @@ static PyObject *read_integer(lz_array *x, lz_kind kind)
 
 static bool check_one_element(PyObject *array, PyObject *exception, const char *purpose)
 {
+    if (!lz_py_is_sized(lz_py_any_handle(array)))
+        return false;
     int64_t size = lz_size(lz_py_any_handle(array));
     if (size != 1)
         PyErr_Format(exception, "an array of %lld elements has no %s", (long long)size, purpose);

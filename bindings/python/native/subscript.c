@@ -67,7 +67,7 @@ static bool parse_array(PyObject *object, const lz_array *x, lz_index_item *item
     if (!array)
         return PyErr_ExceptionMatches(PyExc_TypeError) && refuse(object);
     /* An empty list has no dtype of its own. */
-    if (lz_size(array) == 0 && lz_py_is_list_or_tuple(object)) {
+    if (lz_py_is_list_or_tuple(object) && lz_size(array) == 0) {
         LZ_PY_OWNED lz_array *floats = array;
         array = lz_astype(floats, LZ_INT64);
         if (!array)
@@ -235,7 +235,7 @@ static Py_ssize_t array_length(PyObject *self)
 {
     const lz_array *x = lz_py_any_handle(self);
     if (lz_ndim(x) > 0)
-        return lz_shape(x)[0];
+        return lz_py_is_sized(x) ? lz_shape(x)[0] : -1;
     PyErr_SetString(PyExc_TypeError, "an array of rank 0 has no length");
     return -1;
 }
@@ -245,6 +245,8 @@ static PyObject *sequence_item(PyObject *self, Py_ssize_t position)
 {
     /* A negative position has been wrapped once already. Each iteration ends here. */
     const lz_array *x = lz_py_any_handle(self);
+    if (!lz_py_is_sized(x))
+        return NULL;
     if (lz_ndim(x) == 0 || position < 0 || position >= lz_shape(x)[0]) {
         PyErr_SetString(PyExc_IndexError, "an index is out of range");
         return NULL;
@@ -255,6 +257,8 @@ static PyObject *sequence_item(PyObject *self, Py_ssize_t position)
 /* The index of the element at a position in C order. */
 static bool unravel(const lz_array *x, int64_t position, lz_index_item *items)
 {
+    if (!lz_py_is_sized(x))
+        return false;
     int64_t size = lz_size(x);
     if (position < -size || position >= size) {
         PyErr_Format(PyExc_IndexError, "index %lld is out of range for %lld elements",

@@ -46,7 +46,8 @@ lz_array *lz_get_element(lz_scalar_room *room, lz_array *x, int64_t offset)
 
 bool lz_set_element(lz_array *x, int64_t offset, const lz_array *value)
 {
-    if (x->read_only || x->reinterprets || value->reinterprets || value->layout->view.rank > 0 ||
+    if (x->read_only || x->reinterprets || value->reinterprets || lz_is_selection(value) ||
+        value->layout->view.rank > 0 ||
         (value->device ? value->device != x->device
                        : value->dtype != x->dtype && !lz_scalar_fits(value, x->dtype)))
         return false;
@@ -77,7 +78,7 @@ bool lz_is_on_host(const lz_array *x)
 
 bool lz_peek(lz_array *x, void *host)
 {
-    if (!x)
+    if (!x || lz_is_selection(x))
         return false;
     if (!x->device && host)
         lz_value_store(host, x->value, x->dtype);

@@ -1,0 +1,263 @@
+#include "array/masked.h"
+
+#include "array/host/placement.h"
+
+/* A selection holds the whole of its source, and no cut can run it. So one that a program keeps is
+ * packed once its thread has made this many more, or has gone on to this many other masks. Which
+ * sums are taken packed then depends on the program alone. */
+enum { OLDEST_SELECTION = 12, OLDEST_MASK = 2 };
+
+/* Guarded by the device's lock. */
+struct lz_selection_state {
+    lz_masked parts; /* it owns the handles */
+    lz_array *handle;
+    uintptr_t thread; /* the one that is to pack it when it is old, or 0 */
+    struct lz_selection_state *next, **link;
+};
+
+typedef struct lz_selection_state state;
+
+static _Thread_local struct {
+    uint32_t selections, masks;
+} counts;
+
+static lz_layout unknown_layout = {.references = 1, .view = {.rank = 1}};
+
+/* ---- Parts ---- */
+
+/* Under the lock: a handle that no scope owns. */
+static lz_array *twin_of(const lz_array *x)
+{
+    return lz_handle_new(x->device, x->cell, x->layout, x->dtype);
+}
+
+static void drop_parts(const lz_masked *parts)
+{
+    lz_array *handles[] = {parts->values, parts->mask, parts->origin};
+    for (int i = 0; i < 3; i++)
+        if (handles[i])
+            lz_handle_drop(handles[i]);
+}
+
+/* Under the lock. After a failure the copy must be dropped all the same. */
+static bool copy_parts(const lz_masked *from, lz_masked *to)
+{
+    *to = *from;
+    to->values = twin_of(from->values);
+    to->mask = twin_of(from->mask);
+    to->origin = twin_of(from->origin);
+    return to->values && to->mask && to->origin;
+}
+
+bool lz_masked_parts(lz_array *x, lz_masked *parts)
+{
+    if (!x || !lz_is_selection(x))
+        return false;
+    lz_device_lock(x->device);
+    bool is_selection = lz_is_selection(x);
+    if (is_selection)
+        copy_parts(&x->selection->parts, parts);
+    lz_device_unlock(x->device);
+    if (!is_selection)
+        return false;
+    parts->values = lz_handle_adopt(parts->values);
+    parts->mask = lz_handle_adopt(parts->mask);
+    parts->origin = lz_handle_adopt(parts->origin);
+    return parts->values && parts->mask && parts->origin;
+}
+
+static bool is_same_view(const lz_array *a, const lz_array *b)
+{
+    return a->cell == b->cell && lz_view_equal(&a->layout->view, &b->layout->view);
+}
+
+bool lz_have_same_mask(const lz_masked *a, const lz_masked *b)
+{
+    return a->version == b->version && is_same_view(a->origin, b->origin);
+}
+
+bool lz_is_masked_by(const lz_masked *parts, const lz_array *mask)
+{
+    if (!mask->device || lz_is_selection(mask) || mask->reinterprets ||
+        !is_same_view(parts->origin, mask))
+        return false;
+    lz_device_lock(mask->device);
+    bool is_unchanged = mask->cell->version == parts->version;
+    lz_device_unlock(mask->device);
+    return is_unchanged;
+}
+
+/* ---- Making and freeing ---- */
+
+lz_array *lz_masked_from(const lz_masked *parts)
+{
+    if (!lz_check_array(parts->values))
+        return NULL;
+    lz_device *device = parts->values->device;
+    lz_array *x = malloc(sizeof *x);
+    state *made = calloc(1, sizeof *made);
+    lz_device_lock(device);
+    bool is_made = x && made && copy_parts(parts, &made->parts);
+    if (is_made) {
+        *x = (lz_array){1,
+                        -1,
+                        parts->values->dtype,
+                        .is_selection = true,
+                        .device = device,
+                        .layout = &unknown_layout,
+                        .selection = made};
+        made->handle = x;
+        made->thread = lz_this_thread();
+        if ((made->next = device->selections))
+            made->next->link = &made->next;
+        *(made->link = &device->selections) = made;
+    }
+    lz_device_unlock(device);
+    if (is_made)
+        return lz_handle_adopt(x);
+    if (made)
+        drop_parts(&made->parts);
+    free(made);
+    free(x);
+    return lz_handle_adopt(NULL);
+}
+
+/* Under the lock. */
+static state *unlist(state *gone)
+{
+    if ((*gone->link = gone->next))
+        gone->next->link = gone->link;
+    return gone;
+}
+
+static void free_state(state *gone)
+{
+    if (gone)
+        drop_parts(&gone->parts);
+    free(gone);
+}
+
+void lz_masked_free(lz_array *x)
+{
+    lz_device_lock(x->device);
+    state *gone = unlist(x->selection);
+    lz_device_unlock(x->device);
+    free_state(gone);
+    free(x);
+}
+
+/* Under the lock. */
+static bool still_has(const lz_array *x, const lz_masked *parts)
+{
+    return lz_is_selection(x) && is_same_view(x->selection->parts.values, parts->values);
+}
+
+bool lz_masked_replace(lz_array *x, const lz_masked *before, const lz_masked *source)
+{
+    lz_masked spare = {0};
+    lz_device_lock(x->device);
+    bool replaces = still_has(x, before) && copy_parts(source, &spare);
+    if (replaces) {
+        lz_masked old = x->selection->parts;
+        x->selection->parts = spare;
+        spare = old;
+    }
+    lz_device_unlock(x->device);
+    drop_parts(&spare);
+    return replaces;
+}
+
+/* ---- Packing ---- */
+
+static bool try_to_pack(lz_array *x)
+{
+    lz_masked parts;
+    lz_array *packed = lz_masked_parts(x, &parts) ? parts.pack(parts.values, parts.mask) : NULL;
+    state *gone = NULL;
+    lz_device_lock(x->device);
+    if (packed && still_has(x, &parts)) {
+        gone = unlist(x->selection);
+        x->cell = packed->cell;
+        x->cell->references++;
+        x->layout = lz_layout_retain(packed->layout);
+        atomic_store_explicit(&x->is_selection, false, memory_order_release);
+    }
+    lz_device_unlock(x->device);
+    free_state(gone);
+    return packed != NULL;
+}
+
+/* Another thread may write the selection meanwhile. */
+bool lz_pack_selection(const lz_array *x)
+{
+    lz_call_begin("lz_index");
+    while (try_to_pack((lz_array *)x) && lz_is_selection(x))
+        continue;
+    lz_call_status(LZ_OK);
+    return !lz_is_selection(x);
+}
+
+/* One of this thread's that has grown old, with a reference; or NULL. */
+static lz_array *take_old_selection(lz_device *device)
+{
+    lz_array *old = NULL;
+    lz_device_lock(device);
+    for (state *each = device->selections; each && !old; each = each->next) {
+        if (each->thread != lz_this_thread() ||
+            (counts.selections - each->parts.selections < OLDEST_SELECTION &&
+             counts.masks - each->parts.masks < OLDEST_MASK))
+            continue;
+        each->thread = 0;
+        if (lz_retain_if_alive(each->handle))
+            old = each->handle;
+    }
+    lz_device_unlock(device);
+    return old;
+}
+
+/* Nobody has asked for these, and a collector may be all that holds them. So they leave no error,
+ * and no mark on where the thread's work runs. */
+static void pack_old_selections(lz_device *device)
+{
+    for (lz_array *old; (old = take_old_selection(device)); lz_handle_drop(old)) {
+        lz_ledger ledger = lz_thread_ledger;
+        lz_attempt attempt = lz_attempt_begin();
+        lz_eval(1, &old);
+        lz_attempt_end(&attempt, NULL, 0);
+        lz_thread_ledger = ledger;
+    }
+}
+
+/* Under the lock: the same view of a new cell for the same node, which never changes. */
+static lz_array *snapshot_of(const lz_array *x)
+{
+    lz_array *snapshot = lz_handle_for(x->device, x->cell->node, x->layout);
+    if (snapshot)
+        snapshot->cell->placement = x->cell->placement;
+    return snapshot;
+}
+
+lz_array *lz_select_lazily(lz_array *x, lz_array *mask, lz_array *(*pack)(lz_array *, lz_array *))
+{
+    lz_device *device = x->device;
+    lz_masked parts = {.origin = mask, .pack = pack};
+    lz_device_lock(device);
+    bool is_private =
+        !x->cell->shared && !mask->cell->shared && !x->reinterprets && !mask->reinterprets;
+    if (is_private) {
+        parts.values = snapshot_of(x);
+        parts.mask = snapshot_of(mask);
+        parts.version = mask->cell->version;
+        counts.masks += mask->cell->selected_at != parts.version + 1;
+        mask->cell->selected_at = parts.version + 1;
+    }
+    lz_device_unlock(device);
+    if (!is_private)
+        return NULL;
+    parts.values = lz_handle_adopt(parts.values);
+    parts.mask = lz_handle_adopt(parts.mask);
+    parts.selections = ++counts.selections;
+    parts.masks = counts.masks;
+    pack_old_selections(device);
+    return parts.mask ? lz_masked_from(&parts) : NULL;
+}
