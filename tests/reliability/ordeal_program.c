@@ -79,7 +79,8 @@ static lz_array *written_through_mask(lz_array *x)
     lz_array *value = lz_square(lz_index(copy, ITEMS(LZ_BY(mask))));
     bool is_written = lz_apply_into(value, LZ_OP_NEGATIVE, &value, 1) == LZ_OK &&
                       lz_index_assign(copy, ITEMS(LZ_BY(mask)), value) == LZ_OK;
-    return is_written ? lz_add(lz_max(value, LZ_ALL_AXES, NULL, 0), head(copy, 9)) : NULL;
+    lz_array *result = lz_add(lz_max(value, LZ_ALL_AXES, NULL, 0), head(copy, 9));
+    return is_written && lz_eval(1, &result) == LZ_OK ? result : NULL;
 }
 
 static lz_array *export_and_import(lz_array *x)
