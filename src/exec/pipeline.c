@@ -96,8 +96,8 @@ static void prepare_library(void *argument)
 static int64_t weigh_unasked(const attempt *a, const lz_cached_plan *cached, bool is_new)
 {
     bool has_roots = a->e->roots != LZ_ROOTS_CELLS;
-    if (is_new)
-        return has_roots && !a->e->device->info.target.interprets ? INT64_MAX : 0;
+    if (is_new && has_roots && !a->e->device->info.target.interprets)
+        return INT64_MAX;
     int64_t bytes = cached->extra_output_bytes + (has_roots ? cached->root_bytes : 0);
     return bytes >= TIDY_BYTES ? bytes : 0;
 }

@@ -124,6 +124,19 @@ FRESH_DEVICE_TEST(garbage_is_tidied_before_a_sync_compiles_for_it)
     ck_assert_int_eq(new_kernels(), 0);
 }
 
+FRESH_DEVICE_TEST(a_plan_of_new_kernels_tidies_before_it_stores_values_that_have_handles)
+{
+    skip_if_simulated();
+    enum { LENGTH = 1 << 22 };
+    lz_array *x = stored(lz_ones(device, LZ_FLOAT32, SHAPE(LENGTH)));
+    lz_array *sums = lz_cumulative_sum(x, 0, LZ_AUTO, 0);
+    untidy_bytes = 0;
+    assert_ok(lz_set_hooks(&(lz_hooks){sizeof(lz_hooks), .tidy = tidy}));
+    stored(lz_max_all(lz_sqrt(sums)));
+    assert_ok(lz_set_hooks(NULL));
+    ck_assert_int_ge(untidy_bytes, LENGTH * sizeof(float));
+}
+
 static int64_t launches_at_wait, downloads_at_wait;
 
 static void note_wait(int64_t bytes)
