@@ -198,11 +198,11 @@ static void read_some(lz_array *x)
                                           lz_int(1))) \
     X(gather_and_reduce, false, read_some(sum_of(lz_take(a[RESULT], computed_indices(a), 0)))) \
     X(mask, true, bind(a, OTHER, lz_index(a[RESULT], ITEMS(LZ_BY(lz_less(a[RESULT], lz_int(40))))))) \
-    X(fused_mask, true, bind(a, EARLIER, written_through_mask(a[LONG]))) \
+    X(fused_mask, true, bind(a, OTHER, written_through_mask(a[LONG]))) \
     X(unique, true, bind(a, OTHER, unique_inverse(a[WHOLE]))) \
     X(join, false, bind(a, OTHER, lz_concat(ARRAYS(dice(), computed_indices(a)), 0))) \
     X(stack, false, bind(a, OTHER, stacked_rows(lz_negative(a[LONG])))) \
-    X(pages, false, bind(a, EARLIER, plus_small_rows(a[LONG]))) \
+    X(pages, false, bind(a, OTHER, plus_small_rows(a[LONG]))) \
     X(export, false, bind(a, IMPORTED, export_and_import(a[SHARED]))) \
     X(shared_write, false, add_into(a[SHARED], lz_float(1))) \
     X(file, false, bind(a, OTHER, through_npy(a[OTHER]))) \
