@@ -39,12 +39,16 @@ class ProductTest < LazuliteTest
     assert_values [[15, 33], [33, 78]], addend
   end
 
+  def test_gemm_broadcasts_stacks
+    assert_near cube.expand_dims(1).dot(Int32.ones(5, 4, 2)), cube.expand_dims(1).gemm(Int32.ones(5, 4, 2))
+    assert_equal [0, 2, 2], SFloat.ones(0, 2, 3).gemm(SFloat.ones(1, 3, 2)).shape
+    assert_raises(NArray::ShapeError) { cube.gemm(Int32.ones(5, 4, 2)) }
+  end
+
   def test_a_transposed_product_is_one_call_and_no_copy
+    left, right = Array.new(2) { stored(SFloat.new(3, 4).seq) }
     product = nil
-    counts = Lazulite.with_options(small_work: :device) do
-      left, right = Array.new(2) { stored(SFloat.new(3, 4).seq) }
-      counted { product = stored(left.gemm(right.transpose)) }
-    end
+    counts = counted { product = stored(left.gemm(right.transpose)) }
 
     assert_equal [1, 0, 0], counts.values_at(:gemms, :gemm_packs, :device_copies)
     assert_equal 0, counts[:launches] if Lazulite.device.start_with?("cuda")

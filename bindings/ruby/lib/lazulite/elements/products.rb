@@ -13,7 +13,7 @@ module Lazulite
       raise NArray::ShapeError, "gemm takes matrices, not #{shape} and #{other.shape}" if ndim < 2 || other.ndim < 2
       return Core.deliver(Core.gemm(alpha, self, other, beta, accumulator(type, addend)), addend) if addend
 
-      product = Core.matmul(type, self, other)
+      product = Core.gemm(1, self, other, 0, Core.full(type, product_shape(other), 0, self))
       alpha == 1 ? product : product * alpha
     end
 
@@ -46,6 +46,14 @@ module Lazulite
       return mulsum(other, axis: -1) if other.ndim == 1
 
       expand_dims(-1).mulsum(ndim < 2 ? other : other.expand_dims(-3), axis: -2)
+    end
+
+    # The library refuses lengths that do not broadcast.
+    def product_shape(other)
+      batch = (-[ndim, other.ndim].max...-2).map do |axis|
+        [shape[axis], other.shape[axis]].compact.find { |length| length != 1 } || 1
+      end
+      [*batch, shape[-2], other.shape[-1]]
     end
 
     def accumulator(type, addend) = Core.copy(Conversion.cast(type, addend, self), type)
