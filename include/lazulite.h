@@ -38,6 +38,7 @@
 #include "lazulite/evaluation.h"
 #include "lazulite/factorisations.h"
 #include "lazulite/fft.h"
+#include "lazulite/histogram.h"
 #include "lazulite/indexing.h"
 #include "lazulite/interop.h"
 #include "lazulite/linalg.h"
@@ -50,6 +51,7 @@
 #include "lazulite/reduction.h"
 #include "lazulite/settings.h"
 #include "lazulite/setup.h"
+#include "lazulite/signal.h"
 #include "lazulite/sorting.h"
 
 #endif

@@ -70,6 +70,7 @@ enum {
     LZ_HERMITIAN = 8192,
     LZ_FFT_ORTHO = 16384,
     LZ_FFT_SCALE_FORWARD = 32768,
+    LZ_EVEN_BINS = 65536,
 };
 
 #endif

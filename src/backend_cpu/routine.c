@@ -4,10 +4,12 @@
 #include "backend_cpu/threads.h"
 #include "base/error.h"
 #include "ir/routine.h"
+#include "ir/routine_correlate.h"
 #include "ir/routine_gemm.h"
 #include "ir/routine_scan.h"
 #include "ir/routine_search.h"
 #include "ir/routine_sort.h"
+#include "ir/routine_tally.h"
 #include "ir/scalar.h"
 
 /* The words of codegen/routines/README.md, in those of ir/each_dtype.h. */

@@ -44,6 +44,14 @@ TASK(gemm_blocks, buffers[0], buffers[1], buffers[2], work->arguments, work->sca
      work->scalars[1].MEMBER)
 TASK(gemm_dots, buffers[0], buffers[1], buffers[2], work->arguments, work->scalars[0].MEMBER,
      work->scalars[1].MEMBER)
+
+#include "codegen/routines/correlate_blocks.inc"
+TASK(correlate_blocks, buffers[0], buffers[1], buffers[2], work->arguments)
+#endif
+
+#if FAMILY == LZ_FAMILY_UNSIGNED || FAMILY == LZ_FAMILY_SIGNED
+#include "codegen/routines/tally_lines.inc"
+TASK(tally_lines, buffers[0], buffers[1], work->arguments)
 #endif
 
 #if FAMILY == LZ_FAMILY_UNSIGNED
@@ -69,6 +77,12 @@ static lz_cpu_task *FN(choose_task)(const lz_kernel_form *form)
         return FN(gemm_blocks_task);
     case LZ_ROUTINE_GEMM_DOTS:
         return FN(gemm_dots_task);
+    case LZ_ROUTINE_CORRELATE_BLOCKS:
+        return FN(correlate_blocks_task);
+#endif
+#if FAMILY == LZ_FAMILY_UNSIGNED || FAMILY == LZ_FAMILY_SIGNED
+    case LZ_ROUTINE_TALLY_LINES:
+        return FN(tally_lines_task);
 #endif
 #if FAMILY == LZ_FAMILY_UNSIGNED
     case LZ_ROUTINE_SORT_RUNS:

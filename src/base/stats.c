@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-_Atomic int64_t lz_stats[LZ_STAT_COUNT], lz_tally;
-_Atomic uintptr_t lz_tally_owner;
+_Atomic int64_t lz_stats[LZ_STAT_COUNT], lz_first_count;
+_Atomic uintptr_t lz_first_counter;
 
 #define NAME(id, name) name,
 static const char *const names[LZ_STAT_COUNT] = {LZ_STATS(NAME)};
@@ -71,7 +71,7 @@ int64_t lz_stat(const char *name)
 {
     for (int stat = 0; name && stat < LZ_STAT_COUNT; stat++)
         if (name[0] == names[stat][0] && strcmp(name, names[stat]) == 0)
-            return lz_stats[stat] + (stat == LZ_STAT_HOST_OPS ? lz_tally : 0);
+            return lz_stats[stat] + (stat == LZ_STAT_HOST_OPS ? lz_first_count : 0);
     lz_enter(__func__);
     if (name)
         lz_fail_unknown("counter", name, lz_stat_name);

@@ -38,20 +38,20 @@ static inline void lz_count(lz_stat_id stat, int64_t amount)
 }
 
 /* An atomic addition would be a tenth of an operation on elements. So the first thread to count one
- * has a tally of its own, which lz_stat adds to the others'. */
-extern _Atomic uintptr_t lz_tally_owner;
-extern _Atomic int64_t lz_tally;
+ * has a count of its own, which lz_stat adds to the others'. */
+extern _Atomic uintptr_t lz_first_counter;
+extern _Atomic int64_t lz_first_count;
 
-static inline void lz_tally_host_op(void)
+static inline void lz_add_host_op(void)
 {
-    uintptr_t owner = atomic_load_explicit(&lz_tally_owner, memory_order_relaxed);
+    uintptr_t owner = atomic_load_explicit(&lz_first_counter, memory_order_relaxed);
     if (owner == lz_this_thread()) {
-        int64_t count = atomic_load_explicit(&lz_tally, memory_order_relaxed);
-        atomic_store_explicit(&lz_tally, count + 1, memory_order_relaxed);
+        int64_t count = atomic_load_explicit(&lz_first_count, memory_order_relaxed);
+        atomic_store_explicit(&lz_first_count, count + 1, memory_order_relaxed);
         return;
     }
     if (owner == 0)
-        atomic_compare_exchange_strong(&lz_tally_owner, &owner, lz_this_thread());
+        atomic_compare_exchange_strong(&lz_first_counter, &owner, lz_this_thread());
     lz_count(LZ_STAT_HOST_OPS, 1);
 }
 

@@ -36,11 +36,16 @@ core_sources += files(
 )
 
 core_sources += embed_text.process(
+  '../ir/routine_correlate.h',
   '../ir/routine_gemm.h',
   '../ir/routine_interpret.h',
+  '../ir/routine_radix.h',
   '../ir/routine_scan.h',
   '../ir/routine_search.h',
   '../ir/routine_sort.h',
+  '../ir/routine_tally.h',
+  'routines/correlate_blocks.inc',
+  'routines/correlate_tiles.inc',
   'routines/gemm_blocks.inc',
   'routines/gemm_common.inc',
   'routines/gemm_dots.inc',
@@ -52,9 +57,15 @@ core_sources += embed_text.process(
   'routines/merge_path.inc',
   'routines/merge_runs.inc',
   'routines/merge_tiles.inc',
+  'routines/radix_common.inc',
+  'routines/radix_count.inc',
+  'routines/radix_move.inc',
+  'routines/radix_scan.inc',
   'routines/scan_lines.inc',
   'routines/scan_tiles.inc',
   'routines/search_sorted.inc',
   'routines/sort_runs.inc',
   'routines/sort_tiles.inc',
+  'routines/tally_lines.inc',
+  'routines/tally_tiles.inc',
 )

@@ -19,6 +19,15 @@ static const char search_arguments[] =
 static const char gemm_arguments[] =
 #include "routine_gemm.h.h"
 ;
+static const char radix_arguments[] =
+#include "routine_radix.h.h"
+;
+static const char tally_arguments[] =
+#include "routine_tally.h.h"
+;
+static const char correlate_arguments[] =
+#include "routine_correlate.h.h"
+;
 static const char scan_tiles[] =
 #include "scan_tiles.inc.h"
 ;
@@ -42,6 +51,30 @@ static const char sort_runs[] =
 ;
 static const char merge_runs[] =
 #include "merge_runs.inc.h"
+;
+static const char radix_common[] =
+#include "radix_common.inc.h"
+;
+static const char radix_count[] =
+#include "radix_count.inc.h"
+;
+static const char radix_scan[] =
+#include "radix_scan.inc.h"
+;
+static const char radix_move[] =
+#include "radix_move.inc.h"
+;
+static const char tally_tiles[] =
+#include "tally_tiles.inc.h"
+;
+static const char tally_lines[] =
+#include "tally_lines.inc.h"
+;
+static const char correlate_tiles[] =
+#include "correlate_tiles.inc.h"
+;
+static const char correlate_blocks[] =
+#include "correlate_blocks.inc.h"
 ;
 static const char search_sorted[] =
 #include "search_sorted.inc.h"
@@ -112,7 +145,26 @@ static void define_for_sort(lz_source *source, const lz_kernel *kernel)
             lz_memory_type(source, kernel->buffers[position + 1].dtype));
 }
 
-static void define_for_gemm(lz_source *source, const lz_kernel *kernel)
+static void define_for_counting(lz_source *source, const lz_kernel *kernel)
+{
+    define_elements(source, kernel);
+    lz_line(source, "#define COUNT_ONE(counter) %s",
+            source->dialect == LZ_DIALECT_CUDA ? "atomicAdd(counter, 1u)" : "atomic_inc(counter)");
+}
+
+static void define_for_radix(lz_source *source, const lz_kernel *kernel)
+{
+    lz_dtype dtype = kernel->form.routine_dtype;
+    lz_dtype key = lz_dtype_with(LZ_KIND_UNSIGNED, lz_dtypes[dtype].size);
+    define_for_counting(source, kernel);
+    lz_line(source, "typedef %s KEY;", lz_register_type(source, key));
+    lz_line(source, "DEVICE KEY ORDER(ELEMENT stored) { NUMBER x = LOAD(stored); return %s; }",
+            lz_op_expression(source, LZ_OP_ORDER_KEY, key, dtype, (const char *[]){"x"}));
+    lz_line(source, "#define GIVES_POSITIONS %d", kernel->form.routine_op);
+    lz_line(source, "typedef %s RESULT;", kernel->form.routine_op ? "long" : "ELEMENT");
+}
+
+static void define_for_products(lz_source *source, const lz_kernel *kernel)
 {
     lz_dtype dtype = number_dtype(kernel);
     define_elements(source, kernel);
@@ -132,7 +184,11 @@ typedef struct family {
 static const family scans = {"lz_scan_arguments", scan_arguments, define_for_scan};
 static const family sorts = {"lz_sort_arguments", sort_arguments, define_for_sort};
 static const family searches = {"lz_search_arguments", search_arguments, define_elements};
-static const family gemms = {"lz_gemm_arguments", gemm_arguments, define_for_gemm};
+static const family gemms = {"lz_gemm_arguments", gemm_arguments, define_for_products};
+static const family radixes = {"lz_radix_arguments", radix_arguments, define_for_radix};
+static const family tallies = {"lz_tally_arguments", tally_arguments, define_for_counting};
+static const family correlations = {"lz_correlate_arguments", correlate_arguments,
+                                    define_for_products};
 
 enum { MOST_TEXTS = 3 };
 
@@ -146,6 +202,13 @@ static const struct {
     [LZ_ROUTINE_MERGE_TILES] = {&sorts, {merge_path, merge_items, merge_tiles}},
     [LZ_ROUTINE_SORT_RUNS] = {&sorts, {sort_runs}},
     [LZ_ROUTINE_MERGE_RUNS] = {&sorts, {merge_path, merge_runs}},
+    [LZ_ROUTINE_RADIX_COUNT] = {&radixes, {radix_common, radix_count}},
+    [LZ_ROUTINE_RADIX_SCAN] = {&radixes, {radix_common, radix_scan}},
+    [LZ_ROUTINE_RADIX_MOVE] = {&radixes, {radix_common, radix_move}},
+    [LZ_ROUTINE_TALLY_TILES] = {&tallies, {tally_tiles}},
+    [LZ_ROUTINE_TALLY_LINES] = {&tallies, {tally_lines}},
+    [LZ_ROUTINE_CORRELATE_TILES] = {&correlations, {correlate_tiles}},
+    [LZ_ROUTINE_CORRELATE_BLOCKS] = {&correlations, {correlate_blocks}},
     [LZ_ROUTINE_SEARCH] = {&searches, {search_sorted}},
     [LZ_ROUTINE_GEMM_TILES] = {&gemms, {gemm_common, gemm_tiles}},
     [LZ_ROUTINE_GEMM_BLOCKS] = {&gemms, {gemm_common, gemm_blocks}},

@@ -56,10 +56,12 @@ typedef enum lz_node_class {
     /* (a, b, alpha scalar), and (target, a, b, alpha scalar, beta scalar): by a generated kernel */ \
     X(GEMM, "gemm", TASK, false, LZ_AS_STEPS(gemm)) \
     X(GEMM_UPDATE, "gemm", TASK, true, LZ_AS_STEPS(gemm)) \
-    /* The operands and `op` of these three are described with their lowerings. */ \
+    /* The operands and `op` of these five are described with their lowerings. */ \
     X(SCAN, "scan", TASK, false, LZ_AS_STEPS(scan)) \
     X(SORT, "sort", TASK, false, LZ_AS_STEPS(sort)) \
     X(SEARCH, "search", TASK, false, LZ_AS_STEPS(search)) \
+    X(TALLY, "tally", TASK, false, LZ_AS_STEPS(tally)) \
+    X(CORRELATE, "correlate", TASK, false, LZ_AS_STEPS(correlate)) \
     /* (inputs, scalars), and (target, inputs, scalars): one result of the library call in row `op` \
      * of the device's tables. ir/library_call.h tells what `axes` holds */ \
     X(CALL, "call", TASK, false, LZ_AS_STEPS(call)) \

@@ -6,7 +6,9 @@
 #ifndef LZ_IR_ROUTINE_H
 #define LZ_IR_ROUTINE_H
 
-#include <stdbool.h>
+#include "ir/dtype.h"
+#include "ir/target.h"
+#include "ir/view.h"
 
 /* X(enumerator, name, whether it is cooperative) */
 #define LZ_ROUTINES(X)                                                                             \
@@ -16,6 +18,13 @@
     X(MERGE_TILES, merge_tiles, true)                                                              \
     X(SORT_RUNS, sort_runs, false)                                                                 \
     X(MERGE_RUNS, merge_runs, false)                                                               \
+    X(RADIX_COUNT, radix_count, true)                                                              \
+    X(RADIX_SCAN, radix_scan, true)                                                                \
+    X(RADIX_MOVE, radix_move, true)                                                                \
+    X(TALLY_TILES, tally_tiles, true)                                                              \
+    X(TALLY_LINES, tally_lines, false)                                                             \
+    X(CORRELATE_TILES, correlate_tiles, true)                                                      \
+    X(CORRELATE_BLOCKS, correlate_blocks, false)                                                   \
     X(SEARCH, search_sorted, false)                                                                \
     X(GEMM_TILES, gemm_tiles, true)                                                                \
     X(GEMM_BLOCKS, gemm_blocks, false)                                                             \
@@ -32,5 +41,15 @@ typedef enum lz_routine_id {
 const char *lz_routine_name(lz_routine_id routine);
 
 bool lz_routine_is_cooperative(lz_routine_id routine);
+
+/* Whether rows of this length take the radix sort. Only that takes these in the `op` of an
+ * LZ_NODE_SORT, which then sorts any real values, and gives them in place of their positions. */
+bool lz_sorts_by_radix(const lz_target *target, lz_dtype dtype, int64_t length);
+enum { LZ_SORT_VALUES = 1, LZ_SORT_DESCENDING = 2 };
+
+/* The arguments for the nodes of these names, on a device and on the host alike. */
+struct lz_tally_arguments lz_describe_tally(const lz_view *values, const lz_view *result);
+struct lz_correlate_arguments lz_describe_correlation(const lz_view *signal, const lz_view *taps,
+                                                      const lz_view *result);
 
 #endif

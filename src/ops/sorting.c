@@ -1,7 +1,9 @@
 /* Sorting and searching. The device sorts unsigned keys and gives positions, and values are then
- * gathered, so they keep their bits. */
+ * gathered, so they keep their bits. The radix sort moves the values themselves. */
 #include "ops/sorting.h"
 
+#include "device/device.h"
+#include "ir/routine.h"
 #include "ops/compose.h"
 
 lz_array *lz_pick(lz_array *x, lz_array *positions, int axis)
@@ -62,32 +64,52 @@ static lz_array *order_of_complex(lz_array *x, bool descending)
     return lz_pick(first, second, last);
 }
 
-/* Checks the arguments, and wraps the axis. The result is a view, in the shape of `x`. */
-static lz_array *order_along(lz_array *x, int *axis, unsigned flags)
+/* Checks the arguments, and wraps the axis. It gives a view with that axis last. */
+static lz_array *rows_along(lz_array *x, int *axis, unsigned flags)
 {
-    if (!lz_check_array(x) || !lz_check_flags(flags, LZ_DESCENDING) ||
-        !lz_check_axis(axis, lz_ndim(x)))
-        return NULL;
-    lz_array *rows = lz_swapaxes(x, *axis, -1);
+    bool is_valid = lz_check_array(x) && lz_check_flags(flags, LZ_DESCENDING) &&
+                    lz_check_axis(axis, lz_ndim(x));
+    return is_valid ? lz_swapaxes(x, *axis, -1) : NULL;
+}
+
+/* The result is a view, with the rows along `axis`. */
+static lz_array *order_of_rows(lz_array *rows, int axis, bool descending)
+{
     if (!rows)
         return NULL;
+    lz_array *order = lz_is_complex(lz_dtype_of(rows)) ? order_of_complex(rows, descending)
+                                                       : order_of_keys(order_key(rows), descending);
+    return lz_swapaxes(order, axis, -1);
+}
+
+static lz_array *sort(lz_array *x, int axis, unsigned flags)
+{
+    lz_array *rows = rows_along(x, &axis, flags);
     bool descending = flags & LZ_DESCENDING;
-    lz_array *order = lz_is_complex(lz_dtype_of(x)) ? order_of_complex(rows, descending)
-                                                    : order_of_keys(order_key(rows), descending);
-    return lz_swapaxes(order, *axis, -1);
+    if (!rows ||
+        !lz_sorts_by_radix(&lz_device_of(x)->info.target, lz_dtype_of(x), lz_shape(x)[axis]))
+        return lz_pick(x, order_of_rows(rows, axis, descending), axis);
+    lz_node_spec spec = {LZ_NODE_SORT,
+                         LZ_SORT_VALUES | (descending ? LZ_SORT_DESCENDING : 0),
+                         .device = lz_device_of(x),
+                         .dtype = lz_dtype_of(x),
+                         .rank = lz_ndim(rows),
+                         .shape = lz_shape(rows)};
+    lz_array *sorted = lz_record(&spec, 1, (lz_array *[]){lz_contiguous(rows)});
+    return lz_contiguous(lz_swapaxes(sorted, axis, -1));
 }
 
 lz_array *lz_sort(lz_array *x, int axis, unsigned flags)
 {
     lz_call_begin(__func__);
-    lz_array *order = order_along(x, &axis, flags);
-    return lz_call_result(lz_pick(x, order, axis));
+    return lz_call_result(sort(x, axis, flags));
 }
 
 lz_array *lz_argsort(lz_array *x, int axis, unsigned flags)
 {
     lz_call_begin(__func__);
-    return lz_call_result(lz_contiguous(order_along(x, &axis, flags)));
+    lz_array *rows = rows_along(x, &axis, flags);
+    return lz_call_result(lz_contiguous(order_of_rows(rows, axis, flags & LZ_DESCENDING)));
 }
 
 /* The operands' own, unless that is too narrow for a weak integer, which still has a place. */

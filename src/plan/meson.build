@@ -1,6 +1,7 @@
 core_sources += files(
   'arena.c',
   'axes.c',
+  'correlate.c',
   'cut.c',
   'describe.c',
   'draft.c',
@@ -11,6 +12,7 @@ core_sources += files(
   'library_call.c',
   'origins.c',
   'plan.c',
+  'radix_sort.c',
   'readers.c',
   'routine_call.c',
   'scan.c',
@@ -20,6 +22,7 @@ core_sources += files(
   'sort.c',
   'steps.c',
   'survivors.c',
+  'tally.c',
   'trace.c',
   'vertices.c',
 )

@@ -1,5 +1,5 @@
 /* LZ_NODE_SORT (keys): the int64 positions that put contiguous, unsigned keys in order along their
- * last axis, with equal keys as they stood. */
+ * last axis, with equal keys as they stood. Long rows on a GPU go to radix_sort.c. */
 #include "ir/routine_sort.h"
 #include "plan/routine_call.h"
 
@@ -91,6 +91,10 @@ void lz_lower_sort(lz_steps *steps, const lz_task *task)
 {
     const lz_place *keys = &task->operands[0];
     int64_t length = keys->view.shape[keys->view.rank - 1];
+    if (lz_sorts_by_radix(task->target, keys->dtype, length)) {
+        lz_lower_radix_sort(steps, task);
+        return;
+    }
     bool tiled = task->target->gpu_loops;
     sorter s = {
         .steps = steps,

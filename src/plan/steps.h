@@ -66,6 +66,7 @@ void lz_steps_routine(lz_steps *steps, const lz_routine_call *call);
  * nothing but the task. */
 typedef void lz_lowering(lz_steps *steps, const lz_task *task);
 lz_lowering lz_lower_gemm, lz_lower_scan, lz_lower_sort, lz_lower_search;
+lz_lowering lz_lower_radix_sort, lz_lower_tally, lz_lower_correlate;
 lz_lowering lz_lower_call, lz_lower_call_result;
 
 #endif

@@ -1,7 +1,9 @@
 test_sources += files(
   'common.c',
+  'convolution.c',
   'cumulative.c',
   'generated_gemm.c',
+  'histogram.c',
   'huge.c',
   'nonzero.c',
   'search.c',

@@ -199,8 +199,52 @@ DEVICE_TEST(sort_takes_few_launches_and_compiles_nothing_for_a_new_size)
     if (simulated())
         return;
 
-    launch_sort(1, 70000);
-    launch_sort(1, 140000);
+    launch_sort(1, 60000);
+    launch_sort(1, 130000);
     ck_assert_int_le(counted("launches"), 9);
     ck_assert_int_eq(new_kernels(), 0);
+}
+
+/* ---- Rows that a GPU sorts by radix ---- */
+
+DEVICE_TEST(sort_long_rows_of_narrow_keys)
+{
+    check_sort(random_array(LZ_INT8, SHAPE(32769), -100, 100), 0, LZ_DESCENDING);
+    if (!simulated())
+        check_sort(random_array(LZ_FLOAT16, SHAPE(40960, 3), -2000, 2000), 0, 0);
+}
+
+/* Bytes that a row's keys share are skipped, and each row has others. */
+DEVICE_TEST(sort_long_rows_whose_keys_differ_in_some_bytes)
+{
+    skip_if_simulated();
+    enum { LENGTH = 530001 };
+    const double scales[] = {0, 1, 256, 0x10001, 0x1p40 + 0x1p24 + 1, -0x1p32};
+    int rows = thorough() ? COUNT_OF(scales) : 2;
+    lz_array *x =
+        lz_multiply(random_array(LZ_INT64, SHAPE(rows, LENGTH), 0, 255),
+                    array_of(LZ_INT64, SHAPE(rows, 1), rows, scales + COUNT_OF(scales) - rows));
+    check_sort(stored(x), 1, 0);
+}
+
+DEVICE_TEST(sort_keeps_the_bits_of_long_rows)
+{
+    skip_if_simulated();
+    enum { LENGTH = 140001 };
+    static const double specials[] = {NAN, 0.0, -INFINITY, -0.0, -NAN, INFINITY, 1e-42};
+    double *values = test_alloc(LENGTH + 1, sizeof *values);
+    test_rng rng = {8};
+    for (int i = 0; i <= LENGTH; i++)
+        values[i] =
+            i % 3 ? (float)rng_uniform(&rng, -9, 9) : (float)specials[rng_between(&rng, 0, 6)];
+    lz_array *x = lz_slice(vector_of(LZ_FLOAT32, LENGTH + 1, values), 0, 1, LZ_NONE, 1);
+    check_sort(x, 0, 0);
+    check_sort(x, 0, LZ_DESCENDING);
+}
+
+GPU_TEST(a_long_row_takes_three_launches_for_each_byte)
+{
+    launch_sort(1, 3000000);
+    assert_counted("launches", 12);
+    assert_counted("downloads", 0);
 }

@@ -1,6 +1,5 @@
 """Counting values into bins."""
 
-import math
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -11,32 +10,16 @@ from numpy.typing import NDArray
 from . import _core
 from ._conversion import as_inexact, asarray, to_numpy
 from ._core import ndarray
-from ._creation import along, zeros
+from ._creation import along
 from ._dtypes import check_cast, kind_of, result_type
 from ._fallback import on_host
 from ._manipulation import atleast_2d
 from ._queries import ndim
-from ._sorting import searchsorted
 from ._typing import ArrayLike
-from ._ufuncs import add
 
 __all__ = ["bincount", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
 _Range = tuple[float, float]
-
-
-def _tally(bins: ndarray, length: int, weights: ndarray | None) -> ndarray:
-    """The total weight in each bin, by one scatter-add in 64 bits, since it is not compensated."""
-    if weights is None:
-        totals = zeros(length, np.int64, device=bins.device)
-        add.at(totals, bins, 1)
-        return totals
-    if weights.shape != bins.shape:
-        raise ValueError(f"weights of shape {weights.shape} do not match values of {bins.shape}")
-    dtype = result_type(weights, np.float64) if kind_of(weights) in "fc" else np.int64
-    totals = zeros(length, dtype, device=bins.device)
-    add.at(totals, bins, asarray(weights, dtype))
-    return totals
 
 
 def _real_weights(function: str, weights: ArrayLike | None, x: ndarray) -> ndarray | None:
@@ -49,16 +32,8 @@ def _real_weights(function: str, weights: ArrayLike | None, x: ndarray) -> ndarr
 
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> ndarray:
     """How often each integer from 0 up occurs, or its total weight. It waits for the largest."""
-    x, minlength = asarray(x), operator.index(minlength)
-    if x.ndim != 1 or minlength < 0:
-        raise ValueError("bincount: takes a vector, and a minlength that is not negative")
-    if x.size and kind_of(x) not in "biu":
-        raise TypeError(f"bincount: takes integers, not {x.dtype}")
-    x = asarray(x, np.int64)
-    least, greatest = _extremes(x).tolist() if x.size else (0, -1)
-    if least < 0:
-        raise ValueError(f"bincount: {least} is negative")
-    return _tally(x, max(greatest + 1, minlength), _real_weights("bincount", weights, x))
+    x = asarray(x)
+    return _core.bincount(x, _real_weights("bincount", weights, x), operator.index(minlength))
 
 
 def _extremes(x: ndarray) -> NDArray[Any]:
@@ -89,23 +64,13 @@ def histogram_bin_edges(x: ArrayLike, /, bins: Any = 10, range: _Range | None = 
     return asarray(np.histogram_bin_edges(*_edge_arguments(x, bins, range)), None, x.device)
 
 
-def _bin_of(x: ndarray, edges: ndarray) -> ndarray:
-    """0 is below the first edge, and len(edges) past the last, which belongs to the last bin."""
-    if edges.size == 0:
-        raise ValueError("histogram: the bins have no edges")
-    x = asarray(x, result_type(x, edges))
-    return searchsorted(edges, x, "right") - (x == edges[-1])
-
-
 def _count(
-    columns: Sequence[ndarray], edges: Sequence[ndarray], weights: ndarray | None
-) -> ndarray:
-    shape = [len(each) + 1 for each in edges]
-    flat: Any = 0
-    for column, bounds, length in zip(columns, edges, shape, strict=True):
-        flat = _bin_of(column, bounds) + flat * length
-    totals = _tally(flat, math.prod(shape), weights).reshape(shape)
-    return totals[(slice(1, -1),) * len(shape)].copy()
+    columns: list[ndarray], bins: Sequence[Any], edges: Sequence[Any], weights: ndarray | None
+) -> tuple[ndarray, list[ndarray]]:
+    """The counts between edges that NumPy has made of these bins, and the edges on the device."""
+    is_even = not any(map(ndim, bins)) and all(np.all(each[1:] > each[:-1]) for each in edges)
+    bounds = [asarray(each, None, columns[0].device) for each in edges]
+    return _core.histogram(columns, bounds, weights, is_even), bounds
 
 
 def _density(counts: ndarray, edges: Sequence[ndarray]) -> ndarray:
@@ -127,19 +92,18 @@ def histogram(
     x = asarray(x)
     if kind_of(x) == "c" or isinstance(bins, str):
         return on_host(np.histogram, x, bins, range, density, weights)  # type: ignore[no-any-return]
-    edges = histogram_bin_edges(x, bins, range)
+    found = np.histogram_bin_edges(*_edge_arguments(x, bins, range))
     shares = None if weights is None else asarray(weights, None, x.device)
-    counts = _count([x], [edges], shares)
+    counts, (edges,) = _count([x], [bins], [found], shares)
     if density:
         return _density(counts, [edges]), edges
     return (counts if shares is None else asarray(counts, shares.dtype)), edges
 
 
-def _axis_edges(column: ndarray, bins: Any, range: _Range | None) -> ndarray:
+def _axis_edges(column: ndarray, bins: Any, range: _Range | None) -> NDArray[Any]:
     """Unlike those of `histogram`, these are in float64 for a range of Python's numbers."""
     known, bins, range = _edge_arguments(column, bins, range)
-    (edges,) = np.histogramdd(known[:, None], [bins], [range])[1]
-    return asarray(edges, None, column.device)
+    return np.histogramdd(known[:, None], [bins], [range])[1][0]
 
 
 def _length(bins: Any) -> int | None:
@@ -163,8 +127,8 @@ def histogramdd(
     ranges = [None] * len(columns) if range is None else range
     if points.ndim > 2 or not len(columns) == len(each_bins) == len(ranges) > 0:
         raise ValueError(f"histogramdd: bins or range do not fit a sample of shape {points.shape}")
-    edges = [_axis_edges(*each) for each in zip(columns, each_bins, ranges, strict=True)]
-    counts = _count(columns, edges, _real_weights("histogramdd", weights, points))
+    found = [_axis_edges(*each) for each in zip(columns, each_bins, ranges, strict=True)]
+    counts, edges = _count(columns, each_bins, found, _real_weights("histogramdd", weights, points))
     return (_density(counts, edges) if density else asarray(counts, np.float64)), edges
 
 

@@ -396,7 +396,7 @@ extern PyMethodDef lz_py_profile_functions[];
 extern PyMethodDef lz_py_reduction_functions[];
 extern PyMethodDef lz_py_runtime_functions[];
 extern PyMethodDef lz_py_sharing_functions[];
-extern PyMethodDef lz_py_sorting_functions[];
+extern PyMethodDef lz_py_signal_functions[], lz_py_sorting_functions[];
 extern PyMethodDef lz_py_subscript_functions[];
 extern PyMethodDef lz_py_transfer_functions[];
 

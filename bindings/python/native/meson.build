@@ -30,6 +30,7 @@ native_sources = files(
   'reduction.c',
   'runtime.c',
   'sharing.c',
+  'signals.c',
   'sorting.c',
   'subscript.c',
   'transfer.c',

@@ -19,6 +19,7 @@ static bool add_functions(PyObject *module)
         lz_py_operand_kind_functions,  lz_py_profile_functions,  lz_py_reduction_functions,
         lz_py_runtime_functions,       lz_py_sharing_functions,  lz_py_sorting_functions,
         lz_py_subscript_functions,     lz_py_transfer_functions, lz_py_conversion_functions,
+        lz_py_signal_functions,
     };
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
         if (PyModule_AddFunctions(module, tables[i]) < 0)

@@ -8,7 +8,7 @@
 
 static inline void lz_count_host_op(void)
 {
-    lz_tally_host_op();
+    lz_add_host_op();
     const lz_observer *observer = lz_observing();
     if (observer)
         observer->host_op();

@@ -54,6 +54,17 @@ lz_job lz_node_job(const lz_node_spec *spec, int64_t size, int count, lz_array *
     case LZ_NODE_SEARCH:
         job = lz_job_of(size, dtype, SORTING_COST, 4 * LZ_LAUNCH_COST);
         break;
+    case LZ_NODE_TALLY:
+        job = lz_job_of(lz_larger(size, operands[0]->layout->size), dtype, SERIAL_COST,
+                        LZ_LAUNCH_COST);
+        break;
+    case LZ_NODE_CORRELATE: {
+        int64_t taps = lz_lesser(operands[1]->layout->size, LZ_SMALL_ELEMENTS);
+        job = lz_job_of(lz_lesser(size, LZ_SMALL_ELEMENTS + 1) *
+                            lz_divide_up(taps, LZ_TERMS_PER_ELEMENT),
+                        dtype, SERIAL_COST, LZ_LAUNCH_COST);
+        break;
+    }
     case LZ_NODE_GEMM:
     case LZ_NODE_GEMM_UPDATE: {
         /* With no library, a term takes as long as an element. */

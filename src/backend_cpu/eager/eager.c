@@ -23,6 +23,8 @@ static lz_status leave_blank(const lz_eager_node *node)
 #define EAGER_SCAN lz_eager_scan
 #define EAGER_SORT lz_eager_sort
 #define EAGER_SEARCH lz_eager_search
+#define EAGER_TALLY lz_eager_tally
+#define EAGER_CORRELATE lz_eager_correlate
 /* A call's row is its device's, so one that runs on the host never becomes a node. */
 #define EAGER_CALL NULL
 #define EAGER_CALL_UPDATE NULL

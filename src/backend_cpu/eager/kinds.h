@@ -12,6 +12,7 @@ lz_eager_function lz_eager_map, lz_eager_update, lz_eager_iota, lz_eager_check;
 lz_eager_function lz_eager_reduce, lz_eager_locate;
 lz_eager_function lz_eager_gather, lz_eager_take, lz_eager_scatter;
 lz_eager_function lz_eager_scan, lz_eager_sort, lz_eager_search, lz_eager_gemm;
+lz_eager_function lz_eager_tally, lz_eager_correlate;
 
 static inline char *lz_first_element(const lz_host_array *x)
 {

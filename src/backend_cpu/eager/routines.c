@@ -1,10 +1,12 @@
-/* Scans, sorts, searches and products, each as the one work item of its routine. */
+/* The kinds that are routines, each run as one work item after another. */
 #include "backend_cpu/eager/kinds.h"
 #include "backend_cpu/routine.h"
 #include "ir/gemm.h"
+#include "ir/routine_correlate.h"
 #include "ir/routine_scan.h"
 #include "ir/routine_search.h"
 #include "ir/routine_sort.h"
+#include "ir/routine_tally.h"
 
 lz_status lz_eager_scan(const lz_eager_node *node)
 {
@@ -76,4 +78,34 @@ lz_status lz_eager_gemm(const lz_eager_node *node)
     lz_memory buffers[] = {a->data, b->data, node->result.data};
     return lz_cpu_run_item(LZ_ROUTINE_GEMM_DOTS, 0, lz_without_sign(dtype), buffers, &gemm,
                            (lz_value[]){alpha, alpha});
+}
+
+/* A row that is small work is one segment. */
+lz_status lz_eager_tally(const lz_eager_node *node)
+{
+    const lz_host_array *values = &node->operands[0];
+    lz_tally_arguments tally = lz_describe_tally(values->view, node->result.view);
+    lz_status status = LZ_OK;
+    for (int64_t done = 0; done < node->size && status == LZ_OK; done += tally.bins) {
+        lz_memory buffers[] = {values->data, (uint32_t *)node->result.data + done};
+        status = lz_cpu_run_item(LZ_ROUTINE_TALLY_LINES, 0, values->dtype, buffers, &tally, NULL);
+        tally.offset += tally.row_stride;
+    }
+    return status;
+}
+
+lz_status lz_eager_correlate(const lz_eager_node *node)
+{
+    const lz_host_array *signal = &node->operands[0], *taps = &node->operands[1];
+    lz_correlate_arguments sums =
+        lz_describe_correlation(signal->view, taps->view, node->result.view);
+    lz_dtype dtype = lz_without_sign(node->result.dtype);
+    lz_status status = LZ_OK;
+    for (; sums.count > 0 && status == LZ_OK; sums.count -= LZ_CORRELATE_BLOCK) {
+        char *block = node->result.data + ((node->size - sums.count) * lz_dtypes[dtype].size);
+        status = lz_cpu_run_item(LZ_ROUTINE_CORRELATE_BLOCKS, 0, dtype,
+                                 (lz_memory[]){signal->data, taps->data, block}, &sums, NULL);
+        sums.margin -= LZ_CORRELATE_BLOCK;
+    }
+    return status;
 }
