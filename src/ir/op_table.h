@@ -42,7 +42,7 @@ typedef enum lz_rule {
     X(NAME, name, 2, 30, SAME, AS(INT8), ON(FN(pow)(a, b)), ON(FN(pow)(a, b)), ON(FN(pow)(a, b)))
 
 #define LZ_OPS(X) \
-    X(ABS, "abs", 1, 1, PART, ON(a), ON(FN(abs)(a)), ON(M(fabs)(a)), ON(M(hypot)(a.re, a.im))) \
+    X(ABS, "abs", 1, 1, PART, ON(a), ON(FN(abs)(a)), ON(M(fabs)(a)), ON(FN(abs)(a))) \
     X(NEGATIVE, "negative", 1, 1, EXACT, NO, ON((T)(0 - (U)a)), ON(-a), ON(FN(make)(-a.re, -a.im))) \
     X(POSITIVE, "positive", 1, 0, EXACT, NO, ON(a), ON(a), ON(a)) \
     X(SIGN, "sign", 1, 2, EXACT, NO, ON(FN(sign)(a)), ON(FN(sign)(a)), ON(FN(sign)(a))) \

@@ -25,6 +25,7 @@ core_sources += files(
   'norms.c',
   'promotion.c',
   'pseudo_inverse.c',
+  'radix_select.c',
   'random.c',
   'ranges.c',
   'reduction.c',

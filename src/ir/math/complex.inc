@@ -75,6 +75,17 @@ DEVICE T FN(divide)(T a, T b)
     return FN(scale)(quotient, below / above);
 }
 
+/* Scaled so that the squares stay in range. The math library's hypot takes several times as long. */
+DEVICE R FN(abs)(T z)
+{
+    R re = M(fabs)(z.re), im = M(fabs)(z.im), larger = re > im ? re : im;
+    R down = EITHER(0x1p-90f, 0x1p-700), up = EITHER(0x1p90f, 0x1p700);
+    bool is_large = larger > EITHER(0x1p50f, 0x1p500), is_small = larger < EITHER(0x1p-50f, 0x1p-400);
+    R scale = is_large ? down : is_small ? up : 1, x = re * scale, y = im * scale;
+    R size = M(sqrt)(x * x + y * y) * (is_large ? up : is_small ? down : 1);
+    return isinf(re) ? re : isinf(im) ? im : size;
+}
+
 DEVICE T FN(sign)(T z)
 {
     if (FN(isnan)(z))
