@@ -7,9 +7,9 @@
 #include "backend_cpu/lapack.h"
 #include "backend_cpu/routine.h"
 #include "backend_cpu/run.h"
-#include "backend_cpu/threads.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "base/workers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,10 +7,10 @@
 #include "backend_cpu/fft.h"
 
 #include "backend_cpu/fftw_api.h"
-#include "backend_cpu/threads.h"
 #include "base/compile_threads.h"
 #include "base/error.h"
 #include "base/rounding.h"
+#include "base/workers.h"
 #include "device/fft_plans.h"
 
 #include <dlfcn.h>

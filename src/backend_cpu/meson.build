@@ -15,7 +15,6 @@ core_sources += files(
   'program.c',
   'registers.c',
   'run.c',
-  'threads.c',
   'tiling.c',
 )
 

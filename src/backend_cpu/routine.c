@@ -1,8 +1,8 @@
 /* Compiles the text of the routines that are not cooperative as C, once for each dtype. */
 #include "backend_cpu/routine.h"
 
-#include "backend_cpu/threads.h"
 #include "base/error.h"
+#include "base/workers.h"
 #include "ir/routine.h"
 #include "ir/routine_correlate.h"
 #include "ir/routine_gemm.h"

@@ -1,9 +1,9 @@
 #include "backend_cpu/run.h"
 
 #include "backend_cpu/moves.h"
-#include "backend_cpu/threads.h"
 #include "backend_cpu/tiling.h"
 #include "base/rounding.h"
+#include "base/workers.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -191,6 +191,7 @@ static lz_target describe_target(const lz_opencl_context *cl, const char *extens
     return (lz_target){
         .dialect = LZ_DIALECT_OPENCL,
         .gpu_loops = gpu_loops,
+        .gemm_needs_breadth = gpu_loops,
         .has_float64 = cl->has_float64,
         .has_atomics64 = strstr(extensions, "cl_khr_int64_base_atomics") != NULL,
         .group_size = largest_group < LZ_USUAL_GROUP ? largest_group : LZ_USUAL_GROUP,

@@ -13,4 +13,5 @@ core_sources += files(
   'table.c',
   'text.c',
   'thread_exit.c',
+  'workers.c',
 )

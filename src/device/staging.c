@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/rounding.h"
+#include "base/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,33 @@ void lz_staging_init(lz_staging *staging, const lz_staging_driver *driver, lz_co
 static size_t first_piece(size_t bytes)
 {
     return bytes < LZ_STAGING_BLOCK_BYTES ? bytes : LZ_STAGING_BLOCK_BYTES;
+}
+
+typedef struct copy {
+    char *to;
+    const char *from;
+    size_t bytes, share;
+} copy;
+
+static void copy_share(void *argument, int64_t task, int thread)
+{
+    (void)thread;
+    const copy *c = argument;
+    size_t start = (size_t)task * c->share;
+    memcpy(c->to + start, c->from + start,
+           c->bytes - start < c->share ? c->bytes - start : c->share);
+}
+
+/* One core copies at a fraction of the bus's rate, the more so into fresh pages. A transfer of
+ * `total` bytes is shared among several if it lasts long enough to repay waking them. */
+static void copy_piece(char *to, const char *from, size_t bytes, size_t total)
+{
+    enum { SHARES = 8, LEAST_SHARED_BYTES = 4 * LZ_STAGING_BLOCK_BYTES };
+    copy c = {to, from, bytes, LZ_STAGING_BLOCK_BYTES / SHARES};
+    if (total < LEAST_SHARED_BYTES)
+        memcpy(to, from, bytes);
+    else
+        lz_cpu_parallel_for(lz_divide_up((int64_t)bytes, (int64_t)c.share), copy_share, &c);
 }
 
 static lz_status new_block(lz_staging *staging, lz_staging_block **result)
@@ -94,7 +122,7 @@ static lz_status advance_ring(lz_staging *staging)
 }
 
 static lz_status upload_piece(lz_staging *staging, lz_memory to, size_t offset, const char *from,
-                              size_t bytes)
+                              size_t bytes, size_t total)
 {
     if (!staging->filling || bytes > LZ_STAGING_BLOCK_BYTES - staging->filled) {
         lz_status status = advance_ring(staging);
@@ -104,7 +132,7 @@ static lz_status upload_piece(lz_staging *staging, lz_memory to, size_t offset, 
     }
     char *snapshot = staging->filling->host + staging->filled;
     staging->filled += lz_round_up(bytes, UPLOAD_ALIGNMENT);
-    memcpy(snapshot, from, bytes);
+    copy_piece(snapshot, from, bytes, total);
     const lz_observer *observer = lz_observing();
     if (observer)
         observer->begin_piece(bytes);
@@ -121,7 +149,7 @@ lz_status lz_staging_upload(lz_staging *staging, lz_memory to, size_t offset, co
     for (size_t done = 0; done < bytes && status == LZ_OK; done += LZ_STAGING_BLOCK_BYTES) {
         pthread_mutex_lock(&staging->ring_lock);
         status = upload_piece(staging, to, offset + done, (const char *)from + done,
-                              first_piece(bytes - done));
+                              first_piece(bytes - done), bytes);
         pthread_mutex_unlock(&staging->ring_lock);
     }
     return status;
@@ -165,7 +193,7 @@ static lz_status download_through(lz_staging *staging, lz_staging_block *const b
         if (status == LZ_OK)
             status = wait_for(staging, blocks[turn]);
         if (status == LZ_OK)
-            memcpy(to + done, blocks[turn]->host, piece);
+            copy_piece(to + done, blocks[turn]->host, piece, bytes);
         done = next;
     }
     return status;

@@ -24,6 +24,9 @@ typedef struct lz_target {
     /* Shape loops for many small threads that cooperate. Otherwise each work item takes a
      * contiguous run of elements, and no kernel has a barrier. */
     bool gpu_loops;
+    /* Its matrix library gives each result to one thread, however few the results and long the
+     * sums. */
+    bool gemm_needs_breadth;
     bool has_float64;
     bool has_atomics64;
     int group_size;     /* threads in a work-group: a power of two */

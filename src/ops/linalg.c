@@ -173,11 +173,12 @@ static int64_t terms_of(const product *p)
 }
 
 /* Up to these many terms, a product with a vector costs less as part of a kernel than a library
- * takes to start. A processor's library starts sooner. */
+ * takes to start. A processor's library starts sooner, and one that needs breadth never wins. */
 static bool is_few_terms(const lz_device *device, int64_t terms)
 {
     enum { ON_A_STREAM = 1 << 18, SYNCHRONOUSLY = 1 << 13 };
-    return terms <= (device->info.target.synchronous ? SYNCHRONOUSLY : ON_A_STREAM);
+    return device->info.target.gemm_needs_breadth ||
+           terms <= (device->info.target.synchronous ? SYNCHRONOUSLY : ON_A_STREAM);
 }
 
 static bool fuses(const product *p)
@@ -258,6 +259,43 @@ static bool is_small_dot(const lz_array *a, const lz_array *b)
            is_few_terms(a->device, a->layout->size);
 }
 
+/* How many parts to cut the sums of one pair of matrices into, so that all of a GPU has work. */
+static int64_t parts_of_sums(const product *p)
+{
+    enum { RESULTS_PER_UNIT = 1 << 13, LEAST_PART = 256, LEAST_SPLIT_TERMS = 1 << 20 };
+    const lz_target *target = &p->device->info.target;
+    if (!target->gemm_needs_breadth || p->matrices.rank > 2 || is_trivial(p) || fuses(p) ||
+        lz_register_dtype(p->dtype) != p->dtype || p->dtype == LZ_BOOL ||
+        terms_of(p) < LEAST_SPLIT_TERMS)
+        return 1;
+    return lz_lesser((int64_t)target->compute_units * RESULTS_PER_UNIT / (p->m * p->n),
+                     p->k / LEAST_PART);
+}
+
+/* The matrix as a stack of `parts` views, each with `length` of the summed axis. */
+static lz_array *stack_of_parts(lz_array *x, int axis, int64_t parts, int64_t length)
+{
+    const lz_view *matrix = lz_view_of(x);
+    lz_view stack = {3,
+                     matrix->offset,
+                     {parts, matrix->shape[0], matrix->shape[1]},
+                     {length * matrix->strides[axis], matrix->strides[0], matrix->strides[1]}};
+    stack.shape[1 + axis] = length;
+    return lz_with_view(x, &stack, true);
+}
+
+static lz_array *multiply_in_parts(const product *p, int64_t parts)
+{
+    int64_t length = lz_divide_up(p->k, parts), whole = p->k / length;
+    lz_array *products =
+        lz_matmul(stack_of_parts(p->a, 1, whole, length), stack_of_parts(p->b, 0, whole, length));
+    lz_array *total = lz_sum(products, 1, (int[]){0}, p->dtype, 0);
+    if (whole * length == p->k)
+        return total;
+    return lz_add(total, lz_matmul(lz_slice(p->a, 1, whole * length, LZ_NONE, 1),
+                                   lz_slice(p->b, 0, whole * length, LZ_NONE, 1)));
+}
+
 static lz_array *matmul(lz_array *a, lz_array *b)
 {
     product p;
@@ -267,6 +305,11 @@ static lz_array *matmul(lz_array *a, lz_array *b)
         p.dtype = lz_promote(a->dtype, b->dtype);
     else if (!check_product(&p, a, b))
         return NULL;
+    /* With fewer parts than this, their sum costs what they save. */
+    enum { FEWEST_PARTS = 8 };
+    int64_t parts = is_dot ? 1 : parts_of_sums(&p);
+    if (parts >= FEWEST_PARTS)
+        return multiply_in_parts(&p, parts);
     lz_array *result = is_dot ? lz_sum_of_products(a, b, p.dtype, 0) : multiply(&p, NULL);
     return !result || lz_dtype_of(result) == p.dtype ? result : lz_astype(result, p.dtype);
 }

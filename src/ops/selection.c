@@ -329,6 +329,48 @@ static lz_array *drop_losers(const lz_selection *selection, lz_array *offsets)
     return lz_where(wins, offsets, lz_int(LZ_NO_OFFSET));
 }
 
+/* Whether one vector of positions picks along one axis, and reaches much of it. */
+static bool covers_an_axis(const lz_selection *selection)
+{
+    enum { MOST_SEATS_PER_WRITER = 4 };
+    if (!selection->is_block || selection->picker_count != 1 ||
+        selection->view.rank != selection->axes_before + 1 + selection->axes_after)
+        return false;
+    int64_t writers = selection->view.shape[selection->axes_before];
+    return lz_size(selection->pickers->positions) == writers && writers < INT32_MAX &&
+           selection->pickers->length / MOST_SEATS_PER_WRITER <= writers;
+}
+
+/* Each place along that axis fetches from its last writer, if it has one. That goes through memory
+ * at random twice, where an election and a scatter do four times. */
+static lz_status fetch_from_winners(const lz_selection *selection, lz_array *value)
+{
+    const lz_picker *picker = selection->pickers;
+    lz_device *device = lz_device_of(selection->x);
+    int axis = selection->axes_before;
+    lz_view writers = {.rank = 1, .shape = {selection->view.shape[axis]}};
+    lz_array *seats =
+        lz_map_op(LZ_OP_WRAP_INDEX,
+                  (lz_array *[]){lz_saturated_int64(picker->positions), lz_int(picker->length)}, 2);
+    lz_array *winners = lz_full(device, LZ_INT32, 1, &picker->length, lz_int(-1));
+    lz_array *numbers = lz_as(lz_record_iota(device, 1, writers.shape), LZ_INT32);
+    if (!winners || record_scatter(winners, &writers, seats, LZ_OP_MAXIMUM, numbers) != LZ_OK)
+        return lz_failure();
+
+    lz_view source = *lz_view_of(value), target = selection->view;
+    lz_array *is_vacant = lz_less(winners, lz_int(0)), *nowhere = lz_int(LZ_NO_OFFSET);
+    lz_array *from = lz_multiply(lz_as(winners, LZ_INT64), lz_int(source.strides[axis]));
+    lz_array *to = lz_multiply(lz_record_iota(device, 1, &picker->length), lz_int(picker->stride));
+    from = lz_with_trailing_axes(lz_where(is_vacant, nowhere, from), selection->axes_after);
+    to = lz_with_trailing_axes(lz_where(is_vacant, nowhere, to), selection->axes_after);
+    source.shape[axis] = target.shape[axis] = picker->length;
+    source.strides[axis] = 0;
+    if (!picker->is_in_range)
+        to = checked(selection, lz_min(seats, LZ_ALL_AXES, NULL, 0), to, true);
+    return record_scatter(selection->x, &target, to, LZ_OP_COPY,
+                          lz_gather_offsets(value, &source, from));
+}
+
 /* The elements, once `op` has combined them with `value` in its wider dtype. That takes a table as
  * long as the storage, of which only the selected elements are ever touched. */
 static lz_array *combine_widely(const lz_selection *selection, lz_array *offsets, int op,
@@ -368,7 +410,10 @@ lz_status lz_scatter(const lz_selection *selection, int op, lz_array *value)
         lz_status status;
         if (is_in_range(selection) && assign_on_host(selection, offsets, value, &status))
             return status;
-        if (may_conflict(selection, find_distinct_axes(selection), value))
+        bool conflicts = may_conflict(selection, find_distinct_axes(selection), value);
+        if (conflicts && covers_an_axis(selection))
+            return fetch_from_winners(selection, value);
+        if (conflicts)
             winners = drop_losers(selection, offsets);
     }
     if (offsets && lz_dtype_of(value) != lz_dtype_of(selection->x)) {

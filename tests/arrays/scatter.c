@@ -282,3 +282,18 @@ SWEEP_TEST(every_op_of_an_update)
     assert_ok(lz_index_update(x, ITEMS(LZ_BY(INTEGERS(2, 2))), LZ_OP_MINIMUM, FLOATS(NAN, 0)));
     assert_values(x, VALUES(1, 2, NAN));
 }
+
+DEVICE_TEST(writers_that_cover_an_axis_leave_the_rest_and_report_a_bad_index)
+{
+    lz_array *x = lz_flip(counting_array(LZ_FLOAT32, SHAPE(2, 4, 2)), AXES(1));
+    lz_array *value = lz_negative(counting_array(LZ_FLOAT32, SHAPE(4, 2)));
+    lz_array *rows = computed(INTEGERS(3, 1, -1, 1));
+    assert_ok(lz_index_assign(x, ITEMS(LZ_WHOLE, LZ_BY(rows)), value));
+    assert_values(x, VALUES(6, 7, -6, -7, 2, 3, -4, -5, 14, 15, -6, -7, 10, 11, -4, -5));
+
+    skip_if_small_work_is_on_host();
+    lz_array *line = FLOATS(1, 2, 3);
+    assert_ok(lz_index_assign(line, ITEMS(LZ_BY(computed(INTEGERS(0, 3, 0)))), FLOATS(7, 8, 9)));
+    assert_failed(lz_read(line, (float[3]){0}, sizeof(float[3])), LZ_ERROR_INDEX, "out of range");
+    assert_values(line, VALUES(9, 2, 3));
+}

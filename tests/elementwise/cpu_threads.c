@@ -1,5 +1,5 @@
 /* The threads of the "cpu" device. */
-#include "backend_cpu/threads.h"
+#include "base/workers.h"
 #include "support/harness.h"
 
 #include <stdatomic.h>

@@ -224,3 +224,15 @@ DEVICE_TEST(float32_keeps_all_its_bits_without_fast_math)
     lz_array *a = lz_full(device, LZ_FLOAT32, SHAPE(side, side), lz_float(1 + 0x1p-20));
     assert_same(lz_matmul(a, lz_eye(device, LZ_FLOAT32, side, side, 0)), a);
 }
+
+/* OpenCL's library would leave most of a GPU idle, so there the sums are cut into parts. */
+DEVICE_TEST(few_long_sums_take_no_copy)
+{
+    skip_if_simulated();
+    lz_array *tall = floats(SHAPE(5003, 16));
+    check_matmul(lz_matrix_transpose(tall), tall);
+    assert_counted("gemm_packs", 0);
+    ck_assert_int_le(counted("gemms"), 2);
+    check_matmul(floats(SHAPE(700, 600)), floats(SHAPE(600)));
+    assert_counted("gemms", !(on_backend("opencl") && lz_device_is_gpu(device)));
+}

@@ -1,6 +1,6 @@
-/* The worker threads of the "cpu" device. */
-#ifndef LZ_BACKEND_CPU_THREADS_H
-#define LZ_BACKEND_CPU_THREADS_H
+/* The worker threads of the "cpu" device, which also copy for large transfers. */
+#ifndef LZ_BASE_WORKERS_H
+#define LZ_BASE_WORKERS_H
 
 #include <stdint.h>
 
@@ -8,7 +8,7 @@
  * the first loop that needs them does, in a forked child too. */
 void lz_cpu_set_threads(int64_t count);
 
-/* At least 1. */
+/* At least 1. Until it has been set, it follows the option "threads". */
 int lz_cpu_threads(void);
 
 /* `thread` is below lz_cpu_threads(), and no two tasks that run at one time have the same. */

@@ -1,6 +1,7 @@
-#include "backend_cpu/threads.h"
+#include "base/workers.h"
 
 #include "base/cores.h"
+#include "base/options.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -41,7 +42,7 @@ typedef struct pool {
     }
 
 static pool workers = NEW_POOL;
-static atomic_int thread_count = 1;
+static atomic_int thread_count;
 static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
 static bool survives_fork;
 
@@ -54,6 +55,8 @@ void lz_cpu_set_threads(int64_t count)
 
 int lz_cpu_threads(void)
 {
+    if (thread_count == 0)
+        lz_cpu_set_threads(lz_option_number(LZ_OPTION_THREADS));
     return thread_count;
 }
 
@@ -151,7 +154,7 @@ static void drain(void)
 void lz_cpu_parallel_for(int64_t count, lz_cpu_task *run, void *argument)
 {
     loop work = {run, argument, count, 0};
-    bool shared = count > 1 && thread_count > 1 && post(&work);
+    bool shared = count > 1 && lz_cpu_threads() > 1 && post(&work);
     take_tasks(&work, 0);
     if (shared)
         drain();
