@@ -233,6 +233,6 @@ DEVICE_TEST(few_long_sums_take_no_copy)
     check_matmul(lz_matrix_transpose(tall), tall);
     assert_counted("gemm_packs", 0);
     ck_assert_int_le(counted("gemms"), 2);
-    check_matmul(floats(SHAPE(700, 600)), floats(SHAPE(600)));
+    check_matmul(floats(SHAPE(700, 600)), floats(SHAPE(600, 1)));
     assert_counted("gemms", !(on_backend("opencl") && lz_device_is_gpu(device)));
 }
