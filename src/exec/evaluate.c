@@ -4,16 +4,20 @@
 #include "base/hooks.h"
 #include "exec/faults.h"
 #include "exec/pressure/pressure.h"
+#include "exec/run.h"
 
 enum {
     /* Uploading this much takes longer than weighing all the pending work does. */
     TIDY_UPLOAD_BYTES = 1 << 20,
 };
 
+/* Nothing can be spilled behind steps that the driver refuses, so that refusal is the cause. */
 static lz_status fail_full(lz_device *device)
 {
     lz_device_lock(device);
-    lz_status status = lz_fail_device_memory(device);
+    lz_status status = lz_executor_of(device)->backlog ? lz_device_ready(device) : LZ_OK;
+    if (status == LZ_OK || status == LZ_ERROR_MEMORY)
+        status = lz_fail_device_memory(device);
     lz_device_unlock(device);
     return status;
 }

@@ -70,6 +70,17 @@ FRESH_DEVICE_TEST(a_fault_outlives_a_failure_to_fetch_it)
 
 /* ---- CUDA, on the stand-in ---- */
 
+FRESH_HOST_TEST(each_upload_and_launch_of_the_interpreter_fails_in_turn)
+{
+    start_stand_in_device();
+    assert_ok(lz_set_option("compile", "never"));
+    const backend_call calls[] = {CALL_UPLOAD, CALL_LAUNCH};
+    for (int i = 0; i < 2 * COUNT_OF(calls); i++) {
+        ordeal settings = {backend_faults(calls[i / 2]), .lasting = i % 2, .no_values = true};
+        ck_assert_int_gt(run_ordeal(settings), 0);
+    }
+}
+
 FRESH_HOST_TEST(errors_of_cuda_reach_the_caller_by_name_and_a_retry_succeeds)
 {
     static const struct {
