@@ -111,6 +111,56 @@ static const char *call_on_one_number(lz_emitter *e, const lz_instruction *instr
                      lz_op_expression(e->source, instruction->op, dtype, dtype, &vector));
 }
 
+static lz_dtype operand_dtype(const lz_emitter *e, const lz_instruction *instruction)
+{
+    return lz_at(e, instruction->operands[instruction->op == LZ_OP_WHERE])->dtype;
+}
+
+/* An unrolled loop may use a math function a hundred times, and a copy of it for each would take
+ * seconds to compile. */
+static bool is_worth_a_call(const lz_emitter *e, const lz_instruction *instruction)
+{
+    /* About 0.2 s of compiling, in the op's cost for each word of its dtype. */
+    enum { MOST_INLINED = 800 };
+    lz_dtype dtype = operand_dtype(e, instruction);
+    int cost = lz_ops[instruction->op].cost * (lz_dtypes[dtype].register_size / (int)sizeof(float));
+    int division = lz_ops[LZ_OP_DIVIDE].cost;
+    if (!e->target->gpu_loops || e->form->fast_math || lz_ops[instruction->op].cost < division ||
+        cost <= division)
+        return false;
+    int uses = 0;
+    for (const lz_instruction *other = lz_at(e, 0); other < lz_at(e, e->form->instruction_count);
+         other++)
+        uses += other->kind == LZ_DO_OP && other->op == instruction->op &&
+                other->dtype == instruction->dtype && operand_dtype(e, other) == dtype;
+    return uses > 1 && uses * e->form->width * cost > MOST_INLINED;
+}
+
+static const char *call_of(lz_emitter *e, const lz_instruction *instruction,
+                           const char *const operands[])
+{
+    static const char *const names[LZ_MAX_ARITY] = {"a", "b", "c"};
+    lz_source *source = e->source;
+    lz_dtype dtype = operand_dtype(e, instruction);
+    const char *name =
+        lz_format(source, "call_%s_%s", lz_ops[instruction->op].name, lz_dtypes[dtype].suffix);
+    const char *parameters = "", *arguments = "";
+    for (int k = 0; k < LZ_MAX_ARITY && k < instruction->arity; k++) {
+        const char *comma = k > 0 ? ", " : "";
+        const char *type = lz_register_type(source, lz_at(e, instruction->operands[k])->dtype);
+        parameters = lz_format(source, "%s%s%s %s", parameters, comma, type, names[k]);
+        arguments = lz_format(source, "%s%s%s", arguments, comma, operands[k]);
+    }
+    if (lz_first_use(source, name)) {
+        const char *type = lz_register_type(source, instruction->dtype);
+        const char *value =
+            lz_op_expression(source, instruction->op, instruction->dtype, dtype, names);
+        lz_text_print(&source->helpers, "%s %s %s(%s)\n{\n    return %s;\n}\n",
+                      lz_not_inlined(source), type, name, parameters, value);
+    }
+    return lz_format(source, "%s(%s)", name, arguments);
+}
+
 static const char *value_of(lz_emitter *e, const lz_instruction *instruction,
                             const char *const operands[], const char *guard)
 {
@@ -122,13 +172,13 @@ static const char *value_of(lz_emitter *e, const lz_instruction *instruction,
     case LZ_DO_GATHER:
         return load(e, instruction->dtype, displaced_element(e, instruction, operands[0]),
                     has_offset(e, guard, operands[0]));
-    default: {
+    default:
         if (lz_calls_vector_function(e, instruction))
             return call_on_one_number(e, instruction, operands[0]);
-        int typed = instruction->operands[instruction->op == LZ_OP_WHERE];
+        if (is_worth_a_call(e, instruction))
+            return call_of(e, instruction, operands);
         return lz_op_expression(e->source, instruction->op, instruction->dtype,
-                                e->kernel->instructions[typed].dtype, operands);
-    }
+                                operand_dtype(e, instruction), operands);
     }
 }
 

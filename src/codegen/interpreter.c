@@ -63,7 +63,7 @@ static const char *map_statement(lz_source *source, lz_typed_op typed, const cha
     lz_signature signature = {{typed.operand}};
     lz_op_signature(typed.op, typed.operand, &signature);
     const char *operands[LZ_MAX_ARITY] = {0};
-    for (int k = 0; k < lz_ops[typed.op].arity; k++)
+    for (int k = 0; k < LZ_MAX_ARITY && k < lz_ops[typed.op].arity; k++)
         operands[k] = element_of(source, names[k], signature.operands[k], word);
     return assignment(source, typed, word, operands);
 }
@@ -222,9 +222,7 @@ void lz_generate_interpreter(lz_source *source, const lz_kernel *kernel, const l
     lz_define_skipped(source);
     lz_define_positions(source, &kernel->form);
     lz_define_routine_words(source, target);
-    lz_line(source, "#define CALLED %s",
-            source->dialect == LZ_DIALECT_CUDA ? "static __device__ __noinline__"
-                                               : "static __attribute__((noinline))");
+    lz_line(source, "#define CALLED %s", lz_not_inlined(source));
     lz_line(source, "#define HAS_FLOAT64 %d", target->has_float64);
     lz_line(source, "#define PLANES %d", lz_interpreter_planes(target));
     lz_line(source, "#define BUFFERS %d\n", kernel->form.buffer_count - 1);

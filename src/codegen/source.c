@@ -89,6 +89,12 @@ void lz_open_kernel(lz_source *source)
         lz_line(source, "AWAIT_EARLIER_KERNELS();");
 }
 
+const char *lz_not_inlined(const lz_source *source)
+{
+    return source->dialect == LZ_DIALECT_CUDA ? "static __device__ __noinline__"
+                                              : "static __attribute__((noinline))";
+}
+
 bool lz_first_use(lz_source *source, const char *name)
 {
     for (const lz_string *string = source->defined; string; string = string->next)

@@ -44,4 +44,7 @@ bool lz_first_use(lz_source *source, const char *name);
 /* The whole text, to be released with free; NULL if memory ran out. It frees all else. */
 char *lz_source_finish(lz_source *source, int group_size);
 
+/* What stands in place of DEVICE, before a function that is to have only one copy. */
+const char *lz_not_inlined(const lz_source *source);
+
 #endif

@@ -95,6 +95,9 @@ static int choose_width(const lz_target *target, const lz_draft *draft)
 {
     if (target->interprets || draft->sequential || (!target->gpu_loops && !draft->reduced))
         return 1;
+    if (draft->instruction_count > LZ_SHARED_POINT_INSTRUCTIONS &&
+        product(draft, 0, draft->rank) == 1)
+        return 1;
     int largest = 0;
     for (int i = 0; i < draft->instruction_count; i++) {
         const lz_instruction *instruction = &draft->instructions[i];

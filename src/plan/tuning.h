@@ -64,6 +64,9 @@ enum {
     LZ_VECTOR_BYTES = 16,
     /* Instructions times lanes. A larger kernel is bound by arithmetic, and slow to compile. */
     LZ_UNROLLED_INSTRUCTIONS = 1024,
+    /* A kernel of one point is that of longer arrays too, up to this size. A larger one is a loop
+     * over numbers, which no array shares, and compiles in half the time with no vectors. */
+    LZ_SHARED_POINT_INSTRUCTIONS = 64,
     /* Threads side by side that read one cache line of floats. */
     LZ_COALESCED_THREADS = 32,
     /* The least that memory gives. */

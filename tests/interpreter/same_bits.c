@@ -2,6 +2,7 @@
 #include "interpreter/common.h"
 
 #include "elementwise/numbers.h"
+#include "profiler/common.h"
 
 #include <math.h>
 
@@ -91,6 +92,26 @@ DEVICE_TEST(interpreted_complex_ops_give_the_same_bits)
 DEVICE_TEST(interpreted_casts_give_the_same_bits)
 {
     compare_dtypes(every_cast, LZ_BOOL, LZ_COMPLEX128);
+}
+
+/* So many uses of a function share one copy of it. */
+static int repeated_functions(lz_array *const *inputs, int uses, lz_array **results)
+{
+    lz_array *x = inputs[0];
+    for (int i = 0; i < uses; i++)
+        x = lz_atan2(lz_tanh(x), inputs[1]);
+    results[0] = x;
+    char *text = explanation_of(1, &x, LZ_EXPLAIN_TEXT);
+    assert_holds(text, "= call_tanh_f32(");
+    return 1;
+}
+
+DEVICE_TEST(a_function_that_a_kernel_calls_gives_the_same_bits)
+{
+    skip_without_interpreter();
+    lz_array *inputs[] = {stored(vector_of(LZ_FLOAT32, VALUES(0.1, -2, 30, 1e-3, 0.7))),
+                          stored(vector_of(LZ_FLOAT32, VALUES(0.3, 0.5, 0.9, 1, -0.2)))};
+    assert_same_bits(repeated_functions, inputs, 20);
 }
 
 /* ---- Sums ---- */
