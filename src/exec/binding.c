@@ -15,6 +15,7 @@ typedef struct binder {
     lz_cached_plan *cached;
     lz_compiled **missing;
     int64_t mode;
+    int64_t planned_loss;
     bool out_of_memory;
 } binder;
 
@@ -115,7 +116,8 @@ static void bind_step(binder *b, int index)
         want(b, kernel, LZ_REQUIRED);
         return;
     }
-    bool is_long = lz_outlasts_compile(b->device, b->cached->bindings[index].bytecode);
+    bool is_long =
+        lz_outlasts_compile(b->device, b->cached->bindings[index].bytecode, &b->planned_loss);
     if ((is_long && !candidate->failed) || !use_interpreter(b, index, candidate->failed))
         want(b, kernel, LZ_IF_IT_COMPILES);
 }

@@ -2,9 +2,12 @@
 
 #include "base/options.h"
 
+#include <time.h>
+
 enum {
-    /* The interpreter's pace, in nanoseconds. */
+    /* The interpreter's pace in nanoseconds, and what it loses to a kernel on a full device. */
     INSTRUCTION_TIME = 200,
+    INSTRUCTION_LOSS = 400,
     /* Sending a step's code takes about this long, and so does a launch. */
     LAUNCH_TIME = 5000,
     COMPILE_TIME = 100000000,
@@ -22,19 +25,30 @@ bool lz_is_brief(const lz_bytecode *bytecode)
            LAUNCH_TIME / INSTRUCTION_TIME / bytecode->band_work;
 }
 
-/* A compiled kernel takes about half of the interpreter's time. */
-static int64_t time_lost(const lz_device *device, const lz_bytecode *bytecode)
+/* A step that leaves part of the device idle loses no more than its launch. */
+static int64_t device_time_lost(const lz_device *device, const lz_bytecode *bytecode)
 {
-    int64_t waves =
-        lz_divide_up(lz_coded_step_of(bytecode)->bands,
-                     (int64_t)device->info.target.compute_units * LZ_INTERPRETER_GROUPS);
-    double time = (double)waves * (double)bytecode->band_work * INSTRUCTION_TIME / 2;
-    return LAUNCH_TIME + (time < COMPILE_TIME ? (int64_t)time : COMPILE_TIME);
+    int64_t bands = lz_coded_step_of(bytecode)->bands, units = device->info.target.compute_units;
+    double waves = bands > units ? (double)lz_divide_up(bands, units * LZ_INTERPRETER_GROUPS) : 0;
+    double time = waves * (double)bytecode->band_work * INSTRUCTION_LOSS;
+    return time < COMPILE_TIME ? (int64_t)time : COMPILE_TIME;
 }
 
-bool lz_outlasts_compile(const lz_device *device, const lz_bytecode *bytecode)
+static int64_t now(void)
 {
-    return time_lost(device, bytecode) > COMPILE_TIME;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return ((int64_t)time.tv_sec * 1000000000) + time.tv_nsec;
+}
+
+/* The host does not wait for the device. A loop that never reads would queue hundreds of slow steps
+ * before their kernel came, so it stops once the device has enough to do meanwhile. */
+bool lz_outlasts_compile(const lz_device *device, const lz_bytecode *bytecode, int64_t *planned)
+{
+    int64_t lost = device_time_lost(device, bytecode);
+    *planned += lost;
+    return lost > 0 &&
+           *planned + lz_larger(lz_executor_of(device)->behind_until - now(), 0) >= COMPILE_TIME;
 }
 
 void lz_note_interpreted(lz_device *device, const lz_step *step, const lz_bytecode *bytecode)
@@ -44,10 +58,13 @@ void lz_note_interpreted(lz_device *device, const lz_step *step, const lz_byteco
                                   : NULL;
     if (!candidate)
         return;
-    int64_t run = lz_executor_of(device)->runs;
+    lz_executor *executor = lz_executor_of(device);
+    int64_t run = executor->runs, lost = device_time_lost(device, bytecode);
+    if (lost > 0)
+        executor->behind_until = lz_larger(executor->behind_until, now()) + lost;
     if (candidate->lost_nanoseconds == 0)
         candidate->first_run = run;
-    candidate->lost_nanoseconds += time_lost(device, bytecode);
+    candidate->lost_nanoseconds += LAUNCH_TIME + lost;
     if (run != candidate->first_run && candidate->lost_nanoseconds >= EARNING_TIME)
         lz_program_request(device, candidate, step->kernel, candidate->lost_nanoseconds);
 }

@@ -8,8 +8,9 @@
 /* Whether one work-group runs the whole step in about the time that a launch takes. */
 bool lz_is_brief(const lz_bytecode *bytecode);
 
-/* Whether waiting for its kernel costs less than interpreting it once. */
-bool lz_outlasts_compile(const lz_device *device, const lz_bytecode *bytecode);
+/* Whether waiting for its kernel costs less than interpreting it. `planned` starts as 0 for each
+ * plan, and adds up what its steps would lose. */
+bool lz_outlasts_compile(const lz_device *device, const lz_bytecode *bytecode, int64_t *planned);
 
 /* Follows each run of an interpreted step. */
 void lz_note_interpreted(lz_device *device, const lz_step *step, const lz_bytecode *bytecode);

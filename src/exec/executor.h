@@ -81,7 +81,10 @@ typedef struct lz_executor {
     struct lz_run *backlog; /* see run.h */
     lz_faults faults;
 
-    int64_t runs; /* of plans */
+    /* The state of earning.c: runs of plans, and when the device will have made up for the time
+     * that its queued steps lose by being interpreted. */
+    int64_t runs, behind_until;
+
     lz_plan_cache plans;
     lz_replay_cache replays;
     lz_kernel_cache kernels;

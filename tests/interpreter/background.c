@@ -77,6 +77,24 @@ FRESH_HOST_TEST(a_loop_goes_on_while_its_kernel_compiles_and_then_uses_it)
     assert_counted("compiles", 0);
 }
 
+/* One evaluation queues them all at once, so no compile in the background could be in time. */
+FRESH_HOST_TEST(steps_that_would_keep_the_device_longer_than_a_compile_wait_for_their_kernel)
+{
+    enum { STEPS = 100 };
+    start_in_background();
+    lz_array *x = stored_full(1 << 16, 1), *maxima[STEPS];
+    for (int i = 0; i < STEPS; i++) {
+        lz_array *rows = lz_broadcast_to(x, SHAPE(20000 + i, 1 << 16));
+        maxima[i] = lz_max(lz_exp(rows), AXES(1), 0);
+    }
+    mark_counters();
+    assert_ok(lz_eval(1, maxima));
+    assert_counted("interpreted", 1);
+    assert_ok(lz_eval(STEPS, maxima));
+    assert_counted("launches", STEPS);
+    assert_counted("interpreted", 1);
+}
+
 static void run_products(int times)
 {
     lz_array *matrix = lz_reshape(ones, SHAPE(4, 4));
