@@ -1,8 +1,7 @@
-/* Translates a kernel's instructions into stages, gives their values locations, and lays out the
- * step. */
+/* Translates a kernel's instructions into the stages of a step. */
 #include "codegen/bytecode.h"
 
-#include "codegen/fused.h"
+#include "codegen/translator.h"
 #include "ir/op_table.h"
 #include "ir/routine.h"
 
@@ -34,89 +33,40 @@ lz_kernel *lz_describe_interpreter(const lz_target *target, unsigned parts)
     return copy;
 }
 
-/* ---- The translation ---- */
+/* ---- Instructions ---- */
 
-/* Values are numbered as they are made. A scalar's number is -1 - its slot. */
-enum { NO_VALUE = INT32_MIN };
-
-/* One that is made along a row has a cell for each that is taken at a time; one of the row itself
- * has just one. Each kind has its own registers. */
-typedef enum level { ALONG_ROW, OF_ROW, LEVELS } level;
-
-typedef struct value {
-    level level;
-    int made_at, last_used; /* places among the instructions */
-    int place;              /* its register */
-} value;
-
-typedef struct instruction {
-    lz_coded_instruction coded;
-    int result, operands[LZ_MAX_ARITY];
-} instruction;
-
-typedef struct reduction {
-    lz_coded_reduction coded;
-    int identity, total, part, result;
-} reduction;
-
-typedef struct translator {
-    lz_emitter e; /* which prints nothing, but is asked about the kernel's loops */
-    const lz_geometry *geometry;
-    const int *memories;
-    lz_coded_step step;
-    lz_bytecode places;
-
-    int *value_of; /* for each of the kernel's instructions */
-    value *values;
-    instruction *instructions;
-    reduction *reductions;
-    lz_coded_stage *stages;
-    int value_count, instruction_count, reduction_count;
-    level level;   /* of the stage that is being made */
-    int next_fold; /* among the reductions */
-
-    int registers[LEVELS];
-    int cells;   /* at a time */
-    int scratch; /* planes that come first, for what is moved; 0 if all fits */
-} translator;
-
-static int elements_in_cell(const translator *t)
+static int new_value(lz_translator *t, lz_value_level kind)
 {
-    return lz_words_of(LZ_COMPLEX128) >> t->step.word_bits;
-}
-
-static int new_value(translator *t, level kind)
-{
-    t->values[t->value_count] = (value){kind, t->instruction_count, t->instruction_count};
+    t->values[t->value_count] = (lz_step_value){kind, t->instruction_count, t->instruction_count};
     return t->value_count++;
 }
 
-static int use(translator *t, int number)
+static int use(lz_translator *t, int number)
 {
     if (number >= 0)
         t->values[number].last_used = t->instruction_count;
     return number;
 }
 
-static int emit(translator *t, lz_coded_instruction coded, const int *operands, int arity)
+static int emit(lz_translator *t, lz_coded_instruction coded, const int *operands, int arity)
 {
-    instruction *next = &t->instructions[t->instruction_count];
-    *next = (instruction){coded,
-                          coded.code < LZ_CODE_STORE ? new_value(t, t->level) : NO_VALUE,
-                          {NO_VALUE, NO_VALUE, NO_VALUE}};
+    lz_step_code *next = &t->instructions[t->instruction_count];
+    *next = (lz_step_code){coded,
+                           coded.code < LZ_CODE_STORE ? new_value(t, t->level) : LZ_NO_VALUE,
+                           {LZ_NO_VALUE, LZ_NO_VALUE, LZ_NO_VALUE}};
     for (int k = 0; k < arity; k++)
         next->operands[k] = use(t, operands[k]);
     t->instruction_count++;
     return next->result;
 }
 
-static uint16_t function_for(translator *t, lz_typed_op typed)
+static uint16_t function_for(lz_translator *t, lz_typed_op typed)
 {
-    t->places.parts |= lz_parts_for(typed);
+    t->parts |= lz_parts_for(typed);
     return (uint16_t)lz_opcode(typed);
 }
 
-static int apply(translator *t, lz_typed_op typed, const int *operands)
+static int apply(lz_translator *t, lz_typed_op typed, const int *operands)
 {
     return emit(t,
                 (lz_coded_instruction){.code = LZ_CODE_APPLY, .function = function_for(t, typed)},
@@ -124,7 +74,7 @@ static int apply(translator *t, lz_typed_op typed, const int *operands)
 }
 
 /* A 16-bit float takes float32's function, and then a cast rounds it. */
-static int emit_op(translator *t, lz_typed_op typed, const int *operands)
+static int emit_op(lz_translator *t, lz_typed_op typed, const int *operands)
 {
     if (typed.op == LZ_OP_CAST || typed.op == LZ_OP_BITCAST)
         return typed.operand == typed.result ? operands[0] : apply(t, typed, operands);
@@ -135,31 +85,32 @@ static int emit_op(translator *t, lz_typed_op typed, const int *operands)
                        : result;
 }
 
-static int bitcast(translator *t, int operand, lz_dtype from, lz_dtype to)
+static int bitcast(lz_translator *t, int operand, lz_dtype from, lz_dtype to)
 {
     return emit_op(t, (lz_typed_op){LZ_OP_BITCAST, from, to}, (int[LZ_MAX_ARITY]){operand});
 }
 
-static lz_coded_instruction with_access(const translator *t, int code, lz_dtype dtype, int access)
+static lz_coded_instruction with_access(const lz_translator *t, int code, lz_dtype dtype,
+                                        int access)
 {
     return (lz_coded_instruction){.code = code,
                                   .function = lz_dtypes[dtype].size +
                                               (lz_is_complex(dtype) ? LZ_IN_HALVES : 0),
-                                  .c = t->places.first_access + (access * t->places.access_cells)};
+                                  .c = t->first_access + (access * t->access_cells)};
 }
 
-static int emit_read(translator *t, const lz_instruction *given, const int *operands)
+static int emit_read(lz_translator *t, const lz_instruction *given, const int *operands)
 {
     bool gathers = given->kind == LZ_DO_GATHER;
     lz_dtype dtype = given->dtype;
     int bits = emit(t, with_access(t, gathers ? LZ_CODE_GATHER : LZ_CODE_LOAD, dtype, given->slot),
-                    (int[]){NO_VALUE, operands[0]}, gathers ? 2 : 0);
+                    (int[]){LZ_NO_VALUE, operands[0]}, gathers ? 2 : 0);
     if (dtype == LZ_BOOL || lz_is_half(dtype))
         return bitcast(t, bits, dtype == LZ_BOOL ? LZ_UINT8 : LZ_UINT16, dtype);
     return bits;
 }
 
-static void emit_write(translator *t, const lz_instruction *given, int *operands)
+static void emit_write(lz_translator *t, const lz_instruction *given, int *operands)
 {
     lz_dtype dtype = given->dtype;
     lz_coded_instruction coded = with_access(
@@ -167,7 +118,7 @@ static void emit_write(translator *t, const lz_instruction *given, int *operands
     if (given->kind == LZ_DO_SCATTER && given->op != LZ_OP_COPY) {
         coded.code = LZ_CODE_UPDATE;
         coded.c |= (unsigned)function_for(t, (lz_typed_op){given->op, dtype, dtype}) << 16;
-        t->places.parts |= LZ_WITH_ATOMICS;
+        t->parts |= LZ_WITH_ATOMICS;
     } else if (lz_is_half(dtype)) {
         operands[0] = bitcast(t, operands[0], dtype, LZ_UINT16);
     }
@@ -175,32 +126,32 @@ static void emit_write(translator *t, const lz_instruction *given, int *operands
 }
 
 /* Its values last for the whole stage, so they are made before any of that. */
-static void add_reduction(translator *t, int index, int64_t turns)
+static void add_reduction(lz_translator *t, int index, int64_t turns)
 {
     const lz_instruction *given = lz_at(&t->e, index);
     lz_typed_op typed = {given->op, given->dtype, given->dtype};
     bool compensated = lz_is_compensated(&t->e, index);
-    reduction *r = &t->reductions[t->reduction_count++];
+    lz_step_fold *r = &t->reductions[t->reduction_count++];
     r->coded = (lz_coded_reduction){function_for(t, typed),
                                     compensated ? lz_dtypes[given->dtype].register_size : 0};
     r->identity = use(t, t->value_of[given->operands[1]]);
-    r->total = new_value(t, OF_ROW);
-    r->result = turns > 1 ? new_value(t, OF_ROW) : r->total;
-    r->part =
-        compensated && t->e.form->width > elements_in_cell(t) ? new_value(t, OF_ROW) : NO_VALUE;
+    r->total = new_value(t, LZ_OF_ROW);
+    r->result = turns > 1 ? new_value(t, LZ_OF_ROW) : r->total;
+    r->part = compensated && t->e.form->width > lz_elements_in_cell(t) ? new_value(t, LZ_OF_ROW)
+                                                                       : LZ_NO_VALUE;
 }
 
 /* Its c is the number of its reduction, until that has a cell. */
-static int emit_fold(translator *t, const int *operands)
+static int emit_fold(lz_translator *t, const int *operands)
 {
-    const reduction *r = &t->reductions[t->next_fold];
+    const lz_step_fold *r = &t->reductions[t->next_fold];
     emit(t,
          (lz_coded_instruction){.c = t->next_fold++, LZ_CODE_FOLD, .function = r->coded.function},
          operands, 1);
     return r->result;
 }
 
-static int value_for(translator *t, int index)
+static int value_for(lz_translator *t, int index)
 {
     const lz_instruction *given = lz_at(&t->e, index);
     int operands[LZ_MAX_ARITY] = {0};
@@ -225,18 +176,18 @@ static int value_for(translator *t, int index)
         return emit_fold(t, operands);
     default:
         emit_write(t, given, operands);
-        return NO_VALUE;
+        return LZ_NO_VALUE;
     }
 }
 
-static void translate(translator *t, int index)
+static void translate(lz_translator *t, int index)
 {
     t->value_of[index] = value_for(t, index);
 }
 
 /* ---- Stages ---- */
 
-static lz_coded_stage *begin_stage(translator *t, lz_coded_stage walk, level kind)
+static lz_coded_stage *begin_stage(lz_translator *t, lz_coded_stage walk, lz_value_level kind)
 {
     lz_coded_stage *stage = &t->stages[t->step.stage_count];
     *stage = walk;
@@ -247,7 +198,7 @@ static lz_coded_stage *begin_stage(translator *t, lz_coded_stage walk, level kin
 }
 
 /* A stage is repeated, so it keeps to its end what it uses of the first `lasting` values. */
-static void end_stage(translator *t, lz_coded_stage *stage, int lasting)
+static void end_stage(lz_translator *t, lz_coded_stage *stage, int lasting)
 {
     stage->instruction_count = t->instruction_count - stage->instructions;
     stage->reduction_count = t->reduction_count - stage->reductions;
@@ -257,7 +208,7 @@ static void end_stage(translator *t, lz_coded_stage *stage, int lasting)
             t->values[i].last_used = t->instruction_count;
 }
 
-static int64_t product(const translator *t, int from, int to)
+static int64_t product(const lz_translator *t, int from, int to)
 {
     int64_t size = 1;
     for (int d = from; d < to; d++)
@@ -267,11 +218,11 @@ static int64_t product(const translator *t, int from, int to)
 
 /* With no order to keep, a chunk is a cell. Each run of a row that the lanes take at a time is a
  * share, which is known only once the values have their registers. */
-static lz_coded_stage walk_of_map(translator *t)
+static lz_coded_stage walk_of_map(lz_translator *t)
 {
     /* Enough to fill a large device several times over; with fewer, more threads are better. */
     enum { MANY_POINTS = 1 << 21, TILE_LANES = 8 };
-    int64_t length = t->geometry->extents[t->e.last], width = elements_in_cell(t);
+    int64_t length = t->geometry->extents[t->e.last], width = lz_elements_in_cell(t);
     t->step.rows = product(t, 0, t->e.last);
     int64_t cells = t->step.rows * length >= MANY_POINTS ? LZ_MOST_CELLS_AT_A_TIME : 1;
     int most = (int)lz_lesser(t->e.form->tiled ? TILE_LANES : INT32_MAX, t->e.target->group_size);
@@ -289,18 +240,9 @@ static lz_coded_stage walk_of_map(translator *t)
                             .cells = cells};
 }
 
-static void share_map(translator *t, lz_coded_stage *stage)
-{
-    /* A thread of a large step takes about this many cells, to spread the cost of finding them. */
-    enum { CELLS_IN_SHARE = 8 };
-    int64_t cells = stage->cells > 1 ? lz_round_up(CELLS_IN_SHARE, t->cells) : 1;
-    stage->share_step = stage->share_chunks = lz_lesser(cells * stage->stride, stage->chunks);
-    t->step.shares = lz_divide_up(stage->chunks, stage->share_step);
-}
-
 /* The instruction after which a write can run: once it has its operands, and nothing is left to
  * read its memory. A join would otherwise hold all that it loads until its stores. */
-static int earliest_place(const translator *t, const int *last_read, int index)
+static int earliest_place(const lz_translator *t, const int *last_read, int index)
 {
     const lz_instruction *write = lz_at(&t->e, index);
     int memory = t->memories[t->e.kernel->accesses[write->slot].buffer];
@@ -312,7 +254,7 @@ static int earliest_place(const translator *t, const int *last_read, int index)
 }
 
 /* `scratch` has a zero for each instruction and each buffer. */
-static void translate_map(translator *t, int *scratch)
+static void translate_map(lz_translator *t, int *scratch)
 {
     int count = t->e.form->instruction_count;
     /* For each instruction, the write that is moved to just after it, or 0. */
@@ -327,7 +269,7 @@ static void translate_map(translator *t, int *scratch)
         follower[i] = follower[place];
         follower[place] = i;
     }
-    lz_coded_stage *stage = begin_stage(t, walk_of_map(t), ALONG_ROW);
+    lz_coded_stage *stage = begin_stage(t, walk_of_map(t), LZ_ALONG_ROW);
     for (int i = 0; i < count; i++) {
         if (lz_writes(lz_at(&t->e, i)) && !t->e.form->sequential)
             continue;
@@ -339,7 +281,7 @@ static void translate_map(translator *t, int *scratch)
 }
 
 /* The chunks that reduce.c gives each lane. */
-static lz_coded_stage walk_of_pass(translator *t)
+static lz_coded_stage walk_of_pass(lz_translator *t)
 {
     const lz_kernel_form *form = t->e.form;
     int64_t lanes = (int64_t)1 << t->geometry->lane_bits;
@@ -364,14 +306,14 @@ static lz_coded_stage walk_of_pass(translator *t)
                             .width = form->width,
                             .spacing = spaced ? line_chunks : 1,
                             .pitch = spaced ? 1 : form->width,
-                            .cells = t->step.lines > 1 && form->width <= elements_in_cell(t)
+                            .cells = t->step.lines > 1 && form->width <= lz_elements_in_cell(t)
                                          ? 1
                                          : LZ_MOST_CELLS_AT_A_TIME};
 }
 
-static void translate_pass(translator *t, lz_coded_stage walk, const uint8_t *roles)
+static void translate_pass(lz_translator *t, lz_coded_stage walk, const uint8_t *roles)
 {
-    lz_coded_stage *stage = begin_stage(t, walk, ALONG_ROW);
+    lz_coded_stage *stage = begin_stage(t, walk, LZ_ALONG_ROW);
     for (int i = 0; i < t->e.form->instruction_count; i++)
         if (roles[i] && lz_at(&t->e, i)->kind == LZ_DO_REDUCE)
             add_reduction(t, i, walk.turns);
@@ -384,7 +326,7 @@ static void translate_pass(translator *t, lz_coded_stage walk, const uint8_t *ro
 
 /* Each lane has a row's values in every element. Those after the last pass are only stored, which
  * the first lane does. */
-static void translate_row(translator *t, int phase, bool last)
+static void translate_row(lz_translator *t, int phase, bool last)
 {
     lz_coded_stage *stage = begin_stage(t,
                                         (lz_coded_stage){.turns = 1,
@@ -393,9 +335,9 @@ static void translate_row(translator *t, int phase, bool last)
                                                          .share_chunks = 1,
                                                          .lane_step = last,
                                                          .stride = 1,
-                                                         .width = last ? 1 : elements_in_cell(t),
+                                                         .width = last ? 1 : lz_elements_in_cell(t),
                                                          .cells = 1},
-                                        OF_ROW);
+                                        LZ_OF_ROW);
     int lasting = t->value_count;
     for (int i = 0; i < t->e.form->instruction_count; i++) {
         const lz_instruction *given = lz_at(&t->e, i);
@@ -407,7 +349,7 @@ static void translate_row(translator *t, int phase, bool last)
 }
 
 /* `roles` has a row of zeros for each pass. */
-static void translate_reduction(translator *t, uint8_t *roles, int passes)
+static void translate_reduction(lz_translator *t, uint8_t *roles, int passes)
 {
     lz_coded_stage walk = walk_of_pass(t);
     for (int pass = 0; pass < passes; pass++) {
@@ -418,196 +360,6 @@ static void translate_reduction(translator *t, uint8_t *roles, int passes)
     translate_row(t, passes, true);
 }
 
-/* ---- Locations ---- */
-
-/* Each value takes the lowest register of its level that is free. False if they cannot all fit. */
-static bool assign_registers(translator *t)
-{
-    int planes = lz_interpreter_planes(t->e.target);
-    t->registers[ALONG_ROW] = 1; /* for the lanes to exchange their totals in */
-    int busy_until[LEVELS][LZ_STACK_CELLS] = {0};
-    for (value *v = t->values; v < t->values + t->value_count; v++) {
-        while (v->place < LZ_STACK_CELLS && busy_until[v->level][v->place] > v->made_at)
-            v->place++;
-        if (v->place == LZ_STACK_CELLS)
-            return false;
-        busy_until[v->level][v->place] = v->last_used;
-        t->registers[v->level] = (int)lz_larger(t->registers[v->level], v->place + 1);
-    }
-    t->cells = (int)lz_lesser((planes - t->registers[OF_ROW]) / t->registers[ALONG_ROW],
-                              LZ_MOST_CELLS_AT_A_TIME);
-    if (t->cells < 1 || t->e.form->scalar_count > LZ_SHARED_SCALARS) {
-        t->cells = 1;
-        t->scratch = LZ_MAX_ARITY;
-    }
-    return planes >= t->scratch &&
-           t->scratch + (t->registers[ALONG_ROW] * t->cells) + t->registers[OF_ROW] <=
-               planes + LZ_STACK_CELLS;
-}
-
-static unsigned plane_location(const translator *t, int plane)
-{
-    return (unsigned)(plane * t->e.target->group_size) | LZ_FOR_EACH_THREAD;
-}
-
-static unsigned location_of(const translator *t, int number)
-{
-    int planes = lz_interpreter_planes(t->e.target);
-    if (number == NO_VALUE)
-        return plane_location(t, 0);
-    if (number < 0) {
-        int slot = -1 - number;
-        return slot < LZ_SHARED_SCALARS ? (unsigned)((planes * t->e.target->group_size) + slot)
-                                        : (unsigned)(t->step.scalars + slot) | LZ_IN_STEP;
-    }
-    const value *v = &t->values[number];
-    int plane = t->scratch + (v->level == OF_ROW ? (t->registers[ALONG_ROW] * t->cells) + v->place
-                                                 : v->place * t->cells);
-    if (plane >= planes)
-        return (unsigned)(plane - planes) | LZ_ON_STACK;
-    return plane_location(t, plane) | (v->level == OF_ROW ? 0 : LZ_FOR_EACH_CELL);
-}
-
-/* ---- Laying it out ---- */
-
-_Static_assert(sizeof(lz_coded_instruction) == LZ_CELL_BYTES &&
-                   sizeof(lz_coded_reduction) % LZ_CELL_BYTES == 0,
-               "each is named by its cell");
-
-static int cells_for(size_t bytes)
-{
-    return (int)lz_divide_up((int64_t)bytes, LZ_CELL_BYTES);
-}
-
-/* All that the instructions refer to comes before them. */
-static void place_data(translator *t)
-{
-    enum { FEWEST_AXES = 3 };
-    const lz_kernel_form *form = t->e.form;
-    t->step.rank = t->e.last + 1 - form->split;
-    size_t axes = (size_t)lz_larger(t->step.rank, FEWEST_AXES) * sizeof(long);
-    t->places.first_access = cells_for(sizeof(lz_coded_step) + axes);
-    t->places.access_cells = cells_for(sizeof(lz_coded_access) + axes);
-    t->step.scalars =
-        t->places.first_access + ((form->access_count + form->checks) * t->places.access_cells);
-    t->step.scalar_count = form->scalar_count;
-    t->step.stages = t->step.scalars + form->scalar_count;
-}
-
-static void write_axes(const translator *t, long *to, const int64_t *from)
-{
-    for (int d = 0; d < t->step.rank; d++)
-        to[d] = from[t->e.last - d];
-}
-
-static void write_data(const translator *t, lz_bytecode *bytecode)
-{
-    lz_coded_step *step = memcpy(bytecode->cells, &t->step, sizeof *step);
-    write_axes(t, (long *)(step + 1), t->geometry->extents);
-    for (int i = 0; i < t->e.form->access_count; i++) {
-        const lz_map *map = &t->geometry->maps[i];
-        lz_coded_access *access = lz_coded_access_at(bytecode, bytecode->cells, i);
-        access->offset = map->offset;
-        access->share_stride = t->e.form->split ? map->strides[0] : 0;
-        write_axes(t, (long *)(access + 1), map->strides);
-    }
-}
-
-static void append(translator *t, lz_code_cell *cells, lz_coded_instruction coded)
-{
-    memcpy(&cells[t->step.cells++], &coded, sizeof coded);
-}
-
-static void append_move(translator *t, lz_code_cell *cells, unsigned from, unsigned to)
-{
-    append(t, cells, (lz_coded_instruction){from, to, .code = LZ_CODE_MOVE});
-}
-
-/* What is not in shared memory passes through the scratch planes. */
-static void write_instruction(translator *t, lz_code_cell *cells, const instruction *next)
-{
-    lz_coded_instruction coded = next->coded;
-    unsigned *operands[] = {&coded.a, &coded.b, &coded.c};
-    for (int k = 0; k < LZ_MAX_ARITY - (coded.code != LZ_CODE_APPLY); k++) {
-        *operands[k] = location_of(t, next->operands[k]);
-        if (*operands[k] >= LZ_ON_STACK) {
-            append_move(t, cells, *operands[k], plane_location(t, k));
-            *operands[k] = plane_location(t, k);
-        }
-    }
-    unsigned result = location_of(t, next->result);
-    if (result < LZ_ON_STACK)
-        coded.result = (result & LZ_CELL_NUMBER) / (unsigned)t->e.target->group_size;
-    append(t, cells, coded);
-    if (result >= LZ_ON_STACK)
-        append_move(t, cells, plane_location(t, 0), result);
-}
-
-static void write_stage(translator *t, lz_code_cell *cells, lz_coded_stage *stage)
-{
-    int64_t first_reduction = stage->reductions, first = stage->instructions;
-    int reduction_cells = cells_for(sizeof(lz_coded_reduction));
-    stage->reductions = t->step.cells;
-    for (int i = 0; i < stage->reduction_count; i++, t->step.cells += reduction_cells) {
-        reduction *r = &t->reductions[first_reduction + i];
-        r->coded.identity = location_of(t, r->identity);
-        r->coded.total = location_of(t, r->total);
-        r->coded.part = location_of(t, r->part);
-        r->coded.result = location_of(t, r->result);
-        memcpy(&cells[t->step.cells], &r->coded, sizeof r->coded);
-    }
-    stage->instructions = t->step.cells;
-    for (int i = 0; i < stage->instruction_count; i++) {
-        instruction *next = &t->instructions[first + i];
-        if (next->coded.code == LZ_CODE_FOLD)
-            next->coded.c =
-                stage->reductions + ((next->coded.c - first_reduction) * reduction_cells);
-        write_instruction(t, cells, next);
-    }
-    stage->instruction_count = t->step.cells - stage->instructions;
-    stage->cells = lz_lesser(stage->cells, t->cells);
-}
-
-/* Combining a row's lanes takes about as long as this many instructions; finding the row, half. */
-enum { COMBINE_WORK = 6 };
-
-static int64_t work_of(const translator *t, const lz_coded_stage *stage)
-{
-    int64_t cells = lz_divide_up(stage->share_chunks, stage->stride) *
-                    lz_divide_up(stage->width, elements_in_cell(t));
-    return stage->turns * ((lz_divide_up(cells, stage->cells) * stage->instruction_count) +
-                           (stage->reduction_count * COMBINE_WORK));
-}
-
-static bool lay_out(translator *t, lz_bytecode **bytecode)
-{
-    lz_coded_step *step = &t->step;
-    if (!assign_registers(t))
-        return true;
-    if (t->e.form->inner_rank == 0)
-        share_map(t, t->stages);
-    step->bands =
-        lz_divide_up(step->shares * step->rows, t->e.target->group_size >> step->lane_bits);
-    step->cells = step->stages + cells_for((size_t)step->stage_count * sizeof *t->stages);
-    int64_t most = step->cells +
-                   cells_for((size_t)t->reduction_count * sizeof(lz_coded_reduction)) +
-                   ((int64_t)t->instruction_count * (t->scratch ? LZ_MAX_ARITY + 2 : 1));
-    if (most > LZ_MOST_CODE_CELLS)
-        return true;
-    lz_bytecode *made = *bytecode = calloc(1, sizeof *made + ((size_t)most * LZ_CELL_BYTES));
-    if (!made)
-        return false;
-    *made = t->places;
-    made->band_work = COMBINE_WORK / 2;
-    for (lz_coded_stage *stage = t->stages; stage < t->stages + step->stage_count; stage++) {
-        write_stage(t, made->cells, stage);
-        made->band_work += work_of(t, stage);
-    }
-    memcpy(&made->cells[step->stages], t->stages, (size_t)step->stage_count * sizeof *t->stages);
-    write_data(t, made);
-    return true;
-}
-
 bool lz_translate(const lz_kernel *kernel, const lz_geometry *geometry, const int *memories,
                   const lz_target *target, lz_bytecode **bytecode)
 {
@@ -616,16 +368,16 @@ bool lz_translate(const lz_kernel *kernel, const lz_geometry *geometry, const in
     if (form->routine || form->fast_math ||
         (!target->addressable && form->buffer_count >= interpreter_buffers(target)))
         return true;
-    translator t = {{NULL, target, kernel, form, form->outer_rank + form->inner_rank - 1},
-                    geometry,
-                    memories,
-                    .step.lines = 1,
-                    .places.parts = form->wide ? LZ_WITH_WIDE_POSITIONS : 0};
+    lz_translator t = {{NULL, target, kernel, form, form->outer_rank + form->inner_rank - 1},
+                       geometry,
+                       memories,
+                       .step.lines = 1,
+                       .parts = form->wide ? LZ_WITH_WIDE_POSITIONS : 0};
     size_t count = form->instruction_count, passes = (size_t)lz_kernel_passes(kernel);
     for (size_t i = 0; i < count; i++)
         t.step.word_bits =
             lz_larger(t.step.word_bits, lz_words_of(kernel->instructions[i].dtype) / 2);
-    place_data(&t);
+    lz_place_step_data(&t);
 
     /* In each pass an instruction becomes at most two, and a reduction makes four values. */
     size_t most = 4 * count * (passes + 1), stages = (2 * passes) + 1;
@@ -634,15 +386,15 @@ bool lz_translate(const lz_kernel *kernel, const lz_geometry *geometry, const in
                              (((2 * count) + form->buffer_count) * sizeof(int)) + (passes * count));
     if (!t.stages)
         return false;
-    t.values = (value *)(t.stages + stages);
-    t.instructions = (instruction *)(t.values + most);
-    t.reductions = (reduction *)(t.instructions + most);
+    t.values = (lz_step_value *)(t.stages + stages);
+    t.instructions = (lz_step_code *)(t.values + most);
+    t.reductions = (lz_step_fold *)(t.instructions + most);
     t.value_of = (int *)(t.reductions + count);
     if (passes > 0)
         translate_reduction(&t, (uint8_t *)(t.value_of + count), (int)passes);
     else
         translate_map(&t, t.value_of + count);
-    bool made = lay_out(&t, bytecode);
+    bool made = lz_lay_out_step(&t, bytecode);
     free(t.stages);
     return made;
 }

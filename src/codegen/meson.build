@@ -21,6 +21,7 @@ core_sources += embed_text.process(
 
 core_sources += files(
   'bytecode.c',
+  'bytecode_layout.c',
   'chunk.c',
   'codegen.c',
   'instruction.c',

@@ -35,7 +35,10 @@ static bool want(lz_device *device, lz_compiled **list, const lz_kernel *kernel)
     lz_compiled *compiled = lz_program_find(device, kernel);
     if (compiled)
         compiled->references--;
-    return compiled || lz_program_want(list, kernel, LZ_REQUIRED);
+    /* The report's own check may have begun the usual interpreter. */
+    const lz_candidate *candidate = lz_candidate_find(device, kernel);
+    return compiled || (candidate && candidate->building) ||
+           lz_program_want(list, kernel, LZ_REQUIRED);
 }
 
 /* The task on an array that has no memory, and is long enough to need every routine. */

@@ -91,23 +91,24 @@ DEVICE void store(uint format, const Address *at, uint live, Value a)
     }
 }
 
-/* Full cells whose elements fill their room, which is what a large step is made of. `apart` and
+/* Elements that fill their room, which is what a large step is made of. `apart` and
  * `next` are the bytes from one element to the next, and from one cell to the next. All loads are
  * under way before any is waited for. */
-DEVICE void move_whole_cells(bool loads, LOCAL Value *cell, uint stride, Address at, long apart,
-                             long next, const Place *place)
+DEVICE void move_cells(bool loads, LOCAL Value *cell, uint stride, Address at, long apart,
+                       long next, const Place *place)
 {
     const bool single = place->word_bits == 0;
-    const bool vectors = apart == (single ? 4 : 8) && (((size_t)at | next) & 15) == 0;
+    const bool vectors = place->full && apart == (single ? 4 : 8) && (((size_t)at | next) & 15) == 0;
     if (!loads) {
         EACH_CELL {
             const Value a = read_shared(cell + k * stride);
+            const uint live = place->live >> 4 * k;
             if (vectors) {
                 *(GLOBAL uint4 *)at = a.bits;
             } else if (single) {
-                EACH(1) *(GLOBAL uint *)(at + w * apart) = a.u32[w];
+                EACH_LIVE(1) *(GLOBAL uint *)(at + w * apart) = a.u32[w];
             } else {
-                EACH(2) *(GLOBAL ulong *)(at + w / 2 * apart) = a.u64[w / 2];
+                EACH_LIVE(2) *(GLOBAL ulong *)(at + w / 2 * apart) = a.u64[w / 2];
             }
             at += next;
         }
@@ -118,13 +119,16 @@ DEVICE void move_whole_cells(bool loads, LOCAL Value *cell, uint stride, Address
     if (vectors) {
         EACH_LOADED r[k].bits = *(GLOBAL const uint4 *)(at + k * next);
         EACH_LOADED cell[k * GROUP_SIZE].bits = r[k].bits;
-    } else if (single) {
-        EACH_LOADED EACH(1) r[k].u32[w] = *(GLOBAL const uint *)(at + k * next + w * apart);
-        EACH_LOADED cell[k * GROUP_SIZE].bits = r[k].bits;
-    } else {
-        EACH_LOADED EACH(2) r[k].u64[w / 2] = *(GLOBAL const ulong *)(at + k * next + w / 2 * apart);
-        EACH_LOADED cell[k * GROUP_SIZE].bits = r[k].bits;
+        return;
     }
+#define EACH_IN_ROW(words) EACH_LOADED EACH(words) if (place->live >> (4 * k + w) & 1)
+    EACH_LOADED r[k] = zero();
+    if (single) {
+        EACH_IN_ROW(1) r[k].u32[w] = *(GLOBAL const uint *)(at + k * next + w * apart);
+    } else {
+        EACH_IN_ROW(2) r[k].u64[w / 2] = *(GLOBAL const ulong *)(at + k * next + w / 2 * apart);
+    }
+    EACH_LOADED cell[k * GROUP_SIZE].bits = r[k].bits;
 }
 
 /* Any access, for one cell. A step with offsets or indices has int64 among its dtypes, so a cell
@@ -175,10 +179,10 @@ DEVICE void run_access(Machine m, lz_coded_instruction i, const Place *place)
     LOCAL Value *a = shared_cell(m, i.a);
     const int size = i.function;
     const bool loads = i.code == LZ_CODE_LOAD;
-    if ((loads || i.code == LZ_CODE_STORE) && place->full && size == 4 << place->word_bits) {
-        move_whole_cells(loads, loads ? result : a, cell_stride(i.a),
-                         memory + (long)(position)first * size, (long)(position)apart * size,
-                         (long)(position)next * size, place);
+    if ((loads || i.code == LZ_CODE_STORE) && size == 4 << place->word_bits) {
+        move_cells(loads, loads ? result : a, cell_stride(i.a),
+                   memory + (long)(position)first * size, (long)(position)apart * size,
+                   (long)(position)next * size, place);
         return;
     }
     EACH_CELL {
