@@ -36,6 +36,7 @@ DEVICE_TEST(element_updates_share_a_round_trip_though_the_old_value_has_a_reader
 
 DEVICE_TEST(element_updates_of_a_large_array_pay_for_its_mirror)
 {
+    skip_if_simulated_and_interpreted();
     /* A read and a write each pay for a wait, and on "cpu" a move copies nothing. */
     check_updates(1 << 18, on_backend("cpu") ? 2 : 9);
 }

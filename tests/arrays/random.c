@@ -212,6 +212,7 @@ static void check_normal(lz_dtype dtype, int64_t count)
 
 DEVICE_TEST(normal_floats_have_the_right_moments_and_tails)
 {
+    skip_if_simulated_and_interpreted();
     check_normal(LZ_FLOAT32, many());
     check_normal(LZ_FLOAT16, 1000);
     if (lz_device_supports(device, LZ_FLOAT64))

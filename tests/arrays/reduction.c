@@ -346,6 +346,7 @@ DEVICE_TEST(long_rows_are_centred_in_one_launch)
 
 DEVICE_TEST(a_position_that_was_used_no_longer_holds_its_input)
 {
+    skip_if_simulated_and_interpreted();
     enum { LINES = 4, LENGTH = 1 << 12 };
     for (int is_direct = 0; is_direct < 2; is_direct++) {
         lz_scope_begin();

@@ -129,9 +129,9 @@ FRESH_DEVICE_TEST(clblast_has_compiled_before_a_product_takes_the_lock)
         skip_test("it needs CLBlast and a GPU");
     device->rows->run = count_late_compiles;
     lz_array *one = counting_array(LZ_FLOAT32, SHAPE(2, 2));
-    lz_array *two = counting_array(LZ_FLOAT32, SHAPE(2, 1, 2));
+    lz_array *two = counting_array(LZ_FLOAT32, SHAPE(2, 2, 2));
     assert_values(lz_matmul(one, one), VALUES(2, 3, 6, 11));
-    assert_values(lz_matmul(two, lz_matrix_transpose(two)), VALUES(1, 13));
+    assert_values(lz_matmul(two, lz_matrix_transpose(two)), VALUES(1, 3, 3, 13, 41, 59, 59, 85));
     assert_counted("gemms", 2);
     ck_assert_int_eq(lz_as_opencl(device->context)->compiled_routines, 3);
     ck_assert_int_eq(late_compiles, 0);

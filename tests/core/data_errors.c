@@ -76,6 +76,7 @@ DEVICE_TEST(a_bad_value_spoils_what_it_is_written_to_until_that_is_replaced)
 
 DEVICE_TEST(the_value_from_before_a_bad_write_stays_readable)
 {
+    skip_if_simulated_and_interpreted();
     skip_if_small_work_is_on_host();
     lz_array *x = stored_full(LARGE, 1), *before = lz_copy(x);
     assert_ok(lz_assign(lz_slice(x, 0, 0, 2, 1), take_computed(three(), 3)));

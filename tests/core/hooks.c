@@ -60,6 +60,7 @@ DEVICE_TEST(waits_go_through_the_blocking_hook_and_warm_launches_do_not)
 
 FRESH_DEVICE_TEST(compiles_and_long_work_on_cpu_go_through_the_blocking_hook)
 {
+    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     install_hooks();
     stored_full(on_backend("cpu") ? LARGE : 8, 1);

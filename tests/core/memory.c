@@ -115,6 +115,7 @@ DEVICE_TEST(a_reader_of_a_passing_version_keeps_one_copy_and_not_its_history)
 
 DEVICE_TEST(a_passing_version_with_a_short_history_is_not_copied)
 {
+    skip_if_simulated_and_interpreted();
     lz_array *x = lz_zeros(device, LZ_FLOAT32, SHAPE(LARGE)), *reader = shift_with_reader(x, 3, 1);
     mark_counters();
     stored(x);
@@ -124,6 +125,7 @@ DEVICE_TEST(a_passing_version_with_a_short_history_is_not_copied)
 
 DEVICE_TEST(trimming_history_stores_the_arrays_whose_inputs_outweigh_them)
 {
+    skip_if_simulated_and_interpreted();
     ck_assert_int_eq(lz_trim_history(0), 0);
     lz_zeros(device, LZ_FLOAT32, SHAPE(8LL * LARGE));
     lz_scope_begin();

@@ -87,6 +87,7 @@ DEVICE_TEST(a_retained_handle_outlives_its_scope)
 
 DEVICE_TEST(a_loop_releases_its_state_early_among_many_handles)
 {
+    skip_if_simulated_and_interpreted();
     lz_scope_begin();
     lz_array *x = new_array(0), *one = lz_float(1);
     for (int step = 0; step < 200; step++) {

@@ -74,6 +74,7 @@ static void check_bitcast(lz_array *source, lz_array *result)
 
 DEVICE_TEST(every_cast_rounds_once_and_saturates)
 {
+    skip_if_simulated_and_interpreted();
     FOR_EACH_DEVICE_DTYPE(from)
     {
         const number *values = sources(from);

@@ -60,6 +60,7 @@ DEVICE_TEST(the_json_has_what_the_summary_has)
 
 DEVICE_TEST(the_report_has_the_parts_the_device_and_the_rows)
 {
+    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     const char *report = text_of(profile_of_steps("step", 3), LZ_PROFILE_REPORT);
     const char *const parts[] = {"\nBound by ",

@@ -71,6 +71,7 @@ static void join_workers(const pthread_t threads[THREADS])
 
 DEVICE_TEST(threads_share_the_wall_time_and_have_a_track_each)
 {
+    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     skip_if_simulated();
     lz_array *x = stored_ones(1000);

@@ -113,7 +113,8 @@ static usage run_flat(loop *run, void (*step)(loop *, int))
     for (int i = 0; i < 4; i++)
         quarters[i] = run_steps(run, step, i * quarter, quarter);
     collect(run);
-    ck_assert_int_le(new_kernels(), MOST_KERNELS);
+    if (strcmp(lz_option("compile"), "wait") == 0)
+        ck_assert_int_le(new_kernels(), MOST_KERNELS);
     if (simulated())
         return quarters[3];
 

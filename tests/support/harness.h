@@ -50,6 +50,9 @@ _Noreturn void skip_test(const char *reason);
 /* Tests of the runtime's own logic gain nothing from the simulator, which is slow at their size. */
 void skip_if_simulated(void);
 
+/* The simulator takes ten times as long over the interpreter as over a compiled kernel. */
+void skip_if_simulated_and_interpreted(void);
+
 void skip_unless_thorough(void);
 
 /* Device tests run once with each value of "small_work", which is "device" unless the runner is

@@ -195,6 +195,9 @@ static void choose_oclgrind(void)
     /* Its optimiser makes instructions that its interpreter lacks. */
     setenv("OCLGRIND_BUILD_OPTIONS", "-O0", 1);
     setenv("LAZULITE_OPENCL_LOOPS", "gpu", 1);
+    /* Every thread of the interpreter's group costs time, however small the step. */
+    if (strcmp(settings.compile, "wait") != 0)
+        setenv("OCLGRIND_MAX_WGSIZE", "32", 0);
 }
 
 /* Tests start from the default options, whatever the user has set. */

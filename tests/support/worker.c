@@ -50,6 +50,12 @@ void skip_if_simulated(void)
         skip_test("too large for the simulator");
 }
 
+void skip_if_simulated_and_interpreted(void)
+{
+    if (strcmp(settings.compile, "wait") != 0)
+        skip_if_simulated();
+}
+
 void skip_unless_thorough(void)
 {
     if (!thorough())

@@ -11,6 +11,8 @@ import lazulite as lz
 os.environ["SCIPY_ARRAY_API"] = "1"  # read when SciPy is imported
 # The tests' arrays are small, and are to reach the device.
 lz.set_options(small_work=os.environ.setdefault("LAZULITE_SMALL_WORK", "device"))
+# They test the compiled kernels, and count them.
+lz.set_options(compile=os.environ.setdefault("LAZULITE_COMPILE", "wait"))
 
 pytest.register_assert_rewrite("support")
 

@@ -5,6 +5,8 @@ require "open3"
 
 # The tests' arrays are small, and are to reach the device.
 ENV["LAZULITE_SMALL_WORK"] ||= "device"
+# They test the compiled kernels, and count them.
+ENV["LAZULITE_COMPILE"] ||= "wait"
 require "lazulite"
 
 # Ends a run with the line that scripts/test adds up.

@@ -18,6 +18,17 @@ class SettingsTest < LazuliteTest
     assert_equal before, Lazulite.options
   end
 
+  def test_the_way_to_compile_changes_no_bit
+    x = Lazulite::SFloat.new(5000).seq
+    Lazulite.eval(x)
+    totals = %i[wait never].map do |way|
+      Lazulite.with_options(compile: way) { Lazulite::NMath.sin(x).sum }
+    end
+
+    assert_equal(*totals)
+    assert_includes Lazulite.stats, :interpreted
+  end
+
   def test_fast_math_is_fixed_when_an_operation_is_recorded
     array = stored(SFloat.new(37).seq / 37)
     stored(NMath.exp(array))
