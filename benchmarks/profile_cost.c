@@ -59,6 +59,7 @@ static void measure(const workload *work, lz_device *device)
 int main(int argc, char **argv)
 {
     setenv("LAZULITE_SMALL_WORK", "device", 0);
+    setenv("LAZULITE_COMPILE", "wait", 0);
     for (int i = 1; i < argc; i++) {
         if (!find_workload(argv[i])) {
             fprintf(stderr, "there is no workload \"%s\"\n", argv[i]);

@@ -124,6 +124,8 @@ static bool compare_on(lz_device *device)
 /* A device that fails does not keep the others from running. */
 int main(void)
 {
+    /* These few steps would be over before their kernels had been compiled in the background. */
+    lz_set_option("compile", "wait");
     bool shown = false, all_right = true;
     for (int i = 0; i < lz_device_count(); i++) {
         lz_device *device = lz_device_at(i);

@@ -99,7 +99,7 @@ int main(void)
         wrong += !(fabsf(variance[i] * precision[i] - 1) < 0.05f);
     printf("%s: %.0f%% of proposals accepted, %d of %d variances within 5%%\n",
            lz_device_name(device), 100 * accepted / DRAWS, DIMENSIONS - wrong, DIMENSIONS);
-    printf("%.1f launches a transition, %d kernels in all\n",
+    printf("%.1f launches a transition, %d kernels compiled or loaded\n",
            (double)lz_stat("launches") / (BURN_IN + DRAWS),
            (int)(lz_stat("compiles") + lz_stat("disk_hits")));
     return wrong == 0 ? 0 : 1;

@@ -1,10 +1,12 @@
 """The libraries under test, behind one interface. Each is imported when it is made."""
 
+import contextlib
 import functools
 import importlib
 import math
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from types import SimpleNamespace
 from typing import Any
 
@@ -31,6 +33,10 @@ class Library:
 
     def prepare(self, step: Step) -> Step:
         return functools.partial(step, self.xp)
+
+    def as_installed(self) -> AbstractContextManager[object]:
+        """For a first call: without the settings that make later steps steady."""
+        return contextlib.nullcontext()
 
     def upload(self, host: Array) -> Array:
         return host
@@ -77,9 +83,16 @@ class Lazulite(Library):
 
     def __init__(self, device: str, **options: bool | str) -> None:
         super().__init__(device)
-        self.lib.set_options(device=device, **options)
+        self.lib.set_options(device=device, compile="wait", **options)
         found = self.lib.default_device()
         self.is_gpu, self.hardware = found.is_gpu, found.description
+        if self.compiles and self.is_gpu:
+            with self.lib.options(compile="never"):  # a machine compiles the interpreter once
+                self.wait((self.lib.arange(1e6),))
+
+    def as_installed(self) -> AbstractContextManager[object]:
+        options: AbstractContextManager[object] = self.lib.options(compile="background")
+        return options
 
     def prepare(self, step: Step) -> Step:
         xp, evaluate = self.xp, self.lib.eval

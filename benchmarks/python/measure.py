@@ -119,7 +119,8 @@ class Bench:
     def first_call(self, case: Case) -> Figures:
         """Also compiles whatever the later steps and the check will need."""
         arrays, step = self.inputs(case), self.step(case)
-        taken = seconds(lambda: self.library.wait(step(*arrays)))
+        with self.library.as_installed():
+            taken = seconds(lambda: self.library.wait(step(*arrays)))
         for result in checked_results(case.work, step, arrays):
             self.library.download(sample(result))
         return {"first_ms": taken * 1e3}

@@ -13,6 +13,7 @@ STEPS = Integer(ARGV.fetch(0, 500))
 MEGABYTES = ARGV.size > 1 ? ARGV.drop(1).map { |text| Integer(text) } : [4, 32, 64, 256]
 ROUNDS = 3
 MODEL = Struct.new(:state).new
+Lazulite.set_option(:compile, "wait") # so that every step has its compiled kernel
 
 def step(state, place, by_hand)
   values = [state, state * 0.9]

@@ -8,6 +8,9 @@ COUNTERS = %i[launches gemms gemm_packs device_copies uploads downloads compiles
 STEPS = 60
 EPOCHS = 5
 
+# These few steps would be over before their kernels had been compiled in the background.
+Lazulite.set_option(:compile, "wait")
+
 def epoch_seconds(network, digits)
   start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
   digits.each_batch { |images, labels| network.train(images, labels) }
