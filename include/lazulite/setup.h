@@ -8,8 +8,10 @@ LZ_BEGIN_DECLS
 
 /* A report for people to read: the devices and libraries found, their versions, why any is missing,
  * the cache's place and size, and the options. It starts every device and runs a small kernel
- * there. What is wrong goes into the text and leaves no error. `ready`, unless NULL, is set to
- * whether the default device works. Free the text with lz_free. */
+ * there. If the default device is a GPU, it also compiles into the cache the kernels that do not
+ * depend on the program, which takes seconds the first time. What is wrong goes into the text and
+ * leaves no error. `ready`, unless NULL, is set to whether the default device works. Free the text
+ * with lz_free. */
 LZ_API char *lz_setup_report(bool *ready);
 
 /* How many compiled kernels the "cache_dir" folder holds, and their bytes. Either may be NULL. A
