@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "exec/disk_cache.h"
 #include "exec/plan_cache.h"
+#include "ir/routine.h"
 
 /* The slowest to compile come first. */
 static const unsigned usual_parts[] = {LZ_WITH_RARE_FUNCTIONS, LZ_WITH_COMPLEX,
@@ -14,11 +15,17 @@ typedef struct task {
     lz_node_kind kind;
     int op;
     lz_dtype operand, result;
+    bool is_long; /* enough for the radix sort */
 } task;
 
 static const task usual_tasks[] = {
     {LZ_NODE_SORT, 0, LZ_UINT32, LZ_INT64},
     {LZ_NODE_SORT, 0, LZ_UINT64, LZ_INT64},
+    {LZ_NODE_SORT, 0, LZ_UINT32, LZ_INT64, true},
+    {LZ_NODE_SORT, 0, LZ_UINT64, LZ_INT64, true},
+    {LZ_NODE_SORT, LZ_SORT_VALUES, LZ_INT64, LZ_INT64, true},
+    {LZ_NODE_SORT, LZ_SORT_VALUES, LZ_FLOAT32, LZ_FLOAT32, true},
+    {LZ_NODE_SORT, LZ_SORT_VALUES, LZ_FLOAT64, LZ_FLOAT64, true},
     {LZ_NODE_SCAN, LZ_OP_ADD, LZ_BOOL, LZ_INT32},
     {LZ_NODE_SCAN, LZ_OP_ADD, LZ_BOOL, LZ_INT64},
     {LZ_NODE_SCAN, LZ_OP_ADD, LZ_INT32, LZ_INT64},
@@ -41,10 +48,19 @@ static bool want(lz_device *device, lz_compiled **list, const lz_kernel *kernel)
            lz_program_want(list, kernel, LZ_REQUIRED);
 }
 
-/* The task on an array that has no memory, and is long enough to need every routine. */
+/* Either takes several tiles, and so every routine of its kind. */
+enum { LENGTH = 1 << 16, LONG_LENGTH = 1 << 24 };
+
+static bool applies(const lz_target *target, const task *t)
+{
+    return (target->has_float64 || t->operand != LZ_FLOAT64) &&
+           (!t->is_long || lz_sorts_by_radix(target, t->operand, LONG_LENGTH));
+}
+
+/* The task on an array that has no memory. */
 static lz_node *record(lz_graph *graph, const task *t)
 {
-    const int64_t line[] = {1, 1 << 16, 1};
+    const int64_t line[] = {1, t->is_long ? LONG_LENGTH : LENGTH, 1};
     bool scans = t->kind == LZ_NODE_SCAN;
     lz_layout *layout = lz_layout_dense(graph, scans ? 3 : 1, line + !scans);
     lz_node *x = layout ? lz_node_new(graph, LZ_NODE_STORED, t->operand, layout) : NULL;
@@ -90,7 +106,7 @@ lz_status lz_compile_ahead(lz_device *device)
         free(kernel);
     }
     for (size_t i = 0; wanted && i < sizeof usual_tasks / sizeof *usual_tasks; i++)
-        if (target->has_float64 || usual_tasks[i].operand != LZ_FLOAT64)
+        if (applies(target, &usual_tasks[i]))
             wanted = want_routines(device, &list, &usual_tasks[i]);
     lz_device_unlock(device);
     if (wanted)

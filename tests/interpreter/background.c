@@ -198,6 +198,8 @@ FRESH_HOST_TEST(after_compiling_ahead_a_program_waits_for_nothing)
     lz_array *x = stored_full(LARGE, 1);
     lz_array *sorted = stored(lz_sort(x, 0, 0));
     stored(lz_searchsorted(sorted, lz_cumulative_sum(x, 0, LZ_AUTO, 0), 0));
+    stored(lz_sort(stored_full(8L * LARGE, 1), 0, 0));
+    stored(lz_argsort(stored_full(8L * LARGE, 1), 0, 0));
     stored(lz_erf(x));
     stored(lz_exp(lz_astype(x, LZ_COMPLEX64)));
     stored(lz_exp(lz_astype(x, LZ_FLOAT16)));
@@ -266,6 +268,7 @@ static int compute_on_host(void *unused)
 
 FRESH_HOST_TEST(a_child_of_fork_does_not_wait_for_its_parents_compiles)
 {
+    skip_if_sanitized(); /* the child has that thread's memory, which looks like a leak */
     start_in_background();
     stall_on_a_kernel();
     ck_assert_int_eq(run_child(compute_on_host, NULL), 0);
