@@ -232,7 +232,9 @@ lz_array *lz_random_bits(lz_generator *generator, lz_device *device, int rank, c
 {
     lz_call_begin(__func__);
     draw request = {device, LZ_UINT64, rank, shape, 1, raw_words};
-    return lz_call_result(check_draw(generator, &request) ? take_draw(generator, &request) : NULL);
+    if (!check_draw(generator, &request))
+        return lz_call_result(NULL);
+    return lz_call_result((is_few(&request) ? draw_few : take_draw)(generator, &request));
 }
 
 /* ---- Floats ---- */

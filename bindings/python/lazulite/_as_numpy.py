@@ -95,9 +95,10 @@ def _with_plain_numbers(name: str) -> Callable[..., Any]:
 
 
 _DRAWS = """
-    beta binomial chisquare exponential gamma geometric gumbel laplace logistic lognormal normal
-    pareto poisson power rand randint randn random random_sample rayleigh standard_cauchy
-    standard_exponential standard_gamma standard_normal standard_t triangular uniform weibull
+    beta binomial chisquare exponential f gamma geometric gumbel laplace logistic lognormal
+    negative_binomial noncentral_chisquare noncentral_f normal pareto poisson power rand randint
+    randn random random_sample rayleigh standard_cauchy standard_exponential standard_gamma
+    standard_normal standard_t triangular uniform wald weibull
 """
 
 

@@ -303,6 +303,24 @@ class RandomStream:
     def integers(
         self, device: _Device, dtype: _DType, shape: Shape | None, first: int, last: int, /
     ) -> ndarray: ...
+    def gamma(
+        self, device: _Device, dtype: _DType, shape: Shape | None, order: Any, /
+    ) -> ndarray: ...
+    def beta(
+        self, device: _Device, dtype: _DType, shape: Shape | None, a: Any, b: Any, /
+    ) -> ndarray: ...
+    def dirichlet(
+        self, device: _Device, dtype: _DType, shape: Shape | None, alpha: Any, /
+    ) -> ndarray: ...
+    def poisson(
+        self, device: _Device, dtype: None, shape: Shape | None, mean: Any, /
+    ) -> ndarray: ...
+    def binomial(
+        self, device: _Device, dtype: None, shape: Shape | None, n: Any, p: Any, /
+    ) -> ndarray: ...
+    def multinomial(
+        self, device: _Device, dtype: None, shape: Shape | None, n: Any, p: Any, /
+    ) -> ndarray: ...
 
 _Device: TypeAlias = DeviceLike | None
 _DType: TypeAlias = DTypeLike | None

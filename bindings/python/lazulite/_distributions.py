@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.random import BitGenerator
 from numpy.typing import NDArray
 
-from . import _core, _rejection
+from . import _core
 from ._bit_generators import (
     PCG64,
     WORDS,
@@ -30,9 +30,6 @@ from ._typing import ArrayLike, DeviceLike, DTypeLike, Shape
 from ._ufuncs import ceil, exp, expm1, log, log1p, maximum, sqrt, tan
 
 _Draw: TypeAlias = Callable[[Shape | None], ndarray]
-
-# Up to here, a binomial count is cheaper as a sum of trials than by halving, and needs no wait.
-_TRIALS_DRAWN_SINGLY = 256
 
 # A swap on the host takes as long as drawing and sorting about this many keys.
 _SORTED_PER_SWAP = 32
@@ -77,17 +74,21 @@ def _not_negative(name: str, value: ArrayLike) -> Any:
 
 def _positive(name: str, value: ArrayLike) -> Any:
     x = _real(value)
-    return _unless(x <= 0, x, f"the parameter {name} must be above zero")
+    if (is_wrong := x <= 0) is False:
+        return x
+    return _unless(is_wrong, x, f"the parameter {name} must be above zero")
 
 
-def _up_to(limit: float, name: str, value: ArrayLike) -> Any:
-    x = _real(value)
-    return _unless((x < 0) | (x > limit) | (x != x), x, f"{name} must lie in [0, {limit:.0f}]")
+def _chance_of_success(value: ArrayLike) -> Any:
+    p = _real(value)
+    return _unless((p <= 0) | (p > 1) | (p != p), p, "the parameter p must lie in (0, 1]")
 
 
-def _is_too_large(count: ArrayLike) -> bool:
-    """Whether a count on the host is past what the device's arithmetic holds exactly."""
-    return _core.find_array(count) is None and bool(np.any(_real(count) > _LARGEST_COUNT))
+def _is_past_counting(x: Any) -> bool:
+    """Whether a parameter on the host is NaN, or more than the device counts exactly."""
+    if type(x) is float:
+        return not x <= _LARGEST_COUNT
+    return type(x) is not ndarray and not (x <= _LARGEST_COUNT).all()
 
 
 def finite_width(width: Any) -> Any:
@@ -186,7 +187,10 @@ class Distributions:
         return on_host(getattr(host, name), *args, **kwargs, device=self._device)
 
     def _shape(self, size: Shape | None, *parameters: ArrayLike) -> tuple[int, ...]:
-        if not any(map(ndim, parameters)):
+        for each in parameters:
+            if type(each) not in _NUMBERS and ndim(each):
+                break
+        else:
             return () if size is None else _core.broadcast_shapes(size)
         shapes = list(map(shape_of, parameters))
         shape = _core.broadcast_shapes(*(shapes if size is None else [size]))
@@ -339,7 +343,7 @@ class Distributions:
 
     def geometric(self, p: ArrayLike, size: Shape | None = None) -> ndarray:
         """The trials up to and including the first success."""
-        (chance,) = self._spread(size, _positive("p", _up_to(1, "p", p)))
+        (chance,) = self._spread(size, _chance_of_success(p))
         trials = ceil(self.standard_exponential(chance.shape) / -log1p(-chance))
         return astype(maximum(trials, 1), np.int64)
 
@@ -350,62 +354,112 @@ class Distributions:
         dtype: DTypeLike | None = None,
         out: ndarray | None = None,
     ) -> ndarray:
-        """Gamma floats with scale 1. It waits, as do the distributions that are built on it."""
-        if out is not None:
-            size, dtype = out.shape if size is None else size, dtype or out.dtype
-        if dtype is not None and kind_of(dtype) != "f":
-            raise TypeError(f"standard_gamma: cannot draw {np.dtype(dtype)}")
-        (order,) = self._spread(size, _not_negative("shape", shape))
-        values = astype(exp(_rejection.log_gamma(self._stream, order)), dtype or float, copy=False)
-        return cast(ndarray, _deliver("standard_gamma", values, out))
+        """Gamma floats with scale 1."""
+        draw, order = self._stream.gamma, _real(shape)
+        if out is None:
+            return draw(self._device, dtype, size, order)
+        return self._draw_into(lambda *form: draw(*form, order), size, dtype, out)
 
     def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
-        """Gamma floats. It waits."""
-        spread = _not_negative("scale", scale)
-        return cast(ndarray, self.standard_gamma(shape, self._shape(size, shape, spread)) * spread)
+        """Gamma floats."""
+        order, spread = _real(shape), _not_negative("scale", scale)
+        if type(spread) is not float:
+            size = self._shape(size, order, spread)
+        values: ndarray = self._stream.gamma(self._device, None, size, order) * spread
+        return values
 
     def chisquare(self, df: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Sums of `df` squared normal floats. It waits."""
-        return 2 * self.standard_gamma(_positive("df", df) / 2, size)
+        """Sums of `df` squared normal floats."""
+        return self._stream.gamma(self._device, None, size, _positive("df", df) / 2) * 2
+
+    def _mean_squares(self, name: str, df: ArrayLike, size: Shape | None) -> ndarray:
+        half = _positive(name, df) / 2
+        values: ndarray = self._stream.gamma(self._device, None, size, half) / half
+        return values
 
     def standard_t(self, df: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Floats from Student's distribution. It waits."""
-        normals = self.standard_normal(self._shape(size, df))
-        return normals / sqrt(self.chisquare(df, size) / _real(df))
+        """Floats from Student's distribution."""
+        squares = self._mean_squares("df", df, size)
+        return self._stream.normal(squares.device, None, squares.shape) / sqrt(squares)
+
+    def f(self, dfnum: ArrayLike, dfden: ArrayLike, size: Shape | None = None) -> ndarray:
+        """Floats from Fisher's distribution."""
+        size = self._shape(size, dfnum, dfden)
+        return self._mean_squares("dfnum", dfnum, size) / self._mean_squares("dfden", dfden, size)
+
+    def noncentral_chisquare(
+        self, df: ArrayLike, nonc: ArrayLike, size: Shape | None = None
+    ) -> ndarray:
+        """Sums of `df` squared normal floats, whose squared means sum to `nonc`."""
+        half, shift = _positive("df", df) / 2, _not_negative("nonc", nonc) / 2
+        if _is_past_counting(shift):
+            return self._count_on_host("noncentral_chisquare", df, nonc, size)
+        stream, size = self._stream, self._shape(size, half, shift)
+        extra = stream.poisson(self._device, None, size, shift)
+        return stream.gamma(self._device, None, size, extra + half) * 2
+
+    def noncentral_f(
+        self, dfnum: ArrayLike, dfden: ArrayLike, nonc: ArrayLike, size: Shape | None = None
+    ) -> ndarray:
+        """Floats from Fisher's distribution, with a noncentral numerator."""
+        size = self._shape(size, dfnum, dfden, nonc)
+        above: ndarray = self.noncentral_chisquare(dfnum, nonc, size) / _real(dfnum)
+        return above / self._mean_squares("dfden", dfden, size)
+
+    def wald(self, mean: ArrayLike, scale: ArrayLike, size: Shape | None = None) -> ndarray:
+        """Inverse Gaussian floats, by the method of Michael, Schucany and Haas."""
+        centre, spread = _positive("mean", mean), _positive("scale", scale)
+        size = self._shape(size, centre, spread)
+        excess = self.standard_normal(size) ** 2 * centre / (2 * spread)
+        ratio = 1 + excess + sqrt(excess * (excess + 2))
+        return select(self.random(size) * (1 + ratio) <= ratio, centre / ratio, centre * ratio)
 
     def beta(self, a: ArrayLike, b: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Floats from the beta distribution. It waits."""
-        orders = self._spread(size, _positive("a", a), _positive("b", b))
-        return _rejection.beta(self._stream, *orders)
+        """Floats from the beta distribution."""
+        return self._stream.beta(self._device, None, size, _real(a), _real(b))
 
     def dirichlet(self, alpha: ArrayLike, size: Shape | None = None) -> ndarray:
-        """Vectors of shares that sum to 1. It waits."""
-        if ndim(alpha) != 1:
-            raise ValueError(f"dirichlet: alpha is a vector, not of shape {shape_of(alpha)}")
-        shape = (*self._shape(size), *shape_of(alpha))
-        (orders,) = self._spread(shape, _not_negative("alpha", alpha))
-        logs = _rejection.log_gamma(self._stream, orders)
-        shares = exp(logs - logs.max(-1, keepdims=True))
-        return select(orders == 0, 0, shares / shares.sum(-1, keepdims=True))
+        """Vectors of shares that sum to 1."""
+        orders = _real(alpha)
+        if type(orders) is float or orders.ndim != 1:
+            raise ValueError(f"dirichlet: alpha is a vector, not of shape {shape_of(orders)}")
+        return self._stream.dirichlet(self._device, None, self._shape(size) + orders.shape, orders)
+
+    def _count_on_host(self, name: str, *args: Any) -> ndarray:
+        return cast(ndarray, self._on_host(np.random.Generator, name, *args))
 
     def binomial(self, n: ArrayLike, p: ArrayLike, size: Shape | None = None) -> ndarray:
-        """The successes in n trials. Unless n is a small number, it waits."""
-        if _is_too_large(n):
-            return cast(ndarray, self._on_host(np.random.Generator, "binomial", n, p, size))
-        count, chance = _up_to(_LARGEST_COUNT, "n", n), _up_to(1, "p", p)
-        if type(count) is float and count <= _TRIALS_DRAWN_SINGLY:
-            # With no trials, one that cannot succeed still carries the check of p.
-            trials = self.random((max(int(count), 1), *self._shape(size, chance)))
-            return cast(ndarray, trials < (chance if count >= 1 else chance * 0)).sum(0)
-        count, chance = self._spread(size, count // 1, chance)
-        return astype(_rejection.binomial(self._stream, count, chance), np.int64)[()]
+        """The successes in n trials."""
+        if _is_past_counting(trials := _real(n)):
+            return self._count_on_host("binomial", n, p, size)
+        return self._stream.binomial(self._device, None, size, trials, _real(p))
+
+    def multinomial(self, n: ArrayLike, pvals: ArrayLike, size: Shape | None = None) -> ndarray:
+        """How many of n trials fall in each category. The last has the probability that is left."""
+        trials, chances = _real(n), _real(pvals)
+        if _is_past_counting(trials):
+            return self._count_on_host("multinomial", n, pvals, size)
+        if type(chances) is float or chances.ndim == 0:
+            raise ValueError("multinomial: pvals needs an axis for the categories")
+        *draws, categories = chances.shape
+        if size is None and type(trials) is not float:
+            size = _core.broadcast_shapes(trials.shape, draws)
+        shape = *(draws if size is None else self._shape(size)), categories
+        return self._stream.multinomial(self._device, None, shape, trials, chances)
 
     def poisson(self, lam: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
-        """Counts with the mean `lam`. It waits."""
-        if _is_too_large(lam):
-            return cast(ndarray, self._on_host(np.random.Generator, "poisson", lam, size))
-        (time,) = self._spread(size, _up_to(_LARGEST_COUNT, "lam", lam))
-        return astype(_rejection.poisson(self._stream, time), np.int64)[()]
+        """Counts with the mean `lam`."""
+        if _is_past_counting(mean := _real(lam)):
+            return self._count_on_host("poisson", lam, size)
+        return self._stream.poisson(self._device, None, size, mean)
+
+    def negative_binomial(self, n: ArrayLike, p: ArrayLike, size: Shape | None = None) -> ndarray:
+        """The failures before n successes."""
+        order, odds = _positive("n", n), 1 / _chance_of_success(p) - 1
+        # No gamma variate reaches the first factor.
+        if _is_past_counting((2 * order + 100) * odds):
+            return self._count_on_host("negative_binomial", n, p, size)
+        return self._stream.poisson(self._device, None, None, self.gamma(order, odds, size))
 
     def multivariate_normal(
         self,

@@ -51,7 +51,6 @@ package_files = [
   '_quantiles.py',
   '_queries.py',
   '_reductions.py',
-  '_rejection.py',
   '_result_layouts.py',
   '_routing.py',
   '_run.py',

@@ -109,10 +109,85 @@ static PyObject *py_integers(PyObject *self, PyObject *const *args, Py_ssize_t c
                                         LZ_ENDPOINT));
 }
 
+/* ---- Distributions with parameters, which are floats or arrays and follow the size ---- */
+
+enum { MOST_PARAMETERS = 2 };
+
+typedef struct parameters {
+    lz_array *handles[MOST_PARAMETERS];
+    lz_scalar_room rooms[MOST_PARAMETERS];
+} parameters;
+
+static void release_parameters(parameters *given)
+{
+    for (int i = 0; i < MOST_PARAMETERS; i++)
+        lz_release(given->handles[i]);
+}
+
+#define OWNED_PARAMETERS __attribute__((cleanup(release_parameters)))
+
+static lz_array *parameter_of(PyObject *object, lz_scalar_room *room, lz_device *device)
+{
+    if (PyFloat_CheckExact(object))
+        return lz_float_in(room, PyFloat_AS_DOUBLE(object));
+    PyObject *array = lz_py_as_array(object, LZ_AUTO, device);
+    lz_array *handle = array ? lz_retain(lz_py_handle_on(array, device)) : NULL;
+    Py_XDECREF(array);
+    return handle;
+}
+
+/* The draw is on the device of a parameter that has one. With no size, it has their shape. */
+static bool parse_parameters(PyObject *const *args, Py_ssize_t count, int wanted, draw *asked,
+                             parameters *given)
+{
+    if (!parse_draw(args, count, 3 + wanted, asked))
+        return false;
+    for (int i = wanted - 1; i >= 0; i--)
+        if (lz_py_is_array(args[3 + i]))
+            asked->device = lz_py_device_of(args[3 + i]);
+    lz_py_shape *shape = &asked->shape;
+    for (int i = 0; i < wanted; i++) {
+        lz_array *x = given->handles[i] =
+            parameter_of(args[3 + i], &given->rooms[i], asked->device);
+        if (!x || !lz_py_is_sized(x))
+            return false;
+        if (args[2] == Py_None && lz_ndim(x) > 0)
+            shape->rank = lz_broadcast_shapes(shape->rank, shape->lengths, lz_ndim(x), lz_shape(x));
+        if (shape->rank < 0)
+            return lz_py_raise() != NULL;
+    }
+    return true;
+}
+
+/* The last arguments follow the device in the core's function, and may name `asked` and `given`. */
+#define DISTRIBUTION(name, parameter_count, ...)                                                   \
+    static PyObject *py_##name(PyObject *self, PyObject *const *args, Py_ssize_t count)            \
+    {                                                                                              \
+        draw asked;                                                                                \
+        OWNED_PARAMETERS parameters given = {0};                                                   \
+        if (!parse_parameters(args, count, parameter_count, &asked, &given))                       \
+            return NULL;                                                                           \
+        return wrap_draw(lz_random_##name(generator_of(self), asked.device, __VA_ARGS__));         \
+    }
+#define SIZE asked.shape.rank, asked.shape.lengths
+
+DISTRIBUTION(gamma, 1, asked.dtype, SIZE, given.handles[0])
+DISTRIBUTION(beta, 2, asked.dtype, SIZE, given.handles[0], given.handles[1])
+DISTRIBUTION(dirichlet, 1, asked.dtype, SIZE, given.handles[0])
+DISTRIBUTION(poisson, 1, SIZE, given.handles[0])
+DISTRIBUTION(binomial, 2, SIZE, given.handles[0], given.handles[1])
+DISTRIBUTION(multinomial, 2, SIZE, given.handles[0], given.handles[1])
+
 static PyMethodDef methods[] = {
     LZ_PY_FAST_ENTRY(uniform),
     LZ_PY_FAST_ENTRY(normal),
     LZ_PY_FAST_ENTRY(integers),
+    LZ_PY_FAST_ENTRY(gamma),
+    LZ_PY_FAST_ENTRY(beta),
+    LZ_PY_FAST_ENTRY(dirichlet),
+    LZ_PY_FAST_ENTRY(poisson),
+    LZ_PY_FAST_ENTRY(binomial),
+    LZ_PY_FAST_ENTRY(multinomial),
     {"state", stream_state, METH_NOARGS, NULL},
     {"__reduce__", stream_reduce, METH_NOARGS, NULL},
     {NULL},

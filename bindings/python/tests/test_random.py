@@ -44,6 +44,14 @@ DRAWS = """
     rng.standard_t(2.5, n)
     rng.beta(0.1, 4, n)
     rng.dirichlet([1, 2, 0.5], n)[:, 1]
+    rng.multinomial(9, [0.2, 0.5, 0.3], n)[:, 2]
+    rng.multinomial([[5], [50]], [[0.1, 0.9], [0.6, 0.4]], (n // 4, 2, 2))[..., 0]
+    rng.multinomial(xp.arange(n) % 7, [0.2, 0.8])[:, 1]
+    rng.f(xp.arange(n) % 3 + 1, 5)
+    rng.negative_binomial(2.5, [0.1, 1], (n // 2, 2))
+    rng.noncentral_chisquare([0.5, 4], [[0], [3]], (n // 4, 2, 2))
+    rng.noncentral_f(3, xp.arange(n) % 3 + 4, 2)
+    rng.wald(xp.arange(n) % 3 + 1, 2)
     rng.multivariate_normal([1, 2], [[2, -1], [-1, 1]], n).prod(1)
     rng.permuted(xp.tile(xp.arange(5), (n, 1)), axis=1)[:, 0]
     xp.subtract(*(child.random(n) for child in rng.spawn(2)))

@@ -13,20 +13,17 @@ import lazulite as lz
 from support import counting, lines
 
 ON_THE_HOST = """
-    f(3, 9, 50)
     hypergeometric(P([20, 30]), 10, 8, (25, 2))
     logseries(0.8, size=50)
-    multinomial(12, P([0.5, 0.25, 0.25]), 20)
     multivariate_hypergeometric(P([9, 8, 7]), 6, 20, method="count")
-    negative_binomial(5, 0.3, 50)
-    noncentral_chisquare(3, 2, 50)
-    noncentral_f(3, 9, 2, 50)
     power(P([1.0, 2.0]))
     vonmises(mu=0, kappa=2, size=50)
-    wald(1, 2, 50)
     zipf(2, 50)
     poisson(1e17, 50)
     binomial(2**60, 0.5, 50)
+    multinomial(2**60, P([0.5, 0.25, 0.25]), 20)
+    negative_binomial(5, 1e-16, 50)
+    noncentral_chisquare(3, 1e17, 50)
     integers(0, P([10**6, 10**9]), dtype="uint32")
     integers([0, 5], 10**6, (9, 2), endpoint=True)
     multivariate_normal([0, 0], [[1, 2], [2, 1]], 5, "ignore")
@@ -56,7 +53,7 @@ def public(owner):
 
 def some_draws(rng):
     """From the device, and from the host."""
-    return [rng.random(3).tolist(), rng.wald(1, 1, 3).tolist(), rng.normal(size=3).tolist()]
+    return [rng.random(3).tolist(), rng.vonmises(1, 1, 3).tolist(), rng.normal(size=3).tolist()]
 
 
 def seeded(line):
@@ -94,7 +91,8 @@ def test_a_draw_on_the_host_is_counted_and_follows_the_seed(line, quick_device):
 
 
 def test_a_draw_on_the_host_has_its_distribution_and_its_generators_device(quick_device):
-    counts = lz.random.default_rng(1, device="cpu").multinomial(40_000, [0.5, 0.25, 0.25])
+    rng = lz.random.default_rng(1, device="cpu")
+    counts = rng.multivariate_hypergeometric([2 * 10**6, 10**6, 10**6], 40_000)
     assert counts.device is lz.Device("cpu")
     np.testing.assert_allclose(counts.tolist(), [20_000, 10_000, 10_000], rtol=0.05)
 
