@@ -52,7 +52,7 @@ typedef struct bounds {
 static const bounds shapes = {0, INFINITY, "the shape of a gamma distribution cannot be negative"},
                     weights = {0x1p-1074, INFINITY, "the parameters a and b must be above zero"},
                     alphas = {0, INFINITY, "alpha cannot be negative"},
-                    means = {0, 0x1p53, "the mean must lie in [0, 2^53]"},
+                    means = {0, 0x1p53, "the mean, lambda, must lie in [0, 2^53]"},
                     trial_counts = {0, 0x1p53, "the number of trials must lie in [0, 2^53]"},
                     probabilities = {0, 1, "a probability must lie in [0, 1]"};
 
