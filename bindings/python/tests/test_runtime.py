@@ -13,6 +13,7 @@ import lazulite as lz
 from support import counting, run_program
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_chain_is_one_launch(every_device):
     x, y = lz.array(np.ones(1024)), lz.array(np.ones(1024))
     with counting() as moved:
