@@ -71,6 +71,7 @@ enum {
     LZ_FFT_ORTHO = 16384,
     LZ_FFT_SCALE_FORWARD = 32768,
     LZ_EVEN_BINS = 65536,
+    LZ_SMALLEST = 131072,
 };
 
 #endif

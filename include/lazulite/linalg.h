@@ -28,6 +28,19 @@ LZ_API lz_array *lz_vecdot(lz_array *a, lz_array *b, int axis);
 LZ_API lz_array *lz_tensordot(lz_array *a, lz_array *b, int count, const int *a_axes,
                               const int *b_axes);
 
+/* The product of two or more matrices, in the cheapest order. Either end may be a vector. */
+LZ_API lz_array *lz_multi_dot(int count, lz_array *const *matrices);
+
+/* The sum that subscripts such as "ij,jk->ik" describe, by the rules of NumPy's einsum: a letter
+ * names an axis, "..." stands for the axes that have no letter, and with no "->" the result has
+ * those and then the letters that occur once, in the order of ASCII. A letter that an operand has
+ * twice takes its diagonal. There may be 64 distinct axes.
+ *
+ * The order of the products is chosen by their work and by what they store: among all orders for up
+ * to 8 operands, and greedily for more. The result has the operands' promoted dtype, and its axes
+ * lie in memory as theirs do. One operand with nothing to sum gives a view of it. */
+LZ_API lz_array *lz_einsum(const char *subscripts, int count, lz_array *const *operands);
+
 LZ_END_DECLS
 
 #endif

@@ -71,6 +71,26 @@ LZ_API lz_array *lz_tile(lz_array *x, int count, const int64_t *repetitions);
  * each element; an array is evaluated at the call, since it decides the shape. */
 LZ_API lz_array *lz_repeat(lz_array *x, lz_array *repeats, int axis);
 
+/* What fills a margin. The comments show two elements after 1 2 3. A statistic is that of each line
+ * along the axis, rounded for integers. */
+typedef enum lz_pad_mode {
+    LZ_PAD_EDGE = 1,      /* 3 3 */
+    LZ_PAD_WRAP = 2,      /* 1 2 */
+    LZ_PAD_REFLECT = 3,   /* 2 1 */
+    LZ_PAD_SYMMETRIC = 4, /* 3 2 */
+    LZ_PAD_MAXIMUM = 5,
+    LZ_PAD_MINIMUM = 6,
+    LZ_PAD_MEAN = 7,
+    LZ_PAD_MEDIAN = 8,
+} lz_pad_mode;
+
+/* `x` with margins. `widths` has one for all sides, one pair (before, after) for all axes, or a
+ * pair for each axis. The axes are padded in order, so a corner is filled by the later one. */
+LZ_API lz_array *lz_pad(lz_array *x, int count, const int64_t *widths, lz_pad_mode mode);
+
+/* The same with constants: a scalar, or an array that broadcasts to a pair for each axis. */
+LZ_API lz_array *lz_pad_constant(lz_array *x, int count, const int64_t *widths, lz_array *values);
+
 LZ_END_DECLS
 
 #endif

@@ -8,6 +8,7 @@
 #define LAZULITE_REDUCTION_H
 
 #include "dtype.h"
+#include "elementwise.h"
 
 LZ_BEGIN_DECLS
 
@@ -35,6 +36,25 @@ LZ_API lz_array *lz_any(lz_array *x, int count, const int *axes, unsigned flags)
 LZ_API lz_array *lz_all(lz_array *x, int count, const int *axes, unsigned flags);
 LZ_API lz_array *lz_count_nonzero(lz_array *x, int count, const int *axes, unsigned flags);
 
+/* The middle element, or the mean of the middle two. Integers give float64. No elements give NaN,
+ * and so does a NaN that is not skipped. */
+LZ_API lz_array *lz_median(lz_array *x, int count, const int *axes, unsigned flags);
+
+/* What a quantile is when it falls between two elements. */
+typedef enum lz_quantile_method {
+    LZ_QUANTILE_LINEAR = 1,
+    LZ_QUANTILE_LOWER = 2,
+    LZ_QUANTILE_HIGHER = 3,
+    LZ_QUANTILE_NEAREST = 4, /* of two as near, the one at an even place */
+    LZ_QUANTILE_MIDPOINT = 5,
+} lz_quantile_method;
+
+/* The quantiles of real numbers at the levels `q`, whose axes come first in the result. A level
+ * outside [0, 1] is an error, in data if it was computed on the device. A method that picks an
+ * element keeps the dtype, and the others promote it with that of `q`. NaN is as in lz_median. */
+LZ_API lz_array *lz_quantile(lz_array *x, lz_array *q, int count, const int *axes,
+                             lz_quantile_method method, unsigned flags);
+
 /* Of every element, with LZ_AUTO and no flags. */
 LZ_API lz_array *lz_sum_all(lz_array *x);
 LZ_API lz_array *lz_mean_all(lz_array *x);
@@ -45,6 +65,11 @@ LZ_API lz_array *lz_min_all(lz_array *x);
  * result with 0 or 1 and makes it one longer. */
 LZ_API lz_array *lz_cumulative_sum(lz_array *x, int axis, lz_dtype dtype, unsigned flags);
 LZ_API lz_array *lz_cumulative_prod(lz_array *x, int axis, lz_dtype dtype, unsigned flags);
+
+/* The running results of add, multiply, maximum, minimum, fmax, fmin, hypot, logaddexp, or a
+ * bitwise or logical and, or, xor. `x` is cast to `dtype`, which must be one that the op gives.
+ * LZ_AUTO means that of a sum or a product, and for the others that of op(x, x). */
+LZ_API lz_array *lz_cumulative(lz_op op, lz_array *x, int axis, lz_dtype dtype);
 
 LZ_END_DECLS
 

@@ -30,6 +30,14 @@ typedef unsigned int uint;
 #define ADD(a, b) IN_REGISTER(apply_ADD)(a, b, ZERO)
 #define MULTIPLY(a, b) IN_REGISTER(apply_MULTIPLY)(a, b, ZERO)
 
+/* For the scans. APPLY takes a macro that names an op. */
+#define IS_REAL_FLOAT (FAMILY == LZ_FAMILY_FLOAT || FAMILY == LZ_FAMILY_HALF)
+#define APPLY(OP, a, b) APPLY_NAMED(OP, a, b)
+#define APPLY_NAMED(OP, a, b) IN_REGISTER(apply_##OP)(a, b, ZERO)
+#define SCAN_CASE(OP)                                                                              \
+    case LZ_OP_##OP:                                                                               \
+        return LZ_JOIN(FN(scan_lines_task_by), OP);
+
 /* What every task of a launch is given. */
 typedef struct job {
     const lz_memory *buffers;

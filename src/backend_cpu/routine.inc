@@ -16,25 +16,68 @@
         TYPED(run_##name)(__VA_ARGS__, item);                                                      \
     }
 
-/* Signed integers are scanned and multiplied as unsigned ones. */
+/* The scans of ir/scan_ops.h. */
+#define SCAN_OP MAXIMUM
+#include "backend_cpu/scan_task.inc"
+#define SCAN_OP MINIMUM
+#include "backend_cpu/scan_task.inc"
 #if FAMILY != LZ_FAMILY_SIGNED
-#define TYPED(name) FN(name##_sum)
-#define COMBINE ADD
-#include "codegen/routines/scan_lines.inc"
-TASK(scan_lines, buffers[0], buffers[1], buffers[2], work->arguments)
-#undef TYPED
-#undef COMBINE
-
-#define TYPED(name) FN(name##_product)
-#define COMBINE MULTIPLY
-#include "codegen/routines/scan_lines.inc"
-TASK(scan_lines, buffers[0], buffers[1], buffers[2], work->arguments)
-#undef TYPED
-#undef COMBINE
+#define SCAN_OP ADD
+#include "backend_cpu/scan_task.inc"
+#define SCAN_OP MULTIPLY
+#include "backend_cpu/scan_task.inc"
 #endif
+#if FAMILY == LZ_FAMILY_BOOL || FAMILY == LZ_FAMILY_UNSIGNED
+#define SCAN_OP BITWISE_AND
+#include "backend_cpu/scan_task.inc"
+#define SCAN_OP BITWISE_OR
+#include "backend_cpu/scan_task.inc"
+#define SCAN_OP BITWISE_XOR
+#include "backend_cpu/scan_task.inc"
+#endif
+#if IS_REAL_FLOAT || IS_COMPLEX
+#define SCAN_OP FMAX
+#include "backend_cpu/scan_task.inc"
+#define SCAN_OP FMIN
+#include "backend_cpu/scan_task.inc"
+#endif
+#if IS_REAL_FLOAT
+#define SCAN_OP HYPOT
+#include "backend_cpu/scan_task.inc"
+#define SCAN_OP LOGADDEXP
+#include "backend_cpu/scan_task.inc"
+#endif
+
+static lz_cpu_task *FN(scan_task)(int op)
+{
+    switch (op) {
+        SCAN_CASE(MAXIMUM)
+        SCAN_CASE(MINIMUM)
+#if FAMILY != LZ_FAMILY_SIGNED
+        SCAN_CASE(ADD)
+        SCAN_CASE(MULTIPLY)
+#endif
+#if FAMILY == LZ_FAMILY_BOOL || FAMILY == LZ_FAMILY_UNSIGNED
+        SCAN_CASE(BITWISE_AND)
+        SCAN_CASE(BITWISE_OR)
+        SCAN_CASE(BITWISE_XOR)
+#endif
+#if IS_REAL_FLOAT || IS_COMPLEX
+        SCAN_CASE(FMAX)
+        SCAN_CASE(FMIN)
+#endif
+#if IS_REAL_FLOAT
+        SCAN_CASE(HYPOT)
+        SCAN_CASE(LOGADDEXP)
+#endif
+    default:
+        return NULL;
+    }
+}
 
 #define TYPED FN
 
+/* Signed integers are multiplied as unsigned ones. */
 #if FAMILY != LZ_FAMILY_SIGNED
 #include "codegen/routines/gemm_common.inc"
 
@@ -69,10 +112,9 @@ TASK(search_sorted, buffers[0], buffers[1], buffers[2], work->arguments)
 static lz_cpu_task *FN(choose_task)(const lz_kernel_form *form)
 {
     switch (form->routine) {
-#if FAMILY != LZ_FAMILY_SIGNED
     case LZ_ROUTINE_SCAN_LINES:
-        return form->routine_op == LZ_OP_ADD ? FN(scan_lines_task_sum)
-                                             : FN(scan_lines_task_product);
+        return FN(scan_task)(form->routine_op);
+#if FAMILY != LZ_FAMILY_SIGNED
     case LZ_ROUTINE_GEMM_BLOCKS:
         return FN(gemm_blocks_task);
     case LZ_ROUTINE_GEMM_DOTS:

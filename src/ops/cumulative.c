@@ -1,4 +1,4 @@
-/* Cumulative sums and products. */
+/* Running results along an axis: sums, products and the other associative ops. */
 #include "device/device.h"
 #include "ops/compose.h"
 #include "ops/scan.h"
@@ -76,4 +76,59 @@ lz_array *lz_cumulative_prod(lz_array *x, int axis, lz_dtype dtype, unsigned fla
 {
     lz_call_begin(__func__);
     return lz_call_result(cumulative(x, LZ_OP_MULTIPLY, axis, dtype, flags));
+}
+
+/* The op that the scan routines have for it on this dtype, or 0 if it is not associative. */
+static int scanned_op(lz_op op, lz_dtype dtype)
+{
+    switch (op) {
+    case LZ_OP_FMAX:
+        return lz_is_inexact(dtype) ? (int)op : LZ_OP_MAXIMUM;
+    case LZ_OP_FMIN:
+        return lz_is_inexact(dtype) ? (int)op : LZ_OP_MINIMUM;
+    case LZ_OP_LOGICAL_AND:
+        return LZ_OP_BITWISE_AND;
+    case LZ_OP_LOGICAL_OR:
+        return LZ_OP_BITWISE_OR;
+    case LZ_OP_LOGICAL_XOR:
+        return LZ_OP_BITWISE_XOR;
+    case LZ_OP_ADD:
+    case LZ_OP_MULTIPLY:
+    case LZ_OP_MAXIMUM:
+    case LZ_OP_MINIMUM:
+    case LZ_OP_BITWISE_AND:
+    case LZ_OP_BITWISE_OR:
+    case LZ_OP_BITWISE_XOR:
+    case LZ_OP_HYPOT:
+    case LZ_OP_LOGADDEXP:
+        return (int)op;
+    default:
+        return 0;
+    }
+}
+
+static lz_array *accumulate(lz_op op, lz_array *x, int axis, lz_dtype dtype)
+{
+    if (!lz_check_array(x) || (dtype != LZ_AUTO && !lz_check_dtype(NULL, dtype)))
+        return NULL;
+    lz_dtype given = dtype == LZ_AUTO ? lz_dtype_of(x) : dtype;
+    if (!scanned_op(op, given)) {
+        lz_fail(LZ_ERROR_VALUE, "the op must be associative");
+        return NULL;
+    }
+    if (op == LZ_OP_ADD || op == LZ_OP_MULTIPLY)
+        return cumulative(x, (int)op, axis, dtype, 0);
+    lz_signature signature;
+    if (!lz_op_signature((int)op, given, &signature) || (dtype && signature.result != dtype)) {
+        lz_fail(LZ_ERROR_TYPE, "%s cannot accumulate in %s", lz_ops[op].name, lz_dtype_name(given));
+        return NULL;
+    }
+    dtype = signature.result;
+    return cumulative(lz_as(x, dtype), scanned_op(op, dtype), axis, dtype, 0);
+}
+
+lz_array *lz_cumulative(lz_op op, lz_array *x, int axis, lz_dtype dtype)
+{
+    lz_call_begin(__func__);
+    return lz_call_result(accumulate(op, x, axis, dtype));
 }

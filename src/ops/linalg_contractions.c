@@ -1,6 +1,9 @@
-/* vecdot and tensordot. */
+/* vecdot, tensordot and multi_dot. */
 #include "ops/compose.h"
+#include "ops/contraction_order.h"
 #include "ops/linalg.h"
+
+#include <stdlib.h>
 
 lz_array *lz_sum_of_products(lz_array *a, lz_array *b, lz_dtype dtype, int axis)
 {
@@ -122,4 +125,64 @@ lz_array *lz_tensordot(lz_array *a, lz_array *b, int count, const int *a_axes, c
 {
     lz_call_begin(__func__);
     return lz_call_result(tensordot(a, b, count, a_axes, b_axes));
+}
+
+/* ---- multi_dot ---- */
+
+static bool check_chain(int count, lz_array *const *factors)
+{
+    if (!lz_check_list(count, factors, "matrices"))
+        return false;
+    if (count < 2) {
+        lz_fail(LZ_ERROR_VALUE, "it needs at least two arrays, not %d", count);
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        if (!lz_check_array(factors[i]))
+            return false;
+        int rank = lz_ndim(factors[i]);
+        if (rank != 2 && (rank != 1 || (i > 0 && i + 1 < count))) {
+            lz_fail(LZ_ERROR_LINALG,
+                    "it takes matrices, and at either end a vector, but array %d has shape %s", i,
+                    lz_shape_text(rank, lz_shape(factors[i])).text);
+            return false;
+        }
+    }
+    return true;
+}
+
+static lz_array *multiply_run(int count, lz_array *const *factors, const int *splits, int start,
+                              int end)
+{
+    if (end == start + 1)
+        return factors[start];
+    int at = splits[((size_t)start * ((size_t)count + 1)) + end];
+    lz_array *first = multiply_run(count, factors, splits, start, at);
+    return first ? lz_matmul(first, multiply_run(count, factors, splits, at, end)) : NULL;
+}
+
+static lz_array *multi_dot(int count, lz_array *const *factors)
+{
+    if (!check_chain(count, factors))
+        return NULL;
+    int64_t *sides = malloc(((size_t)count + 1) * sizeof *sides);
+    int *splits = NULL;
+    if (sides) {
+        for (int i = 0; i < count; i++)
+            sides[i] = i == 0 && lz_ndim(factors[0]) == 1 ? 1 : lz_shape(factors[i])[0];
+        sides[count] = lz_ndim(factors[count - 1]) == 1 ? 1 : lz_shape(factors[count - 1])[1];
+        splits = lz_find_chain_order(count, sides);
+    }
+    if (!splits)
+        lz_fail_host_memory();
+    lz_array *product = splits ? multiply_run(count, factors, splits, 0, count) : NULL;
+    free(splits);
+    free(sides);
+    return product;
+}
+
+lz_array *lz_multi_dot(int count, lz_array *const *matrices)
+{
+    lz_call_begin(__func__);
+    return lz_call_result(multi_dot(count, matrices));
 }

@@ -4,7 +4,7 @@
 
 #include "array/record.h"
 
-/* The running fold of an array by ADD or MULTIPLY, in `dtype`, along an axis that it has. */
+/* The running fold of an array by an op of ir/scan_ops.h, in `dtype`, along an axis that it has. */
 lz_array *lz_scan(lz_array *x, int op, int axis, lz_dtype dtype);
 
 /* For each element of a vector of bools that is not empty, how many are true up to it. */

@@ -1,4 +1,7 @@
-/* The distinct values of an array: a stable sort, then the start of each run of equal values. */
+/* The distinct values or slices of an array: a stable sort, then the start of each run of equal
+ * values. */
+#include "ops/compose.h"
+#include "ops/lexical_keys.h"
 #include "ops/scan.h"
 #include "ops/sorting.h"
 
@@ -31,8 +34,10 @@ static lz_array *run_lengths(lz_array *firsts, int64_t size)
     return lz_subtract(ends, firsts);
 }
 
-/* Makes the outputs that are wanted, of a vector that is not empty. Those that fail are NULL. */
-static void find_runs(lz_array *flat, bool equal_nan, lz_array **const *wanted, lz_array **outputs)
+/* Makes the outputs that are wanted, of a vector that is not empty. Those that fail are NULL.
+ * `is_alone`, unless NULL, marks the elements that equal no other. */
+static void find_runs(lz_array *flat, bool equal_nan, lz_array *is_alone, const bool *wanted,
+                      lz_array **outputs)
 {
     lz_array *keys = flat;
     /* Complex NaNs sort by their other part, which would hide the one that occurs first. */
@@ -44,6 +49,8 @@ static void find_runs(lz_array *flat, bool equal_nan, lz_array **const *wanted, 
     if (lz_eval(2, (lz_array *[]){order, sorted}) != LZ_OK)
         return;
     lz_array *starts = run_starts(sorted, equal_nan);
+    if (is_alone)
+        starts = lz_logical_or(starts, lz_pick(is_alone, order, 0));
     lz_array *runs_begun = lz_running_count(starts);
     lz_array *firsts = lz_true_positions(starts, runs_begun);
 
@@ -58,39 +65,77 @@ static void find_runs(lz_array *flat, bool equal_nan, lz_array **const *wanted, 
         outputs[COUNTS] = run_lengths(firsts, lz_size(flat));
 }
 
-static lz_status unique(lz_array *x, unsigned flags, lz_array **const *wanted)
+static void find_no_runs(lz_array *flat, lz_array **outputs)
+{
+    for (int i = 0; i < OUTPUTS; i++)
+        outputs[i] = lz_zeros_like(flat, i == VALUES ? LZ_AUTO : LZ_INT64);
+}
+
+static void find_values(lz_array *x, unsigned flags, const bool *wanted, lz_array **outputs)
 {
     if (!lz_check_array(x) || !lz_check_flags(flags, LZ_EQUAL_NAN))
-        return lz_failure();
+        return;
     lz_array *flat = lz_reshape(x, 1, (int64_t[]){lz_size(x)});
-    if (!flat)
-        return lz_failure();
-
-    lz_array *outputs[OUTPUTS] = {NULL};
-    if (lz_size(flat) > 0)
-        find_runs(flat, (flags & LZ_EQUAL_NAN) && lz_is_inexact(lz_dtype_of(x)), wanted, outputs);
+    bool equal_nan = (flags & LZ_EQUAL_NAN) && lz_is_inexact(lz_dtype_of(x));
+    if (flat && lz_size(flat) > 0)
+        find_runs(flat, equal_nan, NULL, wanted, outputs);
     else
-        for (int i = 0; i < OUTPUTS; i++)
-            outputs[i] = lz_zeros_like(flat, i == VALUES ? LZ_AUTO : LZ_INT64);
+        find_no_runs(flat, outputs);
     if (outputs[INVERSE])
         outputs[INVERSE] = lz_reshape(outputs[INVERSE], lz_ndim(x), lz_shape(x));
+}
 
+static void find_slices(lz_array *x, int axis, unsigned flags, const bool *wanted,
+                        lz_array **outputs)
+{
+    if (!lz_check_array(x) || !lz_check_flags(flags, LZ_EQUAL_NAN) ||
+        !lz_check_axis(&axis, lz_ndim(x)))
+        return;
+    int64_t count = lz_shape(x)[axis];
+    if (count == 0) {
+        find_no_runs(lz_reshape(x, 1, &count), outputs);
+        outputs[VALUES] = lz_copy(x);
+        return;
+    }
+    lz_array *rows = lz_moveaxis(x, 1, &axis, (int[]){0});
+    rows = lz_reshape(rows, 2, (int64_t[]){count, lz_size(x) / count});
+    bool parts_nan = !(flags & LZ_EQUAL_NAN) && lz_is_inexact(lz_dtype_of(x));
+    lz_array *has_nan = parts_nan ? lz_any(lz_isnan(rows), 1, (int[]){1}, 0) : NULL;
+    lz_array *keys = has_nan || !parts_nan ? lz_lexical_keys(rows) : NULL;
+    if (!keys)
+        return;
+    bool of_keys[] = {false, wanted[VALUES] || wanted[INDICES], wanted[INVERSE], wanted[COUNTS]};
+    find_runs(keys, false, has_nan, of_keys, outputs);
+    if (wanted[VALUES])
+        outputs[VALUES] = lz_take(x, outputs[INDICES], axis);
+}
+
+/* Stores all that are wanted, or NULL for each. */
+static lz_status deliver(lz_array *const *outputs, lz_array **const *places)
+{
+    bool has_failed = lz_call_has_failed();
     for (int i = 0; i < OUTPUTS; i++)
-        if (wanted[i] && !outputs[i])
-            return lz_failure();
+        has_failed = has_failed || (places[i] && !outputs[i]);
     for (int i = 0; i < OUTPUTS; i++)
-        if (wanted[i])
-            *wanted[i] = lz_keep(outputs[i]);
-    return LZ_OK;
+        if (places[i])
+            *places[i] = has_failed ? NULL : lz_keep(outputs[i]);
+    return has_failed ? lz_failure() : LZ_OK;
 }
 
 lz_status lz_unique(lz_array *x, unsigned flags, lz_array **values, lz_array **indices,
                     lz_array **inverse, lz_array **counts)
 {
     lz_call_begin(__func__);
-    lz_array **const wanted[OUTPUTS] = {values, indices, inverse, counts};
-    for (int i = 0; i < OUTPUTS; i++)
-        if (wanted[i])
-            *wanted[i] = NULL;
-    return lz_call_status(unique(x, flags, wanted));
+    lz_array *outputs[OUTPUTS] = {NULL};
+    find_values(x, flags, (bool[]){values, indices, inverse, counts}, outputs);
+    return lz_call_status(deliver(outputs, (lz_array * *[]){values, indices, inverse, counts}));
+}
+
+lz_status lz_unique_slices(lz_array *x, int axis, unsigned flags, lz_array **values,
+                           lz_array **indices, lz_array **inverse, lz_array **counts)
+{
+    lz_call_begin(__func__);
+    lz_array *outputs[OUTPUTS] = {NULL};
+    find_slices(x, axis, flags, (bool[]){values, indices, inverse, counts}, outputs);
+    return lz_call_status(deliver(outputs, (lz_array * *[]){values, indices, inverse, counts}));
 }

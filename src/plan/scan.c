@@ -1,7 +1,8 @@
-/* LZ_NODE_SCAN (input): the running fold by `op`, ADD or MULTIPLY, along the middle axis of an
+/* LZ_NODE_SCAN (input): the running fold by `op` along the middle axis of an
  * input of shape (outer, length, inner). The node has any shape of that size. Where kernels are
  * generated, an input of bools or integers may have another dtype than the node. */
 #include "ir/routine_scan.h"
+#include "ir/scan_ops.h"
 #include "plan/routine_call.h"
 
 enum {
@@ -62,7 +63,7 @@ void lz_lower_scan(lz_steps *steps, const lz_task *task)
         .length = view->shape[1],
         .inner = view->shape[2],
     };
-    lz_dtype dtype = lz_without_sign(task->result.dtype);
+    lz_dtype dtype = lz_scan_dtype(task->op, task->result.dtype);
     bool tiled = task->target->gpu_loops;
     if (tiled)
         share_among_threads(&scan, task->target, dtype);

@@ -181,3 +181,56 @@ DEVICE_TEST(cumulative_sum_repeats_exactly)
     assert_same(lz_cumulative_sum(vector_of(LZ_FLOAT32, length, values), 0, LZ_AUTO, 0),
                 lz_cumulative_sum(vector_of(LZ_FLOAT32, length, values), 0, LZ_AUTO, 0));
 }
+
+/* Each result is the op of the one before it and its own element. */
+static void check_running(lz_op op, lz_array *x, int axis)
+{
+    lz_array *results = lz_cumulative(op, x, axis, LZ_AUTO);
+    lz_array *before = lz_slice(results, axis, 0, -1, 1);
+    lz_array *steps = lz_apply(op, (lz_array *[]){before, lz_slice(x, axis, 1, LZ_NONE, 1)}, 2);
+    lz_array *first = lz_astype(lz_slice(x, axis, 0, 1, 1), lz_dtype_of(steps));
+    lz_array *expected = lz_concat(ARRAYS(first, steps), axis);
+    assert_dtype(results, lz_dtype_of(expected));
+    double tolerance = op == LZ_OP_HYPOT || op == LZ_OP_LOGADDEXP ? 2e-3 : 0;
+    assert_close(results, tolerance, lz_size(x) * parts_of(lz_dtype_of(expected)),
+                 read_doubles(expected));
+}
+
+DEVICE_TEST(cumulative_takes_each_associative_op)
+{
+    static const lz_op ops[] = {LZ_OP_MAXIMUM,     LZ_OP_MINIMUM,     LZ_OP_FMAX,
+                                LZ_OP_FMIN,        LZ_OP_LOGICAL_AND, LZ_OP_LOGICAL_OR,
+                                LZ_OP_LOGICAL_XOR, LZ_OP_BITWISE_AND, LZ_OP_BITWISE_OR,
+                                LZ_OP_BITWISE_XOR, LZ_OP_HYPOT,       LZ_OP_LOGADDEXP};
+    for (int i = 0; i < COUNT_OF(ops); i++) {
+        bool takes_bits = i >= 7 && i < 10, takes_complex = i < 7;
+        FOR_EACH_DEVICE_DTYPE(dtype)
+        {
+            lz_kind kind = lz_dtype_kind(dtype);
+            bool is_chosen = thorough() || dtype == (i % 2 || takes_bits ? LZ_INT16 : LZ_FLOAT32);
+            if (!is_chosen || (takes_bits && kind >= LZ_KIND_FLOAT) || dtype == LZ_BFLOAT16 ||
+                (kind == LZ_KIND_COMPLEX && !takes_complex))
+                continue;
+            note_progress("op %d of %s", (int)ops[i], lz_dtype_name(dtype));
+            check_running(ops[i], random_array(dtype, SHAPE(20, 7), -9, 9), i % 2);
+        }
+    }
+}
+
+DEVICE_TEST(cumulative_extremes_cross_segments_and_meet_nan)
+{
+    int64_t length = simulated() ? 9000 : 300007;
+    lz_array *noise = random_array(LZ_INT32, SHAPE(length), -length, 0);
+    lz_array *ramp =
+        lz_arange(device, LZ_INT32, lz_int(-length / 2), lz_int(length - (length / 2)), lz_int(1));
+    check_running(LZ_OP_MAXIMUM, lz_add(noise, ramp), 0);
+    lz_array *x = vector_of(LZ_FLOAT32, VALUES(NAN, 1, 0, NAN, 4));
+    assert_values(lz_cumulative(LZ_OP_FMAX, x, 0, LZ_AUTO), VALUES(NAN, 1, 1, 1, 4));
+    assert_values(lz_cumulative(LZ_OP_MINIMUM, lz_slice(x, 0, 1, 5, 1), 0, LZ_AUTO),
+                  VALUES(1, 0, NAN, NAN));
+    assert_same(lz_cumulative(LZ_OP_ADD, noise, 0, LZ_AUTO),
+                lz_cumulative_sum(noise, 0, LZ_AUTO, 0));
+    assert_refused(lz_cumulative(LZ_OP_SUBTRACT, x, 0, LZ_AUTO), LZ_ERROR_VALUE, "associative");
+    assert_refused(lz_cumulative(LZ_OP_BITWISE_OR, x, 0, LZ_AUTO), LZ_ERROR_TYPE, "float32");
+    assert_refused(lz_cumulative(LZ_OP_LOGICAL_OR, x, 0, LZ_INT8), LZ_ERROR_TYPE, "int8");
+}

@@ -6,6 +6,8 @@ test_sources += files(
   'histogram.c',
   'huge.c',
   'nonzero.c',
+  'order_statistics.c',
+  'pad.c',
   'search.c',
   'sort.c',
   'unique.c',

@@ -89,3 +89,55 @@ DEVICE_TEST(unique_refuses_bad_input_and_gives_no_outputs)
     ck_assert_ptr_null(values);
     assert_failed(lz_unique(NULL, 0, &values, NULL, NULL, NULL), LZ_ERROR_VALUE, "NULL");
 }
+
+DEVICE_TEST(unique_slices_are_in_lexical_order)
+{
+    lz_array *x = array_of(LZ_FLOAT32, SHAPE(5, 3),
+                           VALUES(1, 2, NAN, 1, -0.0, 5, 1, 2, NAN, -3, 9, 9, 1, 0, 5));
+    lz_array *values, *indices, *inverse, *counts;
+    assert_ok(lz_unique_slices(x, 0, 0, &values, &indices, &inverse, &counts));
+    assert_same(values, array_of(LZ_FLOAT32, SHAPE(4, 3),
+                                 VALUES(-3, 9, 9, 1, -0.0, 5, 1, 2, NAN, 1, 2, NAN)));
+    assert_values(indices, VALUES(3, 1, 0, 2));
+    assert_values(inverse, VALUES(2, 1, 3, 0, 1));
+    assert_values(counts, VALUES(1, 2, 1, 1));
+    assert_ok(
+        lz_unique_slices(lz_matrix_transpose(x), -1, LZ_EQUAL_NAN, &values, NULL, NULL, NULL));
+    assert_values(values, VALUES(-3, 1, 1, 9, 0, 2, 9, 5, NAN));
+
+    assert_ok(lz_unique_slices(lz_slice(x, 1, 0, 0, 1), 0, 0, &values, NULL, NULL, &counts));
+    assert_shape(values, SHAPE(1, 0));
+    assert_values(counts, VALUES(5));
+    assert_ok(lz_unique_slices(lz_slice(x, 0, 0, 0, 1), 0, 0, &values, NULL, NULL, NULL));
+    assert_shape(values, SHAPE(0, 3));
+    assert_failed(lz_unique_slices(x, 2, 0, &values, NULL, NULL, NULL), LZ_ERROR_AXIS, "2");
+}
+
+DEVICE_TEST(unique_of_wide_rows_waits_once)
+{
+    int64_t width = simulated() ? 70 : 5000;
+    lz_array *x = lz_eye(device, LZ_INT64, 4, width, width - 3), *indices;
+    mark_counters();
+    assert_ok(lz_unique_slices(lz_tile(x, SHAPE(2, 1)), 0, 0, NULL, &indices, NULL, NULL));
+    assert_counted("downloads", 1);
+    assert_values(indices, VALUES(3, 2, 1, 0));
+}
+
+DEVICE_TEST(isin_compares_exactly_among_few_members_and_many)
+{
+    for (int64_t copies = 1; copies <= 9; copies *= 9) {
+        lz_array *members = lz_tile(vector_of(LZ_FLOAT32, VALUES(4, NAN, 0.0)), SHAPE(copies, 1));
+        lz_array *x = array_of(LZ_FLOAT32, SHAPE(2, 3), VALUES(-0.0, NAN, 4, 5, -1, 3));
+        assert_same(lz_isin(x, members), array_of(LZ_BOOL, SHAPE(2, 3), VALUES(1, 0, 1, 0, 0, 0)));
+
+        const uint64_t large[] = {UINT64_MAX, (1ULL << 53) + 1};
+        const int64_t near[] = {-1, 1LL << 53, (1LL << 53) + 1};
+        members = lz_tile(lz_from_host(device, LZ_UINT64, SHAPE(2), large), SHAPE(copies));
+        assert_values(lz_isin(lz_from_host(device, LZ_INT64, SHAPE(3), near), members),
+                      VALUES(0, 0, 1));
+    }
+    lz_array *x = vector_of(LZ_INT8, VALUES(44, 3));
+    assert_values(lz_isin(x, lz_int(300)), VALUES(0, 0));
+    assert_values(lz_isin(lz_int(3), x), VALUES(1));
+    assert_values(lz_isin(x, lz_slice(x, 0, 0, 0, 1)), VALUES(0, 0));
+}

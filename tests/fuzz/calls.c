@@ -220,6 +220,19 @@ static lz_status read_back(session *s)
     return lz_read(s->arrays[0], host, s->numbers[0] < 0 ? 1 : sizeof host);
 }
 
+static lz_array *einsum(session *s)
+{
+    static const char *const subscripts[] = {
+        "...,...",   "...ij,...jk", "i...,i...,...i->...", "ii...", "ij,jk,kl->li",
+        "...i->...", "i,j,k",       "...i,j...",           "i,->",  "i.,j->->",
+    };
+    const char *chosen = subscripts[((uint64_t)s->numbers[0] + (5 * (uint64_t)s->numbers[1])) % 10];
+    int count = 1;
+    for (const char *at = chosen; *at; at++)
+        count += *at == ',';
+    return lz_einsum(chosen, count, s->arrays);
+}
+
 enum { LAZY = 0, RUNS = 1, SUMS = 2 };
 
 #define A s->arrays[0]
@@ -341,7 +354,19 @@ enum { LAZY = 0, RUNS = 1, SUMS = 2 };
     X(fft, "axf", SUMS, lz_fft(A, AXES, NULL, s->flags)) \
     X(ifft, "axlf", SUMS, lz_ifft(A, AXES, s->list, s->flags)) \
     X(rfft, "axlf", SUMS, lz_rfft(A, AXES, s->list, s->flags)) \
-    X(irfft, "axf", SUMS, lz_irfft(A, AXES, NULL, s->flags))
+    X(irfft, "axf", SUMS, lz_irfft(A, AXES, NULL, s->flags)) \
+    X(einsum, "aaann", SUMS, einsum(s)) \
+    X(multi_dot, "aaa", SUMS, lz_multi_dot(3, s->arrays)) \
+    X(median, "axf", LAZY, lz_median(A, AXES, s->flags)) \
+    X(quantile, "aaxnf", RUNS, lz_quantile(A, B, AXES, (lz_quantile_method)N(0), s->flags)) \
+    X(partition, "axlk", LAZY, lz_partition(A, s->count, s->list, K(0))) \
+    X(top_k, "annk", LAZY, ONE_OF(2, lz_top_k(A, N(1), K(2), 0, OUT(0), OUT(1)))) \
+    X(unique_slices, "ankf", RUNS, ONE_OF(4, lz_unique_slices(A, K(1), s->flags, OUT(0), OUT(1), \
+                                                              OUT(2), OUT(3)))) \
+    X(isin, "aa", LAZY, lz_isin(A, B)) \
+    X(pad, "axlnn", SUMS, lz_pad(A, s->count, s->list, (lz_pad_mode)(K(0) % 9 + K(1) % 9))) \
+    X(pad_constant, "aaxl", LAZY, lz_pad_constant(A, s->count, s->list, B)) \
+    X(cumulative, "oakd", SUMS, lz_cumulative(s->op, A, K(0), s->dtype))
 /* clang-format on */
 
 #define DEFINE(name, letters, traits, ...)                                                         \

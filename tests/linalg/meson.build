@@ -1,5 +1,6 @@
 test_sources += files(
   'contractions.c',
+  'einsum.c',
   'factorisations.c',
   'gemm.c',
   'host_libraries.c',

@@ -7,6 +7,7 @@
 #include "ir/routine_search.h"
 #include "ir/routine_sort.h"
 #include "ir/routine_tally.h"
+#include "ir/scan_ops.h"
 
 lz_status lz_eager_scan(const lz_eager_node *node)
 {
@@ -30,8 +31,8 @@ lz_status lz_eager_scan(const lz_eager_node *node)
     };
     /* Whole lines have no totals. */
     lz_memory buffers[] = {(void *)input, node->result.data, node->result.data};
-    return lz_cpu_run_item(LZ_ROUTINE_SCAN_LINES, node->op, lz_without_sign(dtype), buffers, &scan,
-                           NULL);
+    return lz_cpu_run_item(LZ_ROUTINE_SCAN_LINES, node->op, lz_scan_dtype(node->op, dtype), buffers,
+                           &scan, NULL);
 }
 
 lz_status lz_eager_sort(const lz_eager_node *node)
