@@ -355,10 +355,10 @@ class Distributions:
         out: ndarray | None = None,
     ) -> ndarray:
         """Gamma floats with scale 1."""
-        draw, order = self._stream.gamma, _real(shape)
         if out is None:
-            return draw(self._device, dtype, size, order)
-        return self._draw_into(lambda *form: draw(*form, order), size, dtype, out)
+            return self._stream.gamma(self._device, dtype, size, _real(shape))
+        draw: Callable[..., ndarray] = self._stream.gamma
+        return self._draw_into(lambda *form: draw(*form, _real(shape)), size, dtype, out)
 
     def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Shape | None = None) -> ndarray:
         """Gamma floats."""

@@ -67,9 +67,14 @@ def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     if a.ndim == 0 or b.ndim == 0:
         return deliver("dot", a * b, out)
     result = a @ b if b.ndim <= 2 else _core.tensordot(a, b, -1, -2)
+    return result if out is None else deliver_exactly("dot", result, out)
+
+
+def deliver_exactly(function: str, result: ndarray, out: ndarray | None) -> ndarray:
+    """`deliver`, with no cast."""
     if out is not None and out.dtype != result.dtype:
-        raise ValueError(f"dot: out must hold {result.dtype}, not {out.dtype}")
-    return deliver("dot", result, out)
+        raise ValueError(f"{function}: out must hold {result.dtype}, not {out.dtype}")
+    return deliver(function, result, out)
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:

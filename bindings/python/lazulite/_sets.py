@@ -1,7 +1,5 @@
 """Distinct values, and arrays as sets."""
 
-import itertools
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +8,12 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import _core
 from ._conversion import alike, asarray, asarrays
 from ._core import ndarray
-from ._creation import arange
-from ._dtypes import is_python_number, kind_of, result_type
+from ._dtypes import is_python_number, result_type
 from ._fallback import on_host
 from ._manipulation import ravel
-from ._sorting import lexsort, searchsorted, sort, unrounded
+from ._sorting import sort, unrounded
 from ._typing import ArrayLike
-from ._ufuncs import equal, isnan, minimum
+from ._ufuncs import equal, isnan
 
 __all__ = [
     "intersect1d",
@@ -55,18 +52,6 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: ndarray
 
 
-def _unique_slices(x: ndarray, axis: int) -> tuple[ndarray, ...]:
-    """The slices in their lexical order. One that holds a NaN equals no other."""
-    slices = _core.moveaxis(x, axis, 0)
-    rows = slices.reshape(len(slices), math.prod(slices.shape[1:]))
-    order = lexsort(rows.T[::-1]) if rows.size else arange(len(rows), device=x.device)
-    ordered = rows[order]
-    ranks = _core.full(x.device, np.int64, len(rows), 0)
-    ranks[order[1:]] = (ordered[1:] != ordered[:-1]).any(1).cumsum()
-    _, indices, inverse, counts = unique_all(ranks)
-    return _core.take(x, indices, axis), indices, inverse, counts
-
-
 def unique(
     x: ArrayLike,
     /,
@@ -85,8 +70,7 @@ def unique(
     if axis is None or x.ndim == 1:
         results = _core.unique(x, equal_nan, *wanted)
     else:
-        every = _unique_slices(x, axis)
-        results = tuple(itertools.compress(every, (True, *wanted)))
+        results = _core.unique(x, False, *wanted, axis)  # NumPy joins no slices that hold NaN
     return results if any(wanted) else results[0]
 
 
@@ -110,18 +94,6 @@ def unique_values(x: ArrayLike, /) -> ndarray:
     return _core.unique(x, False, False, False, False)[0]
 
 
-def _is_among(x: ndarray, members: ndarray) -> ndarray:
-    if members.size == 0:
-        return _core.full(x.device, bool, x.shape, False)
-    if {kind_of(x), kind_of(members)} == {"i", "u"} and kind_of(result_type(x, members)) == "f":
-        # No integer dtype holds both, but only numbers below 2**63 can be in both.
-        bits = asarray(x, np.uint64)
-        return _is_among(bits, asarray(members, np.uint64)) & (bits < 2**63)
-    members = sort(members, None)
-    nearest = minimum(searchsorted(members, x), members.size - 1)
-    return _core.take(members, nearest, 0) == x
-
-
 def isin(
     x1: ArrayLike,
     x2: ArrayLike,
@@ -142,7 +114,7 @@ def isin(
         members = asarray(x2)
         found = equal(unrounded(x1, members), members).any()
     else:
-        found = _is_among(*asarrays(x1, x2))
+        found = _core.isin(x1, x2)
     return ~found if invert else found
 
 

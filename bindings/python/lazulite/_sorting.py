@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import NDArray
 
 from . import _core
 from ._conversion import asarray, asarrays
@@ -47,26 +47,25 @@ sort = variant(_sort, "sort", "A sorted copy, with NaN after every number. Every
 argsort = variant(_sort, "argsort", "The positions that sort the array. Every kind is stable.")
 
 
-def _check_kth(x: ndarray, axis: int, kth: Axes) -> tuple[ndarray, int]:
-    (axis,) = normalize_axis_tuple(axis, x.ndim)
-    length, places = x.shape[axis], np.asarray(kth)
+def _places(kth: Axes) -> NDArray[np.int64]:
+    places = np.asarray(kth)
     if places.dtype == bool or places.ndim > 1:
         raise ValueError(f"partition: kth is an integer or a vector of them, not {kth}")
     if places.dtype.kind not in "iu":
         raise TypeError(f"partition: kth holds integers, not {places.dtype}")
-    if x.size and np.any((places < -length) | (places >= length)):
-        raise ValueError(f"partition: kth {kth} is out of range for a length of {length}")
-    return x, axis
+    return np.array(
+        np.minimum(places, 2**63 - 1) if places.dtype == np.uint64 else places, np.int64
+    )
 
 
 def partition(x: ArrayLike, /, kth: Axes, axis: int | None = -1) -> ndarray:
-    """A copy with the kth elements in their sorted places. It sorts all of them."""
-    return sort(*_check_kth(*flat_unless(axis, x), kth))
+    """A copy with the kth elements in their sorted places, and the rest on their side of them."""
+    return _core.partition(*flat_unless(axis, x), _places(kth))
 
 
 def argpartition(x: ArrayLike, /, kth: Axes, axis: int | None = -1) -> ndarray:
-    """The positions that would partition the array. They sort it."""
-    return argsort(*_check_kth(*flat_unless(axis, x), kth))
+    """The positions that would partition the array."""
+    return _core.argpartition(*flat_unless(axis, x), _places(kth))
 
 
 def lexsort(keys: Sequence[ArrayLike] | ndarray, axis: int = -1) -> ndarray:

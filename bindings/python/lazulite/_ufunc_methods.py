@@ -39,7 +39,6 @@ _REDUCTIONS: dict[str, Callable[[ndarray, Axes | None, bool, Any], ndarray]] = {
     "logical_or": lambda x, axis, keep, _: _core.any(x, axis, keep),
     "logical_xor": lambda x, axis, keep, _: _core.count_nonzero(x, axis, keep) % 2 == 1,
 }
-_RUNNING_TOTALS = {"add": _core.cumulative_sum, "multiply": _core.cumulative_prod}
 
 _IDENTITIES: dict[str, float] = {
     "add": 0,
@@ -168,7 +167,7 @@ def _reduce_from(
     if self.__name__ in _ASSOCIATIVE:
         if x.size == 0:
             return _core.full(x.device, x.dtype, _core.any(x, axis, keepdims).shape, start)
-        if self.__name__ in _RUNNING_TOTALS and is_half(x):
+        if self.__name__ in ("add", "multiply") and is_half(x):
             return asarray(self(start, _reduce(self, widen(x), axis, keepdims)), x.dtype)
         return self(start, _reduce(self, x, axis, keepdims))
     axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
@@ -241,18 +240,12 @@ def accumulate(
     x = _in_reduction_dtype(self, "accumulate", array, dtype, out)
     if x.ndim == 0:
         raise TypeError(f"{name}: needs an array with an axis")
-    if self.__name__ in _RUNNING_TOTALS:
-        totals = _RUNNING_TOTALS[self.__name__](x, axis, False, False, x.dtype)
-        return deliver_total(name, totals, out)
+    if self.__name__ in _ASSOCIATIVE:
+        return deliver_total(name, _core.cumulative(self.__name__, x, axis), out)
     x = _core.moveaxis(x, normalize_axis_index(axis, x.ndim), 0)
     result = _core.copy(x)
-    if self.__name__ in _ASSOCIATIVE:
-        for doubling in range((len(x) - 1).bit_length()):
-            reach = 1 << doubling
-            result = _core.concat([result[:reach], self(result[:-reach], result[reach:])], 0)
-    else:
-        for position in range(1, len(x)):
-            result[position] = self(result[position - 1], x[position])
+    for position in range(1, len(x)):
+        result[position] = self(result[position - 1], x[position])
     return deliver_total(name, laid_out(_core.moveaxis(result, 0, axis), None), out)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from numpy.linalg import LinAlgError
 
-from . import _diagonals, _products
+from . import _core, _diagonals, _products
 from ._conversion import asarray, asarrays
 from ._core import ndarray
 from ._creation import eye, full
@@ -115,36 +115,9 @@ def matrix_power(a: ArrayLike, n: int) -> ndarray:
     return result
 
 
-def _cheapest_splits(sides: list[int]) -> dict[tuple[int, int], tuple[int, int]]:
-    """For each run of matrices, from one side to another: its least cost, and where to part it."""
-    best = {(start, start + 1): (0, 0) for start in range(len(sides) - 1)}
-    for length in range(2, len(sides)):
-        for start in range(len(sides) - length):
-            end = start + length
-            best[start, end] = min(
-                (best[start, at][0] + best[at, end][0] + sides[start] * sides[at] * sides[end], at)
-                for at in range(start + 1, end)
-            )
-    return best
-
-
 def multi_dot(arrays: Sequence[ArrayLike], *, out: ndarray | None = None) -> ndarray:
-    """The product of the matrices, in the order that takes the fewest multiplications."""
+    """The product of the matrices, in the cheapest order."""
     factors = asarrays(*arrays)
-    if len(factors) < 2:
-        raise ValueError("multi_dot: needs at least two arrays")
-    first, *middle, last = factors
-    if not middle:
-        return _products.dot(first, last, out)
-    if not {first.ndim, last.ndim} <= {1, 2} or any(x.ndim != 2 for x in middle):
-        raise LinAlgError("multi_dot: takes matrices, and at either end a vector")
-    rows, columns = len(first) if first.ndim == 2 else 1, last.shape[1] if last.ndim == 2 else 1
-    splits = _cheapest_splits([rows, *map(len, factors[1:]), columns])
-
-    def product(start: int, end: int, out: ndarray | None = None) -> ndarray:
-        if end == start + 1:
-            return factors[start]
-        _, at = splits[start, end]
-        return _products.dot(product(start, at), product(at, end), out)
-
-    return product(0, len(factors), out)
+    if len(factors) == 2:
+        return _products.dot(factors[0], factors[1], out)
+    return _products.deliver_exactly("multi_dot", _core.multi_dot(*factors), out)

@@ -24,6 +24,25 @@ LZ_PY_FUNCTION(tensordot)
     return lz_py_wrap_result(lz_tensordot(a, b, a_axes.count, a_axes.axes, b_axes.axes));
 }
 
+LZ_PY_FUNCTION(multi_dot)
+{
+    LZ_PY_OWNED_LIST lz_py_list arrays = {0};
+    return lz_py_to_list(args, &arrays)
+               ? lz_py_wrap_result(lz_multi_dot(arrays.count, arrays.handles))
+               : NULL;
+}
+
+LZ_PY_FUNCTION(einsum)
+{
+    const char *subscripts;
+    LZ_PY_OWNED_LIST lz_py_list arrays = {0};
+    if (!PyArg_ParseTuple(args, "sO&:einsum", &subscripts, lz_py_to_list, &arrays))
+        return NULL;
+    LZ_PY_OWNED lz_array *sum = lz_einsum(subscripts, arrays.count, arrays.handles);
+    /* An element is a snapshot, so it cannot be a view of the one operand. */
+    return lz_py_wrap_result((arrays.count == 1 && lz_ndim(sum) == 0 ? lz_copy : lz_retain)(sum));
+}
+
 LZ_PY_FUNCTION(vector_norm)
 {
     LZ_PY_OWNED lz_array *x = NULL;
@@ -74,6 +93,6 @@ LZ_PY_FUNCTION(cond)
 }
 
 PyMethodDef lz_py_linalg_functions[] = {
-    LZ_PY_ENTRY(vecdot),      LZ_PY_ENTRY(tensordot), LZ_PY_ENTRY(vector_norm),
-    LZ_PY_ENTRY(matrix_norm), LZ_PY_ENTRY(cond),      {NULL},
+    LZ_PY_ENTRY(vecdot),      LZ_PY_ENTRY(tensordot),   LZ_PY_ENTRY(multi_dot), LZ_PY_ENTRY(einsum),
+    LZ_PY_ENTRY(vector_norm), LZ_PY_ENTRY(matrix_norm), LZ_PY_ENTRY(cond),      {NULL},
 };

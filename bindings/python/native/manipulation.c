@@ -143,6 +143,24 @@ LZ_PY_FUNCTION(repeat)
     return repeats ? lz_py_wrap(lz_repeat(x, repeats, axis)) : NULL;
 }
 
+/* The widths are the bytes of int64. Last comes the core's number for a mode, or 0 and the
+ * constants. */
+LZ_PY_FUNCTION(pad)
+{
+    LZ_PY_OWNED lz_array *x = NULL;
+    LZ_PY_OWNED lz_array *values = NULL;
+    Py_buffer widths;
+    int mode;
+    if (!PyArg_ParseTuple(args, "O&y*i|O&:pad", lz_py_to_array, &x, &widths, &mode, lz_py_to_scalar,
+                          &values))
+        return NULL;
+    int count = (int)Py_MIN(widths.len / (Py_ssize_t)sizeof(int64_t), INT_MAX);
+    lz_array *padded =
+        values ? lz_pad_constant(x, count, widths.buf, values) : lz_pad(x, count, widths.buf, mode);
+    PyBuffer_Release(&widths);
+    return lz_py_wrap(padded);
+}
+
 LZ_PY_FUNCTION(same_storage)
 {
     PyObject *a, *b;
@@ -161,6 +179,7 @@ PyMethodDef lz_py_manipulation_functions[] = {
     LZ_PY_ENTRY(as_strided),
     LZ_PY_ENTRY(roll),
     LZ_PY_ENTRY(repeat),
+    LZ_PY_ENTRY(pad),
     LZ_PY_ENTRY(same_storage),
     {NULL},
 };

@@ -70,11 +70,36 @@ static PyObject *running(PyObject *args, __typeof__(lz_cumulative_sum) *function
     return lz_py_wrap(function(x, axis, dtype, flags));
 }
 
+LZ_PY_FUNCTION(cumulative)
+{
+    const char *op;
+    LZ_PY_OWNED lz_array *x = NULL;
+    int axis;
+    if (!PyArg_ParseTuple(args, "sO&i:accumulate", &op, lz_py_to_array, &x, &axis))
+        return NULL;
+    return lz_py_wrap(lz_cumulative(lz_op_from_name(op), x, axis, lz_dtype_of(x)));
+}
+
+LZ_PY_FUNCTION(quantile)
+{
+    LZ_PY_OWNED lz_array *x = NULL;
+    PyObject *levels;
+    lz_py_axes axes;
+    int method, keepdims, skip_nan;
+    if (!PyArg_ParseTuple(args, "O&OO&ipp:quantile", lz_py_to_array, &x, &levels, lz_py_to_axes,
+                          &axes, &method, &keepdims, &skip_nan))
+        return NULL;
+    LZ_PY_OWNED lz_array *q = lz_py_operand(levels, x);
+    unsigned flags = (keepdims ? LZ_KEEPDIMS : 0) | (skip_nan ? LZ_SKIP_NAN : 0);
+    return q ? lz_py_wrap_result(lz_quantile(x, q, axes.count, axes.axes, method, flags)) : NULL;
+}
+
 #define FUNCTIONS(X)                                                                               \
     X(max, plain)                                                                                  \
     X(min, plain)                                                                                  \
     X(argmax, plain)                                                                               \
     X(argmin, plain)                                                                               \
+    X(median, plain)                                                                               \
     X(any, plain)                                                                                  \
     X(all, plain)                                                                                  \
     X(count_nonzero, plain)                                                                        \
@@ -87,4 +112,8 @@ static PyObject *running(PyObject *args, __typeof__(lz_cumulative_sum) *function
     X(cumulative_prod, running)
 FUNCTIONS(LZ_PY_FORWARD)
 
-PyMethodDef lz_py_reduction_functions[] = {FUNCTIONS(LZ_PY_FORWARD_ENTRY){NULL}};
+PyMethodDef lz_py_reduction_functions[] = {
+    LZ_PY_ENTRY(cumulative),
+    LZ_PY_ENTRY(quantile),
+    FUNCTIONS(LZ_PY_FORWARD_ENTRY){NULL},
+};

@@ -13,6 +13,34 @@ static PyObject *order(PyObject *args, __typeof__(lz_sort) *function)
 LZ_PY_FORWARD(sort, order)
 LZ_PY_FORWARD(argsort, order)
 
+/* The places come as the bytes of int64, since there may be any number of them. */
+static PyObject *part(PyObject *args, __typeof__(lz_partition) *function)
+{
+    LZ_PY_OWNED lz_array *x = NULL;
+    int axis;
+    Py_buffer places;
+    if (!PyArg_ParseTuple(args, "O&iy*", lz_py_to_array, &x, &axis, &places))
+        return NULL;
+    int count = (int)Py_MIN(places.len / (Py_ssize_t)sizeof(int64_t), INT_MAX);
+    lz_array *result = function(x, count, places.buf, axis);
+    PyBuffer_Release(&places);
+    return lz_py_wrap(result);
+}
+
+LZ_PY_FORWARD(partition, part)
+LZ_PY_FORWARD(argpartition, part)
+
+LZ_PY_FUNCTION(isin)
+{
+    PyObject *first, *second;
+    LZ_PY_OWNED lz_array *x = NULL;
+    LZ_PY_OWNED lz_array *members = NULL;
+    if (!PyArg_ParseTuple(args, "OO:isin", &first, &second) ||
+        !lz_py_to_pair(first, second, &x, &members))
+        return NULL;
+    return lz_py_wrap_result(lz_isin(x, members));
+}
+
 LZ_PY_FUNCTION(searchsorted)
 {
     LZ_PY_OWNED lz_array *sorted = NULL;
@@ -26,14 +54,15 @@ LZ_PY_FUNCTION(searchsorted)
     return lz_py_wrap_result(lz_searchsorted(sorted, values, is_right ? LZ_SIDE_RIGHT : 0));
 }
 
-/* The values, then those of the indices, the inverse and the counts that are asked for. */
+/* The values, then those of the indices, the inverse and the counts that are asked for. With
+ * an axis, the values are slices. */
 LZ_PY_FUNCTION(unique)
 {
     enum { OUTPUTS = 4 };
     LZ_PY_OWNED lz_array *x = NULL;
-    int equal_nan, is_wanted[OUTPUTS] = {1};
-    if (!PyArg_ParseTuple(args, "O&pppp:unique", lz_py_to_array, &x, &equal_nan, &is_wanted[1],
-                          &is_wanted[2], &is_wanted[3]))
+    int equal_nan, axis = -1, is_wanted[OUTPUTS] = {1};
+    if (!PyArg_ParseTuple(args, "O&pppp|i:unique", lz_py_to_array, &x, &equal_nan, &is_wanted[1],
+                          &is_wanted[2], &is_wanted[3], &axis))
         return NULL;
 
     lz_array *outputs[OUTPUTS];
@@ -42,7 +71,10 @@ LZ_PY_FUNCTION(unique)
     for (int i = 0; i < OUTPUTS; i++)
         places[i] = is_wanted[i] ? &outputs[count++] : NULL;
     unsigned flags = equal_nan ? LZ_EQUAL_NAN : 0;
-    if (lz_unique(x, flags, places[0], places[1], places[2], places[3]) != LZ_OK)
+    lz_status status =
+        axis < 0 ? lz_unique(x, flags, places[0], places[1], places[2], places[3])
+                 : lz_unique_slices(x, axis, flags, places[0], places[1], places[2], places[3]);
+    if (status != LZ_OK)
         return lz_py_raise();
 
     PyObject *tuple = PyTuple_New(count);
@@ -59,5 +91,6 @@ LZ_PY_FUNCTION(unique)
 }
 
 PyMethodDef lz_py_sorting_functions[] = {
-    LZ_PY_ENTRY(sort), LZ_PY_ENTRY(argsort), LZ_PY_ENTRY(searchsorted), LZ_PY_ENTRY(unique), {NULL},
+    LZ_PY_ENTRY(sort), LZ_PY_ENTRY(argsort),      LZ_PY_ENTRY(partition), LZ_PY_ENTRY(argpartition),
+    LZ_PY_ENTRY(isin), LZ_PY_ENTRY(searchsorted), LZ_PY_ENTRY(unique),    {NULL},
 };

@@ -50,7 +50,7 @@ SOURCES = {
 
 
 def assert_follows(sample, law):
-    """A count is spread evenly over its share of the probability, so that any law gives uniforms."""
+    """A count is spread evenly over its share of the probability, so any law gives uniforms."""
     sample = np.asarray(sample)
     is_discrete = hasattr(law, "pmf")
     assert sample.dtype == (np.int64 if is_discrete else np.float64)
