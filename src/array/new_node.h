@@ -14,6 +14,15 @@ static inline lz_layout *lz_stretched(lz_graph *graph, lz_layout *layout, const 
     return lz_layout_stretch(graph, layout, &shape->view);
 }
 
+/* Whether it is on the host, and is no array that the device has read whole before and still has. */
+static inline bool lz_may_travel(const lz_array *x)
+{
+    const lz_cell *cell = x->cell;
+    return LZ_RARELY(cell->placement.on_host) &&
+           !(cell->placement.has_twin && x->layout->dense && x->layout->size > 1 &&
+             cell->node->kind == LZ_NODE_STORED && cell->node->contents.buffer);
+}
+
 static inline lz_node *lz_new_node(lz_graph *graph, const lz_node_spec *spec, lz_dtype dtype,
                                    lz_layout *layout, int count, lz_array *const *operands)
 {
@@ -37,7 +46,7 @@ static inline lz_node *lz_new_node(lz_graph *graph, const lz_node_spec *spec, lz
             lz_node_release(graph, node);
             return NULL;
         }
-        if (!LZ_RARELY(x->cell->placement.on_host) || !lz_add_host_operand(node, count, x, fitted))
+        if (!lz_may_travel(x) || !lz_add_host_operand(node, count, x, fitted))
             lz_node_add_operand(node, x->cell->node, fitted);
     }
     return node;

@@ -51,10 +51,9 @@ static inline lz_array *compute(lz_array *target, const lz_node_spec *spec, lz_l
 }
 
 static inline lz_array *defer(lz_array *target, const lz_node_spec *spec, lz_layout *layout,
-                              lz_job job, int count, lz_array *const *operands)
+                              int32_t debt, int count, lz_array *const *operands)
 {
     lz_device *device = spec->device;
-    int32_t debt = lz_charge_device(job, count, operands);
     if (!target)
         return lz_new_result(spec, layout, debt, count, operands);
     lz_node *node = lz_new_node(&device->graph, spec, spec->dtype, layout, count, operands);
@@ -80,11 +79,30 @@ static inline bool is_simple_now(lz_device *device, const lz_array *target, lz_l
     return true;
 }
 
+static inline lz_job job_of(int op, const lz_layout *shape, int count, lz_array *const *operands)
+{
+    return lz_map_job(op, operands[count == 3 && op == LZ_OP_WHERE]->dtype, shape->size);
+}
+
+/* Under the lock. It is apart so that large work has its registers to itself. */
+LZ_APART LZ_FLAT static lz_array *place_small(lz_array *target, int op, lz_dtype dtype,
+                                              lz_device *device, lz_layout *layout, int count,
+                                              lz_array *const *operands)
+{
+    lz_node_spec spec = {LZ_NODE_MAP, op, .device = device, .dtype = dtype};
+    lz_job job = job_of(op, layout, count, operands);
+    bool on_host = lz_try_host(device, job, count, operands);
+    /* Another thread may have shared it while the operands were brought. */
+    if (target && target->cell->shared)
+        return NULL;
+    return on_host ? compute(target, &spec, layout, count, operands)
+                   : defer(target, &spec, layout, lz_charge_device(job, count, operands), count,
+                           operands);
+}
+
 static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, lz_device *device,
                                lz_layout *shape, int count, lz_array *const *operands)
 {
-    lz_node_spec spec = {LZ_NODE_MAP, op, .device = device, .dtype = dtype};
-    lz_job job = lz_map_job(op, operands[count == 3 && op == LZ_OP_WHERE]->dtype, shape->size);
     lz_device_lock(device);
     lz_layout *layout = NULL;
     if (is_simple_now(device, target, shape, count, operands))
@@ -92,12 +110,12 @@ static inline lz_array *record(lz_array *target, int op, lz_dtype dtype, lz_devi
                      ? lz_layout_retain(shape)
                      : lz_layout_dense(&device->graph, shape->view.rank, shape->view.shape);
     lz_array *result = NULL;
-    if (layout) {
-        bool on_host = lz_try_host(device, job, count, operands);
-        /* Another thread may have shared it while the operands were brought. */
-        if (!target || !target->cell->shared)
-            result = on_host ? compute(target, &spec, layout, count, operands)
-                             : defer(target, &spec, layout, job, count, operands);
+    if (layout && lz_goes_to_device(job_of(op, layout, count, operands))) {
+        lz_charge_large(count, operands);
+        lz_node_spec spec = {LZ_NODE_MAP, op, .device = device, .dtype = dtype};
+        result = defer(target, &spec, layout, -1, count, operands);
+    } else if (layout) {
+        result = place_small(target, op, dtype, device, layout, count, operands);
     }
     lz_layout_release(&device->graph, layout);
     lz_device_unlock(device);
@@ -131,9 +149,10 @@ static inline lz_array *try_simple(lz_array *target, int op, lz_array *const *ar
         const lz_array *x = args[i];
         if (!x)
             return NULL;
-        has_element = has_element || x->is_element;
-        if (!x->device)
+        if (!x->device) {
+            has_element |= x->is_element;
             continue;
+        }
         if ((largest && x->device != largest->device) || lz_is_selection(x) || x->layout->size == 0)
             return NULL;
         if (!largest || x->layout->size > largest->layout->size)

@@ -68,7 +68,9 @@ static inline lz_job lz_job_of(int64_t elements, lz_dtype dtype, int cost, int d
     /* A core adds about this many bytes in a nanosecond. Loading and storing them take two more. */
     enum { BYTES_PER_NANOSECOND = 64, TRAFFIC = 2 };
     int32_t bytes = (int32_t)lz_lesser(elements, LZ_SMALL_ELEMENTS) * lz_dtypes[dtype].size;
-    return (lz_job){elements, (bytes * (cost + TRAFFIC) / BYTES_PER_NANOSECOND) - device_cost,
+    return (lz_job){elements,
+                    (int32_t)((uint32_t)(bytes * (cost + TRAFFIC)) / BYTES_PER_NANOSECOND) -
+                        device_cost,
                     elements <= LZ_TINY_ELEMENTS};
 }
 
@@ -146,16 +148,23 @@ static inline bool lz_is_held_by_device(const lz_cell *cell)
 /* For lz_try_host. */
 LZ_COLD bool lz_try_moving(lz_device *device, lz_job job, int count, lz_array *const *operands);
 
+/* The first half of lz_try_host: whether the job is the device's wherever its operands are. */
+static inline bool lz_goes_to_device(lz_job job)
+{
+    if (job.elements > LZ_SMALL_ELEMENTS || !(lz_computes_on_host() || job.only_moves))
+        return true;
+    bool is_streamed = !job.is_tiny && lz_thread_ledger.is_streaming;
+    if (is_streamed)
+        lz_weigh(job.saving);
+    return is_streamed;
+}
+
 /* Whether the host is to compute it. If so, each operand is at hand. It may release the lock for a
  * while to bring them, and leaves no error. No operand reinterprets its storage. */
 static inline bool lz_try_host(lz_device *device, lz_job job, int count, lz_array *const *operands)
 {
-    if (job.elements > LZ_SMALL_ELEMENTS || !(lz_computes_on_host() || job.only_moves))
+    if (lz_goes_to_device(job))
         return false;
-    if (!job.is_tiny && lz_thread_ledger.is_streaming) {
-        lz_weigh(job.saving);
-        return false;
-    }
     bool is_ready = !job.writes || !lz_is_held_by_device(operands[0]->cell);
     for (int i = 0; i < count; i++)
         is_ready = is_ready && lz_is_at_hand(operands[i]);
@@ -170,16 +179,22 @@ static inline bool lz_try_host(lz_device *device, lz_job job, int count, lz_arra
 /* For lz_charge_device. */
 LZ_APART int32_t lz_debt_of(int count, lz_array *const *operands);
 
+/* For an operation that is no small job: it cancels what small ones have paid. */
+static inline void lz_charge_large(int count, lz_array *const *operands)
+{
+    lz_thread_ledger.waiting_steps = 0;
+    for (int i = 0; i < count; i++)
+        if (operands[i]->device && !operands[i]->cell->placement.on_host)
+            operands[i]->cell->placement.paid = 0;
+}
+
 /* Called before the node is made. Gives what a move of its result must still wait for: it is made
  * from the operands, so it is worth moving only when they are. */
 static inline int32_t lz_charge_device(lz_job job, int count, lz_array *const *operands)
 {
     if (lz_is_small_job(job))
         return lz_debt_of(count, operands);
-    lz_thread_ledger.waiting_steps = 0;
-    for (int i = 0; i < count; i++)
-        if (operands[i]->device && !operands[i]->cell->placement.on_host)
-            operands[i]->cell->placement.paid = 0;
+    lz_charge_large(count, operands);
     return -1;
 }
 
