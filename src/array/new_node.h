@@ -14,7 +14,8 @@ static inline lz_layout *lz_stretched(lz_graph *graph, lz_layout *layout, const 
     return lz_layout_stretch(graph, layout, &shape->view);
 }
 
-/* Whether it is on the host, and is no array that the device has read whole before and still has. */
+/* Whether it is on the host, and is no array that the device has read whole before and still has.
+ */
 static inline bool lz_may_travel(const lz_array *x)
 {
     const lz_cell *cell = x->cell;

@@ -1,5 +1,6 @@
 /* Medians, quantiles, partitions and the largest elements, against sorts. */
 #include "algorithms/common.h"
+#include "ops/order_statistics.h"
 
 static int ascending(const void *first, const void *second)
 {
@@ -141,4 +142,25 @@ DEVICE_TEST(top_k_is_the_start_of_a_stable_sort)
     assert_values(values, VALUES(2));
     assert_failed(lz_top_k(x, 3, 0, 0, &values, NULL), LZ_ERROR_VALUE, "3 elements");
     ck_assert_ptr_null(values);
+}
+
+/* Rows that are long enough are not sorted. */
+DEVICE_TEST(selection_by_radix_finds_what_a_sort_would)
+{
+    skip_if_simulated();
+    enum { LENGTH = 33001 };
+    lz_array *places = array_of(LZ_INT64, SHAPE(2, 3), VALUES(0, 16500, 33000, 32999, 1, 7777));
+    for (lz_dtype dtype = LZ_BOOL; dtype <= LZ_FLOAT64; dtype++) {
+        if (!thorough() && dtype != LZ_FLOAT32)
+            continue;
+        int64_t reach = dtype == LZ_BOOL ? 1 : lz_dtype_size(dtype) < 4 ? 100 : 1000000;
+        lz_array *rows = lz_matrix_transpose(random_array(dtype, SHAPE(LENGTH, 2), -reach, reach));
+        if (dtype >= LZ_FLOAT16)
+            assert_ok(lz_index_assign(rows, ITEMS(LZ_AT(1), LZ_RANGE(5, 8)), lz_float(NAN)));
+        lz_array *expected = stored(lz_take_along_axis(lz_sort(rows, 1, 0), places, 1));
+        mark_counters();
+        lz_array *found = stored(lz_order_statistics(rows, places));
+        assert_counted("downloads", 0);
+        assert_values(found, 6, read_doubles(expected));
+    }
 }

@@ -212,12 +212,15 @@ static bool move_to_host(lz_device *device, int count, lz_array *const *operands
 
 /* What the job loses by this operand's being on the device. A step that fuses answers for a share
  * of the launch that ends its chain: all of one if it picks a part of the storage, as the steps of
- * a loop over rows do, or if the thread has just waited. */
+ * a loop over rows do, or if the thread has just waited. A large storage then answers for the wait
+ * too, since it is what keeps the small ones on the device. */
 static int64_t loss_of(lz_job job, const lz_array *x)
 {
     enum { STEPS_IN_A_LAUNCH = 8 };
     if (lz_thread_ledger.waiting_steps > 0)
-        return lz_larger(-job.saving, job.only_moves ? LZ_WAIT_COST : LZ_LAUNCH_COST);
+        return lz_larger(-job.saving, job.only_moves || !lz_is_small_cell(x->cell)
+                                          ? LZ_WAIT_COST
+                                          : LZ_LAUNCH_COST);
     if (!lz_computes_on_host())
         return 0;
     int64_t share = LZ_LAUNCH_COST / (x->layout->size < x->cell->size ? 1 : STEPS_IN_A_LAUNCH);
