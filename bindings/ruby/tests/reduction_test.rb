@@ -68,6 +68,14 @@ class ReductionTest < LazuliteTest
     assert_array Int32, [[1, 2, 3], [4, 10, 18]], matrix.cumprod(axis: 0)
   end
 
+  def test_a_percentile_ranks_nan_last
+    values = DFloat[[4, Float::NAN, 2, 0, 6], [4, Float::INFINITY, 2, 0, 6]]
+    assert_values [1, 1], values.percentile(12.5, axis: 1)
+    assert_equal [true, false], values.percentile(90, axis: 1).to_a.map(&:nan?)
+    assert_equal Float::INFINITY, values[1, true].percentile(100)
+    assert_equal 7, Int32[7].percentile(30)
+  end
+
   def test_medians_and_percentiles
     assert_values [2, 5], holed.median(axis: 1)
     assert_equal [3, 110], [matrix.median, Int8[100, 120].median]

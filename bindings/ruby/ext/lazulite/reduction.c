@@ -12,6 +12,7 @@
     X(STDDEV, lz_std(x, count, axes, SAMPLE_CORRECTION, LZ_AUTO, flags))                           \
     X(MAX, lz_max(x, count, axes, flags))                                                          \
     X(MIN, lz_min(x, count, axes, flags))                                                          \
+    X(MEDIAN, lz_median(x, count, axes, flags))                                                    \
     X(ARGMAX, lz_argmax(x, count, axes, flags | LZ_ALLOW_ALL_NAN))                                 \
     X(ARGMIN, lz_argmin(x, count, axes, flags | LZ_ALLOW_ALL_NAN))                                 \
     X(ANY, lz_any(x, count, axes, flags))                                                          \
@@ -174,6 +175,18 @@ static VALUE core_take_along(VALUE core, VALUE x, VALUE positions)
     return lz_rb_return(&call, result);
 }
 
+/* For each of `levels`, the element of each row that is nearest to that quantile. */
+static VALUE core_nearest_quantiles(VALUE core, VALUE x, VALUE levels)
+{
+    lz_rb_narray *array = lz_rb_get(x), *q = lz_rb_get(levels);
+
+    lz_rb_call call;
+    lz_rb_begin(&call);
+    lz_array *rows = lz_rb_input(&call, array);
+    lz_array *beside = lz_rb_hold(&call, lz_to_device(lz_rb_input(&call, q), lz_device_of(rows)));
+    return lz_rb_return(&call, lz_quantile(rows, beside, LZ_AXES(-1), LZ_QUANTILE_NEAREST, 0));
+}
+
 void lz_rb_init_reduction(void)
 {
     VALUE kinds = rb_define_module_under(lz_rb_module, "Along");
@@ -185,5 +198,6 @@ void lz_rb_init_reduction(void)
     METHODS(DEFINE)
 #undef DEFINE
     rb_define_singleton_method(lz_rb_core, "along", core_along, 5);
+    rb_define_singleton_method(lz_rb_core, "nearest_quantiles", core_nearest_quantiles, 2);
     rb_define_singleton_method(lz_rb_core, "take_along", core_take_along, 2);
 }

@@ -30,8 +30,9 @@ module Lazulite
 
     def median(...)
       reduction = Reduction.new(view, ...)
-      sorted = reduction.sorted_rows
-      reduction.finish(is_a?(Floating) ? float_median(sorted, reduction.nan?) : integer_median(sorted))
+      return reduction.extreme(Along::MEDIAN).extract if is_a?(Floating)
+
+      reduction.finish(integer_midpoint(*reduction.ranked((reduction.length - 1) / 2, reduction.length / 2)))
     end
 
     # Interpolates between the two nearest ranks. +percent+ runs from 0 to 100.
@@ -39,12 +40,10 @@ module Lazulite
       raise ArgumentError, "a percentile lies in 0..100, not at #{percent}" unless percent.between?(0, 100)
 
       reduction = Reduction.new(view, axis:)
-      sorted = reduction.sorted_rows
-      rank, fraction = (percent / 100.0 * (sorted.shape.last - 1)).divmod(1)
-      below = reduction.finish(sorted[false, rank])
-      return below if rank == sorted.shape.last - 1
-
-      below + ((reduction.finish(sorted[false, rank + 1]) - below) * fraction)
+      last = reduction.length - 1
+      rank, fraction = (percent / 100.0 * last).divmod(1)
+      below, above = reduction.ranked(rank, [rank + 1, last].min).map { |values| reduction.finish(values) }
+      rank == last ? below : below + ((above - below) * fraction)
     end
 
     private
@@ -55,28 +54,11 @@ module Lazulite
 
     def both_extremes(reduction) = [reduction.extreme(Along::MIN), reduction.extreme(Along::MAX)]
 
-    def integer_median(sorted)
-      length = sorted.shape.last
-      above = sorted[false, length / 2]
-      length.odd? ? above : integer_midpoint(sorted[false, (length / 2) - 1], above)
-    end
-
     # Half the sum, rounded toward zero. The sum itself may not fit.
     def integer_midpoint(below, above)
       unshared = below ^ above
       floored = (below & above) + (unshared >> 1)
       floored + (unshared & (floored < 0))
-    end
-
-    def float_midpoint(below, above)
-      sum = below + above
-      Core.apply(Op::WHERE, self.class, sum.isinf, (below / 2) + (above / 2), sum / 2)
-    end
-
-    def float_median(sorted, nan_wins)
-      count = Core.along(Along::COUNT, ~sorted.isnan, [-1], true, false)
-      middle = float_midpoint(*[(count - 1) / 2, count / 2].map { |rank| Core.take_along(sorted, rank) })
-      nan_wins ? Core.apply(Op::WHERE, self.class, count < sorted.shape.last, Float::NAN, middle) : middle
     end
   end
 end

@@ -27,11 +27,23 @@ module Lazulite
 
     # The array with the reduced axes moved last, and merged.
     def rows(array = @array)
-      lengths = array.shape
-      Core.reshape(Core.permute(array, order), [*lengths.values_at(*kept), lengths.values_at(*@axes).reduce(1, :*)])
+      Core.reshape(Core.permute(array, order), [*array.shape.values_at(*kept), length])
     end
 
-    def sorted_rows = Core.along(Along::SORT, rows, [-1], false, false)
+    def length = @array.shape.values_at(*@axes).reduce(1, :*)
+
+    # For each rank, the element that a sort would put there in each row. Numo ranks NaN last.
+    def ranked(*ranks)
+      values = rows
+      missing = values.isnan if values.is_a?(Floating)
+      values = Core.apply(Op::WHERE, values.class, missing, Float::INFINITY, values) if missing
+      found = Core.nearest_quantiles(values, DFloat.cast(ranks.map { |rank| rank.fdiv([length - 1, 1].max) }))
+      count = Core.along(Along::COUNT, ~missing, [-1], false, false) if missing
+      ranks.each_with_index.map do |rank, row|
+        picked = found[row..row, false]
+        count ? Core.apply(Op::WHERE, values.class, count > rank, picked, Float::NAN) : picked
+      end
+    end
 
     # The result, from an array with one value for each row.
     def finish(values) = Core.reshaped_copy(values, lengths_with((1 if @keepdims)).compact).extract
