@@ -57,3 +57,13 @@ def test_a_whole_program_with_a_wrong_value_gets_no_figure(monkeypatch):
     monkeypatch.setattr(whole_programs, "run_python", run_python)
     with pytest.raises(SystemExit, match=r"newton gives 1\.01"):
         whole_programs.compare("newton", "cpu", 1)
+
+
+def test_every_everyday_call_gets_a_ratio(monkeypatch):
+    monkeypatch.syspath_prepend(FOLDER)
+    import calls
+
+    printed = run_python(FOLDER / "calls.py", "--device", "cpu", "--shrink", "4096")
+    rows = [line.strip("| ").split("|") for line in printed.splitlines()[2:]]
+    assert [row[0].strip() for row in rows] == [*calls.CALLS, "geometric mean"]
+    assert all(float(row[-1]) >= 0 for row in rows), printed
