@@ -7,8 +7,8 @@
 
 LZ_BEGIN_DECLS
 
-/* How often each integer from 0 up occurs in a vector, or its total weight. It waits, to learn the
- * greatest. The result has at least `min_length` elements. */
+/* How often each integer from 0 up occurs along the last axis, or its total weight. It waits, to
+ * learn the greatest. That axis of the result has at least `min_length` elements. */
 LZ_API lz_array *lz_bincount(lz_array *x, lz_array *weights, int64_t min_length);
 
 /* The counts of points in `count` dimensions, with an axis for each. Coordinates are real arrays of

@@ -7,6 +7,7 @@
 #include "ops/tally.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 lz_array *lz_tally(lz_array *values, int64_t bins)
 {
@@ -25,20 +26,24 @@ lz_array *lz_tally(lz_array *values, int64_t bins)
     return lz_sum(lz_record(&spec, 1, &values), 1, (int[]){1}, LZ_INT64, 0);
 }
 
-/* `places` are all below `bins`, and may have any shape. */
+/* The totals of each row of a matrix of `places`, which are all below `bins`. */
 static lz_array *totals_of(lz_array *places, int64_t bins, lz_array *weights)
 {
     if (!places)
         return NULL;
+    if (!weights && lz_size(places) > 0 && bins <= LZ_MOST_TALLIED_BINS)
+        return lz_tally(places, bins);
     lz_dtype dtype = LZ_INT64;
     if (weights && lz_is_inexact(lz_dtype_of(weights)))
         dtype = lz_promote(lz_dtype_of(weights), LZ_FLOAT64);
-    if (!weights && lz_size(places) > 0 && bins <= LZ_MOST_TALLIED_BINS)
-        return lz_reshape(lz_tally(lz_reshape(places, 2, (int64_t[]){1, -1}), bins), 1, &bins);
-    lz_array *totals = lz_zeros(lz_device_of(places), dtype, 1, &bins);
-    lz_status status = lz_index_update(totals, 1, &(lz_index_item)LZ_BY(places), LZ_OP_ADD,
-                                       weights ? lz_as(weights, dtype) : lz_int(1));
-    return status == LZ_OK ? totals : NULL;
+    lz_device *device = lz_device_of(places);
+    int64_t rows = lz_shape(places)[0];
+    lz_array *totals = lz_zeros(device, dtype, 2, (int64_t[]){rows, bins});
+    lz_index_item items[] = {LZ_AT(0), LZ_BY(places)};
+    if (rows != 1)
+        items[0] = (lz_index_item)LZ_BY(lz_positions_along(device, 2, (int64_t[]){rows, 1}, 1));
+    weights = weights ? lz_reshape(lz_as(weights, dtype), 2, lz_shape(places)) : lz_int(1);
+    return lz_index_update(totals, 2, items, LZ_OP_ADD, weights) == LZ_OK ? totals : NULL;
 }
 
 static bool check_same_shape(const lz_array *x, const lz_array *model, const char *what)
@@ -62,8 +67,8 @@ static lz_array *bincount(lz_array *x, lz_array *weights, int64_t min_length)
 {
     if (!lz_check_array(x) || !check_weights(weights, x))
         return NULL;
-    if (lz_ndim(x) != 1 || min_length < 0) {
-        lz_fail(LZ_ERROR_VALUE, "it takes a vector, and a least length that is not negative");
+    if (lz_ndim(x) == 0 || min_length < 0) {
+        lz_fail(LZ_ERROR_VALUE, "it needs an axis, and a least length that is not negative");
         return NULL;
     }
     if (lz_size(x) > 0 && lz_is_inexact(lz_dtype_of(x))) {
@@ -84,7 +89,14 @@ static lz_array *bincount(lz_array *x, lz_array *weights, int64_t min_length)
             return NULL;
         }
     }
-    return totals_of(x, lz_larger(greatest + 1, min_length), weights);
+    int last = lz_ndim(x) - 1;
+    if (!x || lz_size(x) < 0)
+        return NULL;
+    int64_t shape[LZ_MAX_RANK];
+    memcpy(shape, lz_shape(x), (size_t)last * sizeof *shape);
+    shape[last] = lz_larger(greatest + 1, min_length);
+    lz_array *rows = lz_reshape(x, 2, (int64_t[]){lz_shape_size(last, shape), lz_shape(x)[last]});
+    return lz_reshape(totals_of(rows, shape[last], weights), last + 1, shape);
 }
 
 lz_array *lz_bincount(lz_array *x, lz_array *weights, int64_t min_length)
@@ -174,8 +186,9 @@ static lz_array *histogram(int count, lz_array *const *coordinates, lz_array *co
     places = lz_where(inside, places, lz_int(bins));
     if (!weights && bins < LZ_MOST_TALLIED_BINS)
         places = lz_as(places, LZ_UINT16);
+    places = lz_reshape(places, 2, (int64_t[]){1, lz_size(coordinates[0])});
     return lz_copy(
-        lz_reshape(lz_slice(totals_of(places, bins + 1, weights), 0, 0, bins, 1), count, shape));
+        lz_reshape(lz_slice(totals_of(places, bins + 1, weights), 1, 0, bins, 1), count, shape));
 }
 
 lz_array *lz_histogram(int count, lz_array *const *coordinates, lz_array *const *edges,

@@ -35,6 +35,10 @@ DEVICE_TEST(bincount_totals_weights_and_refuses_bad_input)
     assert_values(lz_bincount(x, vector_of(LZ_INT8, VALUES(100, -1, 100)), 4),
                   VALUES(-1, 0, 200, 0));
     assert_values(lz_bincount(lz_zeros(device, LZ_FLOAT32, SHAPE(0)), NULL, 2), VALUES(0, 0));
+    lz_array *rows = lz_stack(2, (lz_array *[]){x, lz_minimum(x, lz_int(1))}, 0);
+    assert_values(lz_bincount(rows, NULL, 0), VALUES(1, 0, 2, 1, 2, 0));
+    assert_values(lz_bincount(rows, rows, 4), VALUES(0, 0, 4, 0, 0, 2, 0, 0));
+    assert_shape(lz_bincount(lz_slice(rows, 0, 0, 0, 1), NULL, 2), SHAPE(0, 2));
     assert_refused(lz_bincount(lz_negative(x), NULL, 0), LZ_ERROR_VALUE, "-2 is negative");
     assert_refused(lz_bincount(lz_astype(x, LZ_FLOAT32), NULL, 0), LZ_ERROR_TYPE, "float32");
     assert_refused(lz_bincount(x, lz_slice(x, 0, 0, 2, 1), 0), LZ_ERROR_SHAPE, "weights");

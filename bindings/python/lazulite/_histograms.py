@@ -33,6 +33,8 @@ def _real_weights(function: str, weights: ArrayLike | None, x: ndarray) -> ndarr
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> ndarray:
     """How often each integer from 0 up occurs, or its total weight. It waits for the largest."""
     x = asarray(x)
+    if x.ndim != 1:
+        raise ValueError(f"bincount takes a vector, not an array of {x.ndim} dimensions")
     return _core.bincount(x, _real_weights("bincount", weights, x), operator.index(minlength))
 
 

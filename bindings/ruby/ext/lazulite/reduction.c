@@ -187,6 +187,18 @@ static VALUE core_nearest_quantiles(VALUE core, VALUE x, VALUE levels)
     return lz_rb_return(&call, lz_quantile(rows, beside, LZ_AXES(-1), LZ_QUANTILE_NEAREST, 0));
 }
 
+static VALUE core_bincount(VALUE core, VALUE x, VALUE weights, VALUE least)
+{
+    lz_rb_narray *array = lz_rb_get(x), *shares = NIL_P(weights) ? NULL : lz_rb_get(weights);
+    int64_t min_length = NUM2LL(least);
+
+    lz_rb_call call;
+    lz_rb_begin(&call);
+    lz_array *values = lz_rb_input(&call, array);
+    return lz_rb_return(
+        &call, lz_bincount(values, shares ? lz_rb_input(&call, shares) : NULL, min_length));
+}
+
 void lz_rb_init_reduction(void)
 {
     VALUE kinds = rb_define_module_under(lz_rb_module, "Along");
@@ -198,6 +210,7 @@ void lz_rb_init_reduction(void)
     METHODS(DEFINE)
 #undef DEFINE
     rb_define_singleton_method(lz_rb_core, "along", core_along, 5);
+    rb_define_singleton_method(lz_rb_core, "bincount", core_bincount, 3);
     rb_define_singleton_method(lz_rb_core, "nearest_quantiles", core_nearest_quantiles, 2);
     rb_define_singleton_method(lz_rb_core, "take_along", core_take_along, 2);
 }

@@ -25,21 +25,19 @@ module Lazulite
 
     # How often each value occurs along the last axis, or the sum of its weights.
     def bincount(weights = nil, minlength: nil)
-      lowest, highest = minmax.map(&:to_i)
-      raise ArgumentError, "bincount takes no negative value, but the array has #{lowest}" if lowest.negative?
-
-      check_weights(weights) if weights
       type = Core.kin(count_type(weights), self)
-      counts = Core.full(type, [*shape[0...-1], [highest + 1, minlength || 0].max], 0, self)
-      rows = (0...ndim - 1).map { |axis| Layout.iota(self, axis) }
-      Core.scatter(counts, [*rows, Layout.strided(self)], weights || 1, Op::ADD)
+      Core.copy(Core.bincount(self, weights && spread_weights(weights), minlength || 0), type)
     end
 
     private
 
-    def check_weights(weights)
-      lengths = weights.is_a?(NArray) ? weights.shape : NArray.array_shape(weights)
-      raise NArray::ShapeError, "weights of shape #{lengths} do not match shape #{shape}" if lengths.last != shape.last
+    def spread_weights(weights)
+      weights = Conversion.cast(Core.kin(DFloat, self), weights, self)
+      unless weights.shape.last == shape.last
+        raise NArray::ShapeError, "weights of shape #{weights.shape} do not match shape #{shape}"
+      end
+
+      Core.broadcast(weights, shape)
     end
 
     def count_type(weights)
