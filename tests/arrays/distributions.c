@@ -106,6 +106,7 @@ DEVICE_TEST(poisson_counts_follow_their_distribution)
 
 DEVICE_TEST(binomial_counts_follow_their_distribution)
 {
+    skip_if_simulated_and_interpreted();
     const double cases[][2] = {{1, 0.3},  {7, 0.9},    {19, 0.5},   {20, 0.5},
                                {50, 0.7}, {1e6, 3e-6}, {1e6, 2e-5}, {3000, 0.4}};
     int64_t size = sample_size();
@@ -120,6 +121,7 @@ DEVICE_TEST(binomial_counts_follow_their_distribution)
 
 DEVICE_TEST(beta_and_dirichlet_shares_follow_their_distribution)
 {
+    skip_if_simulated_and_interpreted();
     const double cases[][2] = {{0.5, 0.5}, {1, 1}, {2, 7}, {40, 3}};
     int64_t size = sample_size();
     for (int i = 0; i < COUNT_OF(cases); i++)

@@ -60,6 +60,7 @@ SWEEP_TEST(draws_follow_the_order_of_recording_however_they_are_split)
 /* Draws of a few values take them from a longer one, which other draws move in and out of step. */
 DEVICE_TEST(the_host_draws_the_stream_of_the_device)
 {
+    skip_if_simulated_and_interpreted();
     enum { STEPS = 150, MOST = 3 };
     static double drawn[2][STEPS][MOST];
     uint64_t ends[2];

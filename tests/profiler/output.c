@@ -15,6 +15,7 @@ static lz_profile *profile_of_steps(const char *region, int steps)
 
 DEVICE_TEST(the_trace_has_both_tracks_and_an_arrow_for_each_launch)
 {
+    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
@@ -47,6 +48,7 @@ DEVICE_TEST(a_full_trace_drops_its_end_and_says_so)
 
 DEVICE_TEST(the_json_has_what_the_summary_has)
 {
+    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     const char *facts = checked("summary", text_of(profile_of_steps("step", 3), LZ_PROFILE_JSON));
     assert_holds(facts, "keys wall_seconds parts timer_seconds bound verdict where cause "

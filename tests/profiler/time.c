@@ -147,6 +147,7 @@ DEVICE_TEST(profiles_may_overlap_and_be_freed_while_running)
 
 DEVICE_TEST(a_profile_holds_the_work_that_was_recorded_within_it)
 {
+    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_negative(x);
