@@ -100,7 +100,7 @@ static const struct {
                              "a path of at most 1023 bytes"},
     [LZ_OPTION_CACHE_LIMIT] = {"cache_limit", "LAZULITE_CACHE_LIMIT", "1G", parse_bytes,
                                bytes_values},
-    [LZ_OPTION_COMPILE] = {"compile", "LAZULITE_COMPILE", "wait", parse_compile,
+    [LZ_OPTION_COMPILE] = {"compile", "LAZULITE_COMPILE", "background", parse_compile,
                            "background, wait or never"},
     [LZ_OPTION_THREADS] = {"threads", "LAZULITE_THREADS", "0", parse_count, count_values},
     [LZ_OPTION_OPENCL_LOOPS] = {"opencl_loops", "LAZULITE_OPENCL_LOOPS", "auto", parse_loops,
