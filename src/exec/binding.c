@@ -7,6 +7,14 @@
 /* This many brief steps in a row run sooner from one launch than from one each. */
 enum { FEWEST_IN_BATCH = 8 };
 
+/* A CPU that is given a GPU's loops would take minutes to compile the interpreter. */
+int64_t lz_compile_mode(const lz_device *device)
+{
+    return device->info.is_gpu && device->info.target.gpu_loops
+               ? lz_option_number(LZ_OPTION_COMPILE)
+               : LZ_COMPILE_WAIT;
+}
+
 /* ---- One step ---- */
 
 typedef struct binder {
@@ -152,9 +160,7 @@ bool lz_plan_bind(lz_device *device, const lz_trace *trace, lz_cached_plan *cach
                   lz_compiled **missing)
 {
     const lz_plan *plan = cached->plan;
-    binder b = {device, trace, cached, missing,
-                device->info.target.gpu_loops ? lz_option_number(LZ_OPTION_COMPILE)
-                                              : LZ_COMPILE_WAIT};
+    binder b = {device, trace, cached, missing, lz_compile_mode(device)};
     lz_programs_receive(device);
     if (b.mode == LZ_COMPILE_BACKGROUND && !cached->has_run && plan->step_count >= FEWEST_IN_BATCH)
         bind_new_plan(&b);

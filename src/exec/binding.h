@@ -7,6 +7,9 @@
 #include "base/options.h"
 #include "exec/plan_cache.h"
 
+/* The option "compile", where the device has the interpreter; else it waits. */
+int64_t lz_compile_mode(const lz_device *device);
+
 /* False once every step has its compiled kernel, and may go on using it. */
 static inline bool lz_needs_binding(const lz_cached_plan *cached)
 {

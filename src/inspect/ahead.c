@@ -1,7 +1,7 @@
 #include "inspect/ahead.h"
 
 #include "base/error.h"
-#include "base/options.h"
+#include "exec/binding.h"
 #include "exec/disk_cache.h"
 #include "exec/plan_cache.h"
 #include "ir/routine.h"
@@ -94,8 +94,7 @@ static bool want_routines(lz_device *device, lz_compiled **list, const task *t)
 lz_status lz_compile_ahead(lz_device *device)
 {
     const lz_target *target = &device->info.target;
-    if (!target->gpu_loops || lz_option_number(LZ_OPTION_COMPILE) == LZ_COMPILE_WAIT ||
-        !lz_disk_cache_keeps())
+    if (lz_compile_mode(device) == LZ_COMPILE_WAIT || !lz_disk_cache_keeps())
         return LZ_OK;
     lz_compiled *list = NULL;
     bool wanted = true;

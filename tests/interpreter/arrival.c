@@ -54,7 +54,7 @@ static int run_process(void *argument)
     lz_set_option("compile", p->mode);
     lz_set_option("cache_dir", p->cache);
     lz_device *on = lz_device_get(p->backend);
-    if (!on || !on->info.target.gpu_loops)
+    if (!on || !on->info.is_gpu)
         return 0;
     p->ran = true;
     p->digest = run_program(on, strstr(lz_device_description(on), "Oclgrind") ? 5 : 700);

@@ -6,7 +6,7 @@
 
 static inline void skip_without_interpreter(void)
 {
-    if (!device->info.target.gpu_loops)
+    if (!device->info.is_gpu)
         skip_test("only a GPU has the interpreter");
 }
 
