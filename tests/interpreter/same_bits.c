@@ -254,3 +254,16 @@ DEVICE_TEST(interpreted_views_gathers_and_draws_give_the_same_bits)
     lz_array *x = rough_array(LZ_FLOAT32, SHAPE(side, side));
     assert_same_bits(views_and_draws, &x, 1);
 }
+
+DEVICE_TEST(a_profile_times_interpreted_steps_one_by_one_and_changes_no_bit)
+{
+    skip_without_interpreter();
+    lz_array *x = rough_array(LZ_FLOAT32, SHAPE(9, 9));
+    lz_profile *profile = start_profile();
+    assert_same_bits(views_and_draws, &x, 1);
+    const lz_profile_summary *summary = stop_profile(profile);
+    int64_t calls = 0;
+    for (int i = 0; i < summary->row_count; i++)
+        calls += strstr(summary->rows[i]->name, " (interpreted)") ? summary->rows[i]->calls : 0;
+    ck_assert_int_eq(calls, counted("interpreted"));
+}

@@ -15,6 +15,7 @@ static void free_profile(void *profile)
 
 lz_profile *start_profile(void)
 {
+    skip_unless_compiled();
     lz_profile *profile = lz_profile_start();
     assert_ok(lz_error_code());
     at_test_end(free_profile, profile);

@@ -6,7 +6,8 @@
 #include "backends/stand_in.h"
 #include "support/harness.h"
 
-/* A profile is freed when its test ends. */
+/* A profile is freed when its test ends. The tests name the rows of compiled kernels, so this skips
+ * one in a run that interprets. */
 lz_profile *start_profile(void);
 const lz_profile_summary *stop_profile(lz_profile *profile);
 

@@ -15,7 +15,6 @@ static lz_profile *profile_of_steps(const char *region, int steps)
 
 DEVICE_TEST(the_trace_has_both_tracks_and_an_arrow_for_each_launch)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
@@ -48,7 +47,6 @@ DEVICE_TEST(a_full_trace_drops_its_end_and_says_so)
 
 DEVICE_TEST(the_json_has_what_the_summary_has)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     const char *facts = checked("summary", text_of(profile_of_steps("step", 3), LZ_PROFILE_JSON));
     assert_holds(facts, "keys wall_seconds parts timer_seconds bound verdict where cause "
@@ -62,7 +60,6 @@ DEVICE_TEST(the_json_has_what_the_summary_has)
 
 DEVICE_TEST(the_report_has_the_parts_the_device_and_the_rows)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     const char *report = text_of(profile_of_steps("step", 3), LZ_PROFILE_REPORT);
     const char *const parts[] = {"\nBound by ",

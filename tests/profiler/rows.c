@@ -5,7 +5,6 @@
 
 DEVICE_TEST(a_kernel_has_a_row_named_by_its_ops)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_profile *profile = start_profile();
@@ -173,7 +172,6 @@ DEVICE_TEST(the_launches_saved_are_those_that_fusion_off_would_add)
 
 DEVICE_TEST(a_long_kernel_is_named_by_its_most_telling_ops)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     lz_array *x = lz_reshape(stored_ones(6400), SHAPE(64, 100));
     lz_profile *profile = start_profile();

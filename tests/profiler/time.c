@@ -71,7 +71,6 @@ static void join_workers(const pthread_t threads[THREADS])
 
 DEVICE_TEST(threads_share_the_wall_time_and_have_a_track_each)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     skip_if_simulated();
     lz_array *x = stored_ones(1000);
@@ -147,7 +146,6 @@ DEVICE_TEST(profiles_may_overlap_and_be_freed_while_running)
 
 DEVICE_TEST(a_profile_holds_the_work_that_was_recorded_within_it)
 {
-    skip_unless_compiled();
     skip_if_small_work_is_on_host();
     lz_array *x = stored_ones(1000);
     lz_negative(x);
