@@ -37,9 +37,9 @@ LZ_API lz_array *lz_random_integers(lz_generator *generator, lz_device *device, 
                                     int rank, const int64_t *shape, lz_array *low, lz_array *high,
                                     unsigned flags);
 
-/* The distributions below compute in float64, and wait for nothing. Their parameters are scalars, or
- * arrays that broadcast to the result. One that is out of range is an error, in data if it is on the
- * device. A gamma, Poisson or binomial element takes one word of the stream. */
+/* The distributions below compute in float64, and wait for nothing. Their parameters are scalars,
+ * or arrays that broadcast to the result. One that is out of range is an error, in data if it is on
+ * the device. A gamma, Poisson or binomial element takes one word of the stream. */
 
 /* With scale 1. `order` is the distribution's shape, k. LZ_AUTO means float64. */
 LZ_API lz_array *lz_random_gamma(lz_generator *generator, lz_device *device, lz_dtype dtype,

@@ -1,5 +1,6 @@
 /* Order statistics of long rows, with no sort. The key at a place is found a few bits at a time, by
- * counting the next digit of the keys that begin as it does. Nothing waits, and no element moves. */
+ * counting the next digit of the keys that begin as it does. Nothing waits, and no element moves.
+ */
 #include "ops/compose.h"
 #include "ops/sorting.h"
 #include "ops/tally.h"
@@ -18,8 +19,8 @@ bool lz_selects_by_radix(int64_t length, int64_t places)
     return length >= LEAST_LENGTH && places <= MOST_PLACES;
 }
 
-/* For each row and place, in shape (rows, places, 1): the digits that have been found, and the place
- * among the keys that begin so. `prefix` is NULL at first. */
+/* For each row and place, in shape (rows, places, 1): the digits that have been found, and the
+ * place among the keys that begin so. `prefix` is NULL at first. */
 typedef struct search {
     lz_array *prefix, *rank;
 } search;
@@ -40,10 +41,11 @@ static search find_digit(search s, lz_array *keys, int shift, int bits)
     counts = lz_reshape(counts, 3, (int64_t[]){shape[0], shape[1], bins});
     lz_array *is_below = lz_less_equal(lz_cumulative_sum(counts, last, LZ_AUTO, 0), s.rank);
     lz_array *digit = lz_as(lz_count_nonzero(is_below, 1, &last, LZ_KEEPDIMS), lz_dtype_of(keys));
-    lz_array *passed = lz_sum(lz_where(is_below, counts, lz_int(0)), 1, &last, LZ_AUTO, LZ_KEEPDIMS);
-    return (search){
-        s.prefix ? lz_bitwise_or(lz_bitwise_left_shift(s.prefix, lz_int(bits)), digit) : digit,
-        lz_subtract(s.rank, passed)};
+    lz_array *passed =
+        lz_sum(lz_where(is_below, counts, lz_int(0)), 1, &last, LZ_AUTO, LZ_KEEPDIMS);
+    return (search){s.prefix ? lz_bitwise_or(lz_bitwise_left_shift(s.prefix, lz_int(bits)), digit)
+                             : digit,
+                    lz_subtract(s.rank, passed)};
 }
 
 lz_array *lz_select_by_radix(lz_array *rows, lz_array *places)

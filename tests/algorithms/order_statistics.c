@@ -1,6 +1,6 @@
 /* Medians, quantiles, partitions and the largest elements, against sorts. */
-#include "algorithms/common.h"
 #include "ops/order_statistics.h"
+#include "algorithms/common.h"
 
 static int ascending(const void *first, const void *second)
 {
