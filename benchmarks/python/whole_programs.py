@@ -11,6 +11,7 @@ import importlib
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -44,16 +45,19 @@ def run_python(settings: dict[str, str], *arguments: str) -> bytes:
     return subprocess.check_output([sys.executable, *arguments], env=os.environ | settings)
 
 
-def compare(name: str, device: str | None, repeats: int) -> Figures:
+def settings_for(cache: str, device: str | None) -> dict[str, str]:
+    settings = {"LAZULITE_CACHE_DIR": cache, "CUDA_CACHE_PATH": f"{cache}/driver"}
+    return settings | ({"LAZULITE_DEVICE": device} if device else {})
+
+
+def compare(name: str, device: str | None, repeats: int, first_cache: str) -> Figures:
     """The libraries take turns, so that a change in the machine's speed meets both."""
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"LAZULITE_CACHE_DIR": folder, "CUDA_CACHE_PATH": f"{folder}/driver"}
-        settings |= {"LAZULITE_DEVICE": device} if device else {}
+        settings = settings_for(shutil.copytree(first_cache, f"{folder}/cache"), device)
 
         def run(module: str) -> Figures:
             return dict(json.loads(run_python(settings, __file__, "--run", module, name)))
 
-        run_python(settings, "-m", "lazulite")
         new = run("lazulite")
         turns = [(run("numpy"), run("lazulite")) for _ in range(repeats)]
     theirs = min((each for each, _ in turns), key=lambda each: each["seconds"])
@@ -86,10 +90,12 @@ def main() -> None:
     columns, rows = arguments.columns, []
     print_row("Program", "NumPy, ms", *columns)
     print("|---|" + "--:|" * (1 + len(columns)))
-    for name in arguments.programs:
-        rows.append(row := compare(name, arguments.device, arguments.repeats))
-        cells = (format(row[each], ".2f" if each in RATIOS else ",") for each in columns)
-        print_row(name, f"{row['numpy'] * 1e3:,.0f}", *cells)
+    with tempfile.TemporaryDirectory() as cache:
+        run_python(settings_for(cache, arguments.device), "-m", "lazulite")
+        for name in arguments.programs:
+            rows.append(row := compare(name, arguments.device, arguments.repeats, cache))
+            cells = (format(row[each], ".2f" if each in RATIOS else ",") for each in columns)
+            print_row(name, f"{row['numpy'] * 1e3:,.0f}", *cells)
     means = {each: f"{statistics.geometric_mean(row[each] for row in rows):.2f}" for each in RATIOS}
     print_row("geometric mean", "", *(means.get(each, "") for each in columns))
 
