@@ -85,6 +85,14 @@ lz_status lz_assign(lz_array *target, lz_array *value)
     return lz_call_status(assign(target, value, false, NULL));
 }
 
+lz_write_guard lz_guard_for(const lz_array *target)
+{
+    lz_device_lock(target->device);
+    lz_write_guard guard = {target->cell->version};
+    lz_device_unlock(target->device);
+    return guard;
+}
+
 lz_status lz_assign_temporary(lz_array *target, lz_array *value, lz_write_guard *guard)
 {
     return assign(target, value, true, guard);

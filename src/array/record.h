@@ -110,11 +110,19 @@ lz_array *lz_contiguous(lz_array *x);
 
 /* ---- assign.c ---- */
 
-struct lz_write_guard;
+/* For a write of a value that was made from its target: if the storage is no longer at `version`,
+ * the write is not made, and `is_stale` is set. */
+typedef struct lz_write_guard {
+    uint32_t version;
+    bool is_stale;
+} lz_write_guard;
+
+/* To be taken before the target, which is no scalar, is read. */
+lz_write_guard lz_guard_for(const lz_array *target);
 
 /* lz_assign, inside a frame, of a new array that is then fit only to be released. `guard` may be
  * NULL. */
-lz_status lz_assign_temporary(lz_array *target, lz_array *value, struct lz_write_guard *guard);
+lz_status lz_assign_temporary(lz_array *target, lz_array *value, lz_write_guard *guard);
 
 /* ---- host/values.c ---- */
 
@@ -126,13 +134,6 @@ bool lz_is_on_host(const lz_array *x);
 bool lz_peek(lz_array *x, void *host);
 
 /* ---- record.c ---- */
-
-/* For a write of a value that was made from its target: if the storage is no longer at `version`,
- * the write is not made, and `is_stale` is set. */
-typedef struct lz_write_guard {
-    uint32_t version;
-    bool is_stale;
-} lz_write_guard;
 
 typedef struct lz_node_spec {
     lz_node_kind kind;

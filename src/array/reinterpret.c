@@ -230,9 +230,6 @@ lz_status lz_record_reinterpreted(int node_count, const lz_node_spec *specs, int
 static lz_status write_decoded(lz_array *target, lz_dtype dtype, const lz_node_spec *spec,
                                int count, lz_array **operands, lz_write_guard *guard)
 {
-    lz_device_lock(target->device);
-    *guard = (lz_write_guard){target->cell->version};
-    lz_device_unlock(target->device);
     decoding d = decode(target, dtype, spec->kind == LZ_NODE_SCATTER);
     if (!d.view)
         return lz_failure();
@@ -260,11 +257,14 @@ static lz_status write_reinterpreted(lz_node_spec spec, int count, lz_array *con
     if (!target->reinterprets)
         return lz_record_write(&spec, count, decoded);
 
+    lz_dtype dtype = as_bytes ? LZ_UINT8 : target->dtype;
+    if (spec.guard)
+        return write_decoded(target, dtype, &spec, count, decoded, spec.guard);
     lz_write_guard guard;
     lz_status status;
     do {
-        status = write_decoded(target, as_bytes ? LZ_UINT8 : target->dtype, &spec, count, decoded,
-                               &guard);
+        guard = lz_guard_for(target);
+        status = write_decoded(target, dtype, &spec, count, decoded, &guard);
     } while (status == LZ_OK && guard.is_stale);
     return status;
 }

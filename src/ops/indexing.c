@@ -288,10 +288,14 @@ static lz_status write_arrays(lz_array *x, lz_subscript *subscript, int op, lz_a
         lz_array *target = lz_with_view(x, &target_view, false);
         lz_array *mask = lz_with_trailing_axes(subscript->arrays[0].array,
                                                subscript->rest.rank - subscript->position);
-        if (!lz_is_scalar(value))
-            value = lz_with_view(value, &spread, true);
-        lz_array *changed = lz_as(combine(op, target, value), lz_dtype_of(x));
-        return lz_assign(target, lz_where(mask, changed, target));
+        lz_array *spread_value = lz_is_scalar(value) ? value : lz_with_view(value, &spread, true);
+        /* The elements outside the mask are written too, as they were. If another thread has
+         * written meanwhile, it takes a scatter. */
+        lz_write_guard guard = lz_guard_for(x);
+        lz_array *changed = lz_as(combine(op, target, spread_value), lz_dtype_of(x));
+        lz_status status = lz_assign_temporary(target, lz_where(mask, changed, target), &guard);
+        if (status != LZ_OK || !guard.is_stale)
+            return status;
     }
     lz_selection selection = {.x = x};
     if (!select_subscript(&selection, subscript))

@@ -110,8 +110,12 @@ bool lz_try_write_back(lz_array *x, lz_array *mask, lz_array *value, lz_status *
     bool is_taken =
         lz_masked_parts(value, &parts) && lz_is_masked_by(&parts, mask) && covers(mask, x);
     *status = lz_call_has_failed() ? lz_failure() : LZ_OK;
-    if (is_taken)
+    if (is_taken) {
+        /* The elements outside the mask are written too, and another thread may be writing them. */
+        lz_write_guard guard = lz_guard_for(x);
         *status =
-            lz_assign_temporary(x, lz_where(parts.mask, lz_as(parts.values, x->dtype), x), NULL);
+            lz_assign_temporary(x, lz_where(parts.mask, lz_as(parts.values, x->dtype), x), &guard);
+        is_taken = !guard.is_stale;
+    }
     return lz_call_status(*status) != LZ_OK || is_taken;
 }

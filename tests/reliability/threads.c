@@ -236,6 +236,35 @@ FRESH_HOST_TEST(an_array_makes_way_while_other_threads_read_it)
     }
 }
 
+static lz_array *lanes;
+
+/* Each thread has one element of every four, and writes them in each way that needs no count. */
+static bool write_through_a_mask(int number)
+{
+    lz_array *positions = lz_arange(device, LZ_AUTO, lz_int(0), lz_int(lz_size(lanes)), lz_int(1));
+    lz_index_item own = LZ_BY(lz_equal(lz_fmod(positions, lz_int(4)), lz_int(number)));
+    bool is_right = true;
+    for (int round = 0; is_right && round < 4 * rounds(); round++) {
+        lz_scope_begin();
+        lz_index_assign(lanes, 1, &own, lz_int(round));
+        lz_index_update(lanes, 1, &own, LZ_OP_ADD, lz_int(1));
+        lz_index_assign(lanes, 1, &own, lz_add(lz_index(lanes, 1, &own), lz_int(1)));
+        is_right = reads_as(lz_index(lanes, ITEMS(LZ_AT(number))), round + 2);
+        lz_scope_end();
+    }
+    return is_right;
+}
+
+DEVICE_TEST(writes_through_masks_that_do_not_meet_lose_nothing)
+{
+    if (!on_backend("cpu"))
+        skip_test("each order of the threads compiles other kernels");
+    lanes = lz_zeros(device, LZ_INT32, SHAPE(LENGTH));
+    run_threads(4, write_through_a_mask, 0);
+    lanes = lz_view_as(lz_zeros(device, LZ_UINT8, SHAPE(4 * LENGTH)), LZ_INT32);
+    run_threads(4, write_through_a_mask, 0);
+}
+
 static atomic_int reports;
 
 static bool count_reports(int number)
