@@ -156,8 +156,8 @@ DEVICE_TEST(parameters_at_their_limits_give_the_limits)
 {
     lz_generator *generator = seeded(1);
     assert_values(
-        lz_random_gamma(generator, device, LZ_FLOAT32, SHAPE(3), FLOATS(0, NAN, INFINITY)),
-        VALUES(0, NAN, INFINITY));
+        lz_random_gamma(generator, device, LZ_FLOAT32, SHAPE(4), FLOATS(0, -0.0, NAN, INFINITY)),
+        VALUES(0, 0, NAN, INFINITY));
     assert_values(lz_random_poisson(generator, device, SHAPE(2), lz_int(0)), VALUES(0, 0));
     assert_values(lz_random_binomial(generator, device, SHAPE(4), FLOATS(0, 50, 50, 2.5),
                                      FLOATS(0.5, 0, 1, 1)),

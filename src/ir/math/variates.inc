@@ -27,7 +27,7 @@ DEVICE double gamma_f64(double seed, double shape, double wants_log)
         done = root > 0 && (height < 1 - 0.0331 * square * square ||
                             log(height) < square / 2 + mode * (1 - cube + log(cube)));
     }
-    double scale = shape < 1 ? log(next_uniform_f64(&state)) / shape : 0;
+    double scale = shape < 1 ? log(next_uniform_f64(&state)) / fabs(shape) : 0;
     return wants_log != 0 ? log(value) + scale : shape < 1 ? value * exp(scale) : value;
 }
 
