@@ -7,6 +7,11 @@
  * sums are taken packed then depends on the program alone. */
 enum { OLDEST_SELECTION = 12, OLDEST_MASK = 2 };
 
+/* A mask may select few elements, and a loop may use them again and again. So the selections that
+ * stem from one x[mask] have this many passes over its index space between them. After that each
+ * is packed at its next use. */
+enum { MOST_PASSES = 12, PASSES_TO_PACK = 6 };
+
 /* Guarded by the device's lock. */
 struct lz_selection_state {
     lz_masked parts; /* it owns the handles */
@@ -49,21 +54,36 @@ static bool copy_parts(const lz_masked *from, lz_masked *to)
     return to->values && to->mask && to->origin;
 }
 
-bool lz_masked_parts(lz_array *x, lz_masked *parts)
+static bool take_parts(lz_array *x, lz_masked *parts, bool is_to_pack)
 {
     if (!x || !lz_is_selection(x))
         return false;
     lz_device_lock(x->device);
-    bool is_selection = lz_is_selection(x);
-    if (is_selection)
+    bool has_parts =
+        lz_is_selection(x) && (is_to_pack || x->selection->parts.mask->cell->passes < MOST_PASSES);
+    if (has_parts)
         copy_parts(&x->selection->parts, parts);
     lz_device_unlock(x->device);
-    if (!is_selection)
+    if (!has_parts)
         return false;
     parts->values = lz_handle_adopt(parts->values);
     parts->mask = lz_handle_adopt(parts->mask);
     parts->origin = lz_handle_adopt(parts->origin);
     return parts->values && parts->mask && parts->origin;
+}
+
+bool lz_masked_parts(lz_array *x, lz_masked *parts)
+{
+    return take_parts(x, parts, false);
+}
+
+void lz_count_passes(const lz_masked *parts, int count)
+{
+    lz_cell *cell = parts->mask->cell;
+    lz_device_lock(parts->mask->device);
+    if (cell->passes < MOST_PASSES && !lz_thread_ledger.is_unasked)
+        cell->passes += count;
+    lz_device_unlock(parts->mask->device);
 }
 
 static bool is_same_view(const lz_array *a, const lz_array *b)
@@ -172,7 +192,9 @@ bool lz_masked_replace(lz_array *x, const lz_masked *before, const lz_masked *so
 static bool try_to_pack(lz_array *x)
 {
     lz_masked parts;
-    lz_array *packed = lz_masked_parts(x, &parts) ? parts.pack(parts.values, parts.mask) : NULL;
+    lz_array *packed = take_parts(x, &parts, true) ? parts.pack(parts.values, parts.mask) : NULL;
+    if (packed)
+        lz_count_passes(&parts, PASSES_TO_PACK);
     state *gone = NULL;
     lz_device_lock(x->device);
     if (packed && still_has(x, &parts)) {
@@ -216,11 +238,12 @@ static lz_array *take_old_selection(lz_device *device)
 }
 
 /* Nobody has asked for these, and a collector may be all that holds them. So they leave no error,
- * and no mark on where the thread's work runs. */
+ * and no mark on the counts or on where the thread's work runs. */
 static void pack_old_selections(lz_device *device)
 {
     for (lz_array *old; (old = take_old_selection(device)); lz_handle_drop(old)) {
         lz_ledger ledger = lz_thread_ledger;
+        lz_thread_ledger.is_unasked = true;
         lz_attempt attempt = lz_attempt_begin();
         lz_eval(1, &old);
         lz_attempt_end(&attempt, NULL, 0);

@@ -28,8 +28,11 @@ typedef struct lz_masked {
  * can change unseen. */
 lz_array *lz_select_lazily(lz_array *x, lz_array *mask, lz_array *(*pack)(lz_array *, lz_array *));
 
-/* False if `x` is no such selection, or for lack of memory. */
+/* False if `x` is no such selection, if it is due to be packed, or for lack of memory. */
 bool lz_masked_parts(lz_array *x, lz_masked *parts);
+
+/* For work that goes over the whole index space, where packed elements would need no such pass. */
+void lz_count_passes(const lz_masked *parts, int count);
 
 /* A new selection. It fails if `parts->values` is NULL. */
 lz_array *lz_masked_from(const lz_masked *parts);

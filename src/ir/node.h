@@ -109,7 +109,8 @@ typedef struct lz_cell {
     /* It is or was shared, on a device with memory of its own. When the sharing ends is up to a
      * collector, so its work stays on the device for good. */
     bool is_confined;
-    bool joining; /* it began blank, and the function that fills it has not returned */
+    bool joining;   /* it began blank, and the function that fills it has not returned */
+    uint8_t passes; /* of a selection's own mask; see array/masked.c */
     int32_t exports;
     uint32_t version;     /* changes with each write, and each export */
     uint32_t selected_at; /* one more than its version when it last served as a mask, or 0 */
@@ -309,6 +310,7 @@ static inline lz_cell *lz_cell_new(lz_graph *graph, lz_node *node)
         cell->size = node->layout->size;
         cell->dtype = node->dtype;
         cell->shared = cell->immutable = cell->is_confined = cell->joining = false;
+        cell->passes = 0;
         cell->exports = 0;
         cell->placement = (lz_placement){0};
         cell->version = cell->selected_at = 0;

@@ -53,6 +53,7 @@ static bool prepare_masked(reduction *task, lz_array *x, int count, const int *a
     if (!prepare(task, parts.values, LZ_ALL_AXES, NULL, flags))
         return false;
     task->mask = parts.mask;
+    lz_count_passes(&parts, 1);
     return true;
 }
 

@@ -1,4 +1,6 @@
 /* Selections by a mask stay pending, with their length unknown, until something needs it. */
+#include "array/handle.h"
+
 #include "arrays/common.h"
 
 #include <math.h>
@@ -143,6 +145,35 @@ DEVICE_TEST(selections_that_are_kept_do_not_keep_their_sources)
     lz_release(x);
     ck_assert_int_lt(lz_stat("peak_bytes") - before, (int64_t)STEPS / 5 * LENGTH * 8);
     assert_values(lz_sum(lz_concat(STEPS, kept, 0), ALL_AXES, LZ_AUTO, 0), VALUES(4950));
+}
+
+DEVICE_TEST(a_selection_that_a_loop_keeps_using_is_packed)
+{
+    prepare();
+    lz_array *reduced = select_by(table, odd), *measured = select_by(table, odd);
+    for (int step = 0; step <= 12; step++) {
+        ck_assert(lz_is_selection(reduced));
+        assert_values(lz_sum(lz_add(reduced, lz_int(step)), ALL_AXES, LZ_AUTO, 0),
+                      VALUES(9 + (3 * step)));
+    }
+    ck_assert(!lz_is_selection(reduced));
+    for (int step = 0; step < 3; step++)
+        assert_values(lz_add(measured, lz_int(step)), VALUES(1 + step, 3 + step, 5 + step));
+    ck_assert(!lz_is_selection(measured));
+}
+
+DEVICE_TEST(a_selection_that_awaits_a_collector_adds_no_host_ops)
+{
+    enum { LENGTH = 20000 };
+    put_small_work_on_host();
+    lz_array *x = lz_zeros(device, LZ_UINT8, SHAPE(LENGTH));
+    lz_array *positions = lz_arange(device, LZ_AUTO, lz_int(0), lz_int(LENGTH), lz_int(1));
+    lz_array *garbage = select_by(x, lz_less(positions, lz_int(5)));
+    mark_counters();
+    for (int i = 0; i < 2; i++)
+        select_by(x, lz_less(positions, lz_int(i)));
+    ck_assert(!lz_is_selection(garbage));
+    assert_counted("host_ops", 0);
 }
 
 /* ---- Every other use ---- */

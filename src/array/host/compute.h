@@ -8,6 +8,8 @@
 
 static inline void lz_count_host_op(void)
 {
+    if (LZ_RARELY(lz_thread_ledger.is_unasked))
+        return;
     lz_add_host_op();
     const lz_observer *observer = lz_observing();
     if (observer)

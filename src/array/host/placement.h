@@ -44,6 +44,8 @@ typedef struct lz_ledger {
     /* The small operations to come that count as part of a loop which waits in each step. A wait
      * sets it, and a large operation clears it. */
     int8_t waiting_steps;
+    /* The work at hand may be for garbage, and so is left out of all counts. */
+    bool is_unasked;
 } lz_ledger;
 
 extern __attribute__((visibility("hidden"))) _Thread_local lz_ledger lz_thread_ledger;
