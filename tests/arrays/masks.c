@@ -166,7 +166,8 @@ DEVICE_TEST(a_selection_that_awaits_a_collector_adds_no_host_ops)
 {
     enum { LENGTH = 20000 };
     put_small_work_on_host();
-    lz_array *x = lz_zeros(device, LZ_UINT8, SHAPE(LENGTH));
+    lz_array *x =
+        lz_from_host(device, LZ_INT64, SHAPE(LENGTH), test_alloc(LENGTH, sizeof(int64_t)));
     lz_array *positions = lz_arange(device, LZ_AUTO, lz_int(0), lz_int(LENGTH), lz_int(1));
     lz_array *garbage = select_by(x, lz_less(positions, lz_int(5)));
     mark_counters();
