@@ -16,7 +16,8 @@ enum { MOST_PASSES = 12, PASSES_TO_PACK = 6 };
 struct lz_selection_state {
     lz_masked parts; /* it owns the handles */
     lz_array *handle;
-    uintptr_t thread; /* the one that is to pack it when it is old, or 0 */
+    lz_array *positions; /* the mask's, once another selection by it has been packed; or NULL */
+    uintptr_t thread;    /* the one that is to pack it when it is old, or 0 */
     struct lz_selection_state *next, **link;
 };
 
@@ -152,8 +153,11 @@ static state *unlist(state *gone)
 
 static void free_state(state *gone)
 {
-    if (gone)
-        drop_parts(&gone->parts);
+    if (!gone)
+        return;
+    drop_parts(&gone->parts);
+    if (gone->positions)
+        lz_handle_drop(gone->positions);
     free(gone);
 }
 
@@ -189,16 +193,38 @@ bool lz_masked_replace(lz_array *x, const lz_masked *before, const lz_masked *so
 
 /* ---- Packing ---- */
 
+static lz_array *known_positions(lz_array *x)
+{
+    lz_device_lock(x->device);
+    lz_array *known = lz_is_selection(x) ? x->selection->positions : NULL;
+    known = known ? twin_of(known) : NULL;
+    lz_device_unlock(x->device);
+    return known ? lz_handle_adopt(known) : NULL;
+}
+
+/* Under the lock. One count then serves all the selections that the thread has by that mask. One
+ * that is packed for its age shares nothing, since a collector decides whether it still exists. */
+static void share_positions(const state *packed, const lz_array *positions)
+{
+    for (state *each = positions->device->selections; packed->thread && each; each = each->next)
+        if (!each->positions && each->thread == packed->thread &&
+            lz_have_same_mask(&each->parts, &packed->parts))
+            each->positions = twin_of(positions);
+}
+
 static bool try_to_pack(lz_array *x)
 {
     lz_masked parts;
-    lz_array *packed = take_parts(x, &parts, true) ? parts.pack(parts.values, parts.mask) : NULL;
+    lz_array *positions = known_positions(x);
+    lz_array *packed =
+        take_parts(x, &parts, true) ? parts.pack(parts.values, parts.mask, &positions) : NULL;
     if (packed)
         lz_count_passes(&parts, PASSES_TO_PACK);
     state *gone = NULL;
     lz_device_lock(x->device);
     if (packed && still_has(x, &parts)) {
         gone = unlist(x->selection);
+        share_positions(gone, positions);
         x->cell = packed->cell;
         x->cell->references++;
         x->layout = lz_layout_retain(packed->layout);
@@ -260,7 +286,7 @@ static lz_array *snapshot_of(const lz_array *x)
     return snapshot;
 }
 
-lz_array *lz_select_lazily(lz_array *x, lz_array *mask, lz_array *(*pack)(lz_array *, lz_array *))
+lz_array *lz_select_lazily(lz_array *x, lz_array *mask, lz_packer *pack)
 {
     lz_device *device = x->device;
     lz_masked parts = {.origin = mask, .pack = pack};

@@ -9,6 +9,10 @@
 
 #include "array/record.h"
 
+/* Gives the selected elements as a new vector, inside a frame. It takes the mask's flat positions,
+ * or finds and stores them if they are NULL. */
+typedef lz_array *lz_packer(lz_array *values, lz_array *mask, lz_array **positions);
+
 /* What a selection holds. Nothing ever writes `values` or `mask`, which have one shape. */
 typedef struct lz_masked {
     lz_array *values, *mask;
@@ -18,15 +22,14 @@ typedef struct lz_masked {
     int cost; /* of computing an element of the values, as in lz_op_traits */
     /* The thread's counts of selections and of masks when its oldest source was made. */
     uint32_t selections, masks;
-    /* Gives the selected elements as a new vector. It runs inside a frame. */
-    lz_array *(*pack)(lz_array *values, lz_array *mask);
+    lz_packer *pack;
 } lz_masked;
 
 /* These make temporaries, and so run inside a frame. */
 
 /* x[mask], for arrays of one shape on one device. NULL, with no error, if either is in memory that
  * can change unseen. */
-lz_array *lz_select_lazily(lz_array *x, lz_array *mask, lz_array *(*pack)(lz_array *, lz_array *));
+lz_array *lz_select_lazily(lz_array *x, lz_array *mask, lz_packer *pack);
 
 /* False if `x` is no such selection, if it is due to be packed, or for lack of memory. */
 bool lz_masked_parts(lz_array *x, lz_masked *parts);

@@ -58,7 +58,10 @@ static bool resolve_arrays(const lz_subscript *subscript, lz_array **integers, l
 {
     for (int i = 0; i < subscript->array_count; i++) {
         const lz_index_array *item = &subscript->arrays[i];
-        integers[i] = is_mask(item) ? lz_flatnonzero(item->array) : item->array;
+        if (is_mask(item))
+            integers[i] = item->positions ? item->positions : lz_flatnonzero(item->array);
+        else
+            integers[i] = item->array;
         if (!integers[i])
             return false;
         const lz_view *view = lz_view_of(integers[i]);
@@ -124,12 +127,15 @@ static lz_array *gather_subscript(lz_array *x, lz_subscript *subscript)
     return select_subscript(&selection, subscript) ? lz_gather(&selection) : NULL;
 }
 
-static lz_array *pack_masked(lz_array *x, lz_array *mask)
+static lz_array *pack_masked(lz_array *x, lz_array *mask, lz_array **positions)
 {
     lz_subscript subscript;
-    return lz_subscript_read(&subscript, x, 1, &(lz_index_item)LZ_BY(mask))
-               ? gather_subscript(x, &subscript)
-               : NULL;
+    if (!*positions)
+        *positions = lz_flatnonzero(mask);
+    if (!*positions || !lz_subscript_read(&subscript, x, 1, &(lz_index_item)LZ_BY(mask)))
+        return NULL;
+    subscript.arrays[0].positions = *positions;
+    return gather_subscript(x, &subscript);
 }
 
 /* The array of an index that is nothing else; or NULL. */

@@ -1,7 +1,6 @@
 #include "ops/masks.h"
 
 #include "array/handle.h"
-#include "array/masked.h"
 #include "base/options.h"
 #include "ops/compose.h"
 #include "ops/scan.h"
@@ -20,7 +19,7 @@ static bool covers(const lz_array *mask, const lz_array *x)
            lz_view_same_shape(lz_view_of(mask), lz_view_of(x));
 }
 
-lz_array *lz_try_select(lz_array *x, lz_array *mask, lz_array *(*pack)(lz_array *, lz_array *))
+lz_array *lz_try_select(lz_array *x, lz_array *mask, lz_packer *pack)
 {
     bool waits = mask && covers(mask, x) && lz_option_number(LZ_OPTION_FUSION) &&
                  !lz_is_counted_on_host(mask);

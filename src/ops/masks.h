@@ -3,10 +3,10 @@
 #ifndef LZ_OPS_MASKS_H
 #define LZ_OPS_MASKS_H
 
-#include "array/record.h"
+#include "array/masked.h"
 
 /* x[mask], inside a frame. `mask` may be any index array, or NULL. */
-lz_array *lz_try_select(lz_array *x, lz_array *mask, lz_array *(*pack)(lz_array *, lz_array *));
+lz_array *lz_try_select(lz_array *x, lz_array *mask, lz_packer *pack);
 
 /* lz_map_op. If it is taken, `result` is set, to NULL for a failure. */
 bool lz_try_map_selections(int op, lz_array *const *args, int count, lz_array **result);

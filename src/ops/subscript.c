@@ -161,7 +161,7 @@ static bool apply_array(cursor *at, lz_array *array)
 {
     if (lz_dtype_of(array) == LZ_BOOL && !check_mask(at, lz_view_of(array)))
         return false;
-    at->subscript->arrays[at->subscript->array_count++] = (lz_index_array){array, at->axis};
+    at->subscript->arrays[at->subscript->array_count++] = (lz_index_array){array, at->axis, NULL};
     at->axis += axes_of_array(array);
     return true;
 }

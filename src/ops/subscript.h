@@ -8,8 +8,9 @@
 enum { LZ_MAX_INDEX_ARRAYS = 2 * LZ_MAX_RANK };
 
 typedef struct lz_index_array {
-    lz_array *array; /* integers, or a mask */
-    int axis;        /* the first axis that it indexes */
+    lz_array *array;     /* integers, or a mask */
+    int axis;            /* the first axis that it indexes */
+    lz_array *positions; /* a mask's flat ones, if they are known; or NULL */
 } lz_index_array;
 
 typedef struct lz_subscript {

@@ -38,6 +38,19 @@ DEVICE_TEST(work_through_one_mask_is_one_launch_and_no_wait)
     assert_values(value, VALUES(11.5, 33.5, 55.5));
 }
 
+DEVICE_TEST(selections_by_one_mask_share_its_count)
+{
+    prepare();
+    lz_array *first = select_by(table, odd), *second = select_by(lz_negative(table), odd);
+    assert_ok(lz_assign(odd, lz_logical_not(odd)));
+    lz_array *later = select_by(table, odd);
+    ck_assert_int_eq(lz_size(first) + lz_size(second), 6);
+    assert_counted("downloads", 1);
+    assert_ok(lz_assign(first, lz_int(0)));
+    assert_values(second, VALUES(-1, -3, -5));
+    assert_values(later, VALUES(0, 2, 4));
+}
+
 SWEEP_TEST(a_selection_is_reduced_with_no_count)
 {
     prepare();
