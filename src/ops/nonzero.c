@@ -29,7 +29,9 @@ lz_array *lz_scatter_anew(int64_t length, lz_array *offsets, lz_array *values)
 lz_array *lz_true_positions(lz_array *mask, lz_array *running_count)
 {
     int64_t count = 0;
-    if (lz_read_int(lz_slice(running_count, 0, -1, LZ_NONE, 1), &count) != LZ_OK)
+    /* The mask is read again below, and often by the caller, so it is stored on the way. */
+    if (lz_eval(2, (lz_array *[]){mask, running_count}) != LZ_OK ||
+        lz_read_int(lz_slice(running_count, 0, -1, LZ_NONE, 1), &count) != LZ_OK)
         return NULL;
     lz_array *places = lz_subtract(lz_as(running_count, LZ_INT64), lz_int(1));
     lz_array *positions = lz_record_iota(lz_device_of(mask), 1, lz_shape(mask));
