@@ -117,12 +117,23 @@ lz_array *lz_random_gamma(lz_generator *generator, lz_device *device, lz_dtype d
     return lz_call_result(lz_as(variates(&d, LZ_OP_GAMMA, order, lz_float(0)), dtype));
 }
 
+/* Below this, every logarithm of a draw may be minus infinity. One variate then takes the whole,
+ * with odds that depend only on the shapes' ratios, so the shapes can be multiplied by this. */
+static lz_array *enlargement(lz_array *largest_shape)
+{
+    return lz_where(lz_less(largest_shape, lz_float(1e-290)), lz_float(1e40), lz_float(1));
+}
+
 /* The share of one gamma variate in its sum with another. Both may be too small for a float. */
 static lz_array *beta(const draw *d, lz_array *a, lz_array *b)
 {
     a = parameter(d, a, &weights);
     b = a ? parameter(d, b, &weights) : NULL;
-    lz_array *first = b ? log_gammas(d, a) : NULL, *second = first ? log_gammas(d, b) : NULL;
+    if (!b)
+        return NULL;
+    lz_array *factor = enlargement(lz_maximum(a, b));
+    lz_array *first = log_gammas(d, lz_multiply(a, factor));
+    lz_array *second = first ? log_gammas(d, lz_multiply(b, factor)) : NULL;
     return lz_reciprocal(lz_add(lz_exp(lz_subtract(second, first)), lz_float(1)));
 }
 
@@ -138,10 +149,14 @@ lz_array *lz_random_beta(lz_generator *generator, lz_device *device, lz_dtype dt
 static lz_array *dirichlet(const draw *d, lz_array *alpha)
 {
     alpha = lz_on_device(parameter(d, alpha, &alphas), d->device);
+    int last = -1;
+    if (alpha && lz_ndim(alpha) > 0 && lz_size(alpha) > 0)
+        alpha = lz_multiply(alpha, enlargement(lz_max(alpha, 1, &last, LZ_KEEPDIMS)));
+    else if (alpha)
+        alpha = lz_multiply(alpha, enlargement(alpha));
     lz_array *logs = log_gammas(d, alpha);
     if (!logs || lz_size(logs) == 0)
         return logs;
-    int last = -1;
     lz_array *shares = lz_exp(lz_subtract(logs, lz_max(logs, 1, &last, LZ_KEEPDIMS)));
     shares = lz_divide(shares, lz_sum(shares, 1, &last, LZ_AUTO, LZ_KEEPDIMS));
     return lz_where(alpha, shares, lz_float(0));

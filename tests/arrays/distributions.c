@@ -152,6 +152,22 @@ DEVICE_TEST(multinomial_counts_are_binomial_and_sum_to_the_trials)
                   VALUES(3, 8));
 }
 
+SWEEP_TEST(the_tiniest_shapes_give_the_whole_to_one_variate)
+{
+    lz_generator *generator = seeded(1);
+    lz_array *shares[] = {
+        lz_random_beta(generator, device, LZ_FLOAT64, SHAPE(4000), lz_float(3e-310),
+                       lz_float(1e-310)),
+        lz_index(lz_random_dirichlet(generator, device, LZ_FLOAT64, SHAPE(4000, 2),
+                                     vector_of(LZ_FLOAT64, VALUES(3e-310, 1e-310))),
+                 ITEMS(LZ_STEP(0, 4000, 1), LZ_AT(0))),
+    };
+    for (int i = 0; i < 2; i++) {
+        assert_values(lz_count_nonzero(lz_fmod(shares[i], lz_int(1)), ALL_AXES, 0), VALUES(0));
+        ck_assert_double_eq_tol(lz_to_double(lz_mean_all(shares[i])), 0.75, 0.03);
+    }
+}
+
 DEVICE_TEST(parameters_at_their_limits_give_the_limits)
 {
     lz_generator *generator = seeded(1);
