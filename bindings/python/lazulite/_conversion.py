@@ -213,11 +213,21 @@ def copyto(
     else:
         values = asarrays(dst, src)[1]
         check_cast("copyto", values, dst.dtype, casting)
-    if where is not True:
-        mask = asarray(where, None if hasattr(where, "dtype") else bool, dst.device)
-        check_cast("copyto", mask, bool, "safe")
-        values = select(_core.broadcast_to(mask, dst.shape), asarray(values, dst.dtype), dst)
-    dst[...] = values
+    if where is True:
+        dst[...] = values
+        return
+    mask = asarray(where, None if hasattr(where, "dtype") else bool, dst.device)
+    check_cast("copyto", mask, bool, "safe")
+    write_where(dst, _core.broadcast_to(mask, dst.shape), values)
+
+
+def write_where(target: ndarray, mask: ndarray, values: ndarray) -> None:
+    """It leaves the other elements alone, which another thread may be writing."""
+    values = asarray(values, target.dtype)
+    if values.ndim > 0:
+        shape = (1,) * (values.ndim - target.ndim) + target.shape
+        values = _core.broadcast_to(values, shape).reshape(target.shape)[mask]
+    target[mask] = values
 
 
 def deliver(function: str, result: ndarray, out: ndarray | None) -> ndarray:

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from . import _core
 from ._arguments import has_fixed_dtype
-from ._conversion import alike, asarray, asarrays, check_target, deliver, select
+from ._conversion import alike, asarray, asarrays, check_target, deliver, write_where
 from ._core import ndarray
 from ._dtypes import check_cast, kind_of
 from ._elementwise import clip
@@ -114,7 +114,7 @@ def putmask(a: ndarray, /, mask: ArrayLike, values: ArrayLike) -> None:
     """Where the mask holds, write the element of `values`, repeated to the size of `a`."""
     picked, vector = _mask_and_values("putmask", a, mask, values)
     if vector.size:
-        a[...] = select(picked, resize(vector, a.shape), a)
+        write_where(a, picked, resize(vector, a.shape))
 
 
 def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
@@ -122,7 +122,7 @@ def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
     picked, values = _mask_and_values("place", arr, mask, vals)
     if values.size:
         turns = (picked.cumsum().reshape(arr.shape) - 1) % values.size
-        arr[...] = select(picked, values[turns], arr)
+        write_where(arr, picked, values[turns])
     elif picked.any():
         raise ValueError("place: there are no values")
 

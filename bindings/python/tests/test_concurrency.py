@@ -45,6 +45,34 @@ def test_threads_share_pending_work_and_write_their_own_rows(quick_device):
         assert list(pool.map(work, range(8))) == [200.0 * row * (1 << 14) for row in range(8)]
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda x, own, values: lz.copyto(x, values, where=own),
+        lambda x, own, values: lz.add(values, 0, out=x, where=own),
+        lz.putmask,
+        lz.place,
+    ],
+)
+def test_a_write_under_a_mask_loses_none_that_comes_meanwhile(write):
+    x, own, ones = lz.zeros(4), lz.asarray([True, False, True, False]), lz.ones(4)
+    steps = []
+
+    def write_at_each_step(frame, event, argument):  # as another thread may
+        frame.f_trace_opcodes = True
+        steps.append(event)
+        x[1] += 1
+        return write_at_each_step
+
+    tracer = sys.gettrace()
+    sys.settrace(write_at_each_step)
+    try:
+        write(x, own, ones)
+    finally:
+        sys.settrace(tracer)
+    assert x.tolist() == [1, len(steps), 1, 0]
+
+
 def test_a_child_works_unless_its_device_had_started(every_device):
     right = str(2.0**21)
     after_start = right if every_device.name == "cpu" else "True"
