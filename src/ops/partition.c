@@ -6,18 +6,16 @@
 
 #include <inttypes.h>
 
-/* A row up to this length is sorted in one launch, where splitting it takes several. */
-enum { LONGEST_SORTED_ROW = 2048 };
-
 static int64_t row_length(const lz_array *rows)
 {
     return lz_shape(rows)[lz_ndim(rows) - 1];
 }
 
-static bool is_worth_splitting(const lz_array *rows)
+/* Where finding the element takes a sort, that sort is the answer. */
+static bool is_worth_splitting(const lz_array *x, int axis)
 {
-    return lz_size(rows) > 0 && row_length(rows) > LONGEST_SORTED_ROW &&
-           !lz_is_complex(lz_dtype_of(rows));
+    return lz_size(x) > 0 && lz_selects_by_radix(lz_shape(x)[axis], 1) &&
+           !lz_is_complex(lz_dtype_of(x));
 }
 
 static lz_array *running_count(lz_array *mask)
@@ -79,30 +77,30 @@ static bool check_places(const lz_array *x, int count, const int64_t *places, in
     return true;
 }
 
-/* A view, in the shape of `x`. Each further place would take as long again, so several are sorted
- * for. */
-static lz_array *partition_order(lz_array *x, int count, const int64_t *places, int *axis)
+/* Each further place would take as long again, so several are sorted for. */
+static lz_array *partition(lz_array *x, int count, const int64_t *places, int axis,
+                           bool gives_positions)
 {
-    lz_array *rows = check_places(x, count, places, axis) ? lz_swapaxes(x, *axis, -1) : NULL;
-    if (!rows)
+    if (!check_places(x, count, places, &axis))
         return NULL;
-    if (count != 1 || !is_worth_splitting(rows))
-        return lz_argsort(x, *axis, 0);
-    int64_t place = places[0] + (places[0] < 0 ? row_length(rows) : 0);
-    return lz_swapaxes(split_order(order_keys(rows), place), *axis, -1);
+    if (count != 1 || !is_worth_splitting(x, axis))
+        return (gives_positions ? lz_argsort : lz_sort)(x, axis, 0);
+    int64_t place = places[0] + (places[0] < 0 ? lz_shape(x)[axis] : 0);
+    lz_array *order = split_order(order_keys(lz_swapaxes(x, axis, -1)), place);
+    order = lz_swapaxes(order, axis, -1);
+    return gives_positions ? lz_contiguous(order) : lz_pick(x, order, axis);
 }
 
 lz_array *lz_partition(lz_array *x, int count, const int64_t *places, int axis)
 {
     lz_call_begin(__func__);
-    lz_array *order = partition_order(x, count, places, &axis);
-    return lz_call_result(lz_pick(x, order, axis));
+    return lz_call_result(partition(x, count, places, axis, false));
 }
 
 lz_array *lz_argpartition(lz_array *x, int count, const int64_t *places, int axis)
 {
     lz_call_begin(__func__);
-    return lz_call_result(lz_contiguous(partition_order(x, count, places, &axis)));
+    return lz_call_result(partition(x, count, places, axis, true));
 }
 
 /* ---- The largest or smallest elements ---- */
@@ -111,9 +109,9 @@ static lz_array *top_order(lz_array *rows, int64_t k, bool descends)
 {
     if (!rows)
         return NULL;
-    if (k == 0 || k > row_length(rows) / 2 || !is_worth_splitting(rows))
-        return lz_slice(lz_argsort(rows, -1, descends ? LZ_DESCENDING : 0), -1, 0, k, 1);
     int last = lz_ndim(rows) - 1;
+    if (k == 0 || k > row_length(rows) / 2 || !is_worth_splitting(rows, last))
+        return lz_slice(lz_argsort(rows, -1, descends ? LZ_DESCENDING : 0), -1, 0, k, 1);
     lz_array *keys = descends ? lz_bitwise_invert(order_keys(rows)) : order_keys(rows);
     lz_array *chosen = lz_slice(split_order(keys, k - 1), last, 0, k, 1);
     return lz_pick(chosen, lz_argsort(lz_pick(keys, chosen, last), last, 0), last);

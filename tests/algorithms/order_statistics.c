@@ -101,11 +101,9 @@ static void check_partition(lz_array *x, int count, const int64_t *places)
 
 DEVICE_TEST(partition_puts_each_element_on_its_side)
 {
-    for (int64_t length = 9; length < 3000; length *= 300) {
+    for (int64_t length = 9; length < 40000 && !too_slow(20 * length); length *= 4000) {
         lz_array *x = columns_of(LZ_FLOAT32, length);
         check_partition(x, SHAPE(length / 3));
-        if (simulated())
-            continue;
         check_partition(x, SHAPE(0));
         check_partition(x, SHAPE(-1));
         check_partition(x, SHAPE(1, -3, 4));
@@ -127,11 +125,9 @@ static void check_top_k(lz_array *x, int64_t k, unsigned flags)
 
 DEVICE_TEST(top_k_is_the_start_of_a_stable_sort)
 {
-    for (int64_t length = 9; length < 3000; length *= 300) {
+    for (int64_t length = 9; length < 40000 && !too_slow(20 * length); length *= 4000) {
         lz_array *x = columns_of(LZ_FLOAT32, length);
         check_top_k(x, length / 4, 0);
-        if (simulated())
-            continue;
         check_top_k(x, 3, LZ_SMALLEST);
         check_top_k(x, 0, 0);
         check_top_k(x, length, LZ_SMALLEST);
