@@ -1,6 +1,6 @@
 /* Distributions that are drawn by rejection, and those that are made of them. Each element takes
  * one word of the stream, and does all its rejecting inside one op; see ir/math/variates.inc. */
-#include "array/handle.h"
+#include "array/host/placement.h"
 #include "ops/compose.h"
 
 #include <math.h>
@@ -91,16 +91,34 @@ static lz_array *whole_trials(const draw *d, lz_array *trials)
 
 /* ---- Drawing ---- */
 
+/* Without its two highest bits, a word is that of a finite number. One that the host has drawn
+ * becomes an element, on which arithmetic makes no arrays. */
+static lz_array *seeds_for(const draw *d, lz_array *element)
+{
+    lz_array *words = lz_random_bits(d->generator, d->device, d->rank, d->shape);
+    lz_value word;
+    if (words && d->rank == 0 && lz_computes_on_host() && lz_peek(words, &word)) {
+        *element = lz_stack_scalar(LZ_FLOAT64, (lz_value){.u64 = word.u64 >> 2});
+        element->is_element = true;
+        return element;
+    }
+    lz_array *seeds = lz_bitwise_right_shift(words, lz_int(2));
+    return seeds ? lz_record_conversion(LZ_OP_BITCAST, seeds, LZ_FLOAT64) : NULL;
+}
+
 /* The generator advances only if the parameters are there. `second` is ignored by an op of one. */
 static lz_array *variates(const draw *d, int op, lz_array *first, lz_array *second)
 {
     if (!first || !second)
         return NULL;
-    /* Without its two highest bits, a word is that of a finite number. */
-    lz_array *words = lz_random_bits(d->generator, d->device, d->rank, d->shape);
-    lz_array *seeds = lz_bitwise_right_shift(words, lz_int(2));
-    seeds = seeds ? lz_record_conversion(LZ_OP_BITCAST, seeds, LZ_FLOAT64) : NULL;
+    lz_array element, *seeds = seeds_for(d, &element);
     return lz_map_op(op, (lz_array *[]){seeds, first, second}, lz_ops[op].arity);
+}
+
+static lz_array *as_result(const draw *d, lz_array *values, lz_dtype dtype)
+{
+    values = lz_as(values, dtype);
+    return values && lz_is_scalar(values) ? lz_on_device(values, d->device) : values;
 }
 
 static lz_array *log_gammas(const draw *d, lz_array *shape)
@@ -114,7 +132,7 @@ lz_array *lz_random_gamma(lz_generator *generator, lz_device *device, lz_dtype d
     lz_call_begin(__func__);
     draw d = {generator, device, rank, shape};
     order = check_draw(&d) && check_float(&dtype) ? parameter(&d, order, &shapes) : NULL;
-    return lz_call_result(lz_as(variates(&d, LZ_OP_GAMMA, order, lz_float(0)), dtype));
+    return lz_call_result(as_result(&d, variates(&d, LZ_OP_GAMMA, order, lz_float(0)), dtype));
 }
 
 /* Below this, every logarithm of a draw may be minus infinity. One variate then takes the whole,
@@ -142,8 +160,8 @@ lz_array *lz_random_beta(lz_generator *generator, lz_device *device, lz_dtype dt
 {
     lz_call_begin(__func__);
     draw d = {generator, device, rank, shape};
-    return lz_call_result(check_draw(&d) && check_float(&dtype) ? lz_as(beta(&d, a, b), dtype)
-                                                                : NULL);
+    return lz_call_result(
+        check_draw(&d) && check_float(&dtype) ? as_result(&d, beta(&d, a, b), dtype) : NULL);
 }
 
 static lz_array *dirichlet(const draw *d, lz_array *alpha)
@@ -177,7 +195,7 @@ lz_array *lz_random_poisson(lz_generator *generator, lz_device *device, int rank
     lz_call_begin(__func__);
     draw d = {generator, device, rank, shape};
     mean = check_draw(&d) ? parameter(&d, mean, &means) : NULL;
-    return lz_call_result(lz_as(variates(&d, LZ_OP_POISSON, mean, mean), LZ_INT64));
+    return lz_call_result(as_result(&d, variates(&d, LZ_OP_POISSON, mean, mean), LZ_INT64));
 }
 
 lz_array *lz_random_binomial(lz_generator *generator, lz_device *device, int rank,
@@ -187,7 +205,7 @@ lz_array *lz_random_binomial(lz_generator *generator, lz_device *device, int ran
     draw d = {generator, device, rank, shape};
     trials = check_draw(&d) ? whole_trials(&d, trials) : NULL;
     chance = trials ? parameter(&d, chance, &probabilities) : NULL;
-    return lz_call_result(lz_as(variates(&d, LZ_OP_BINOMIAL, trials, chance), LZ_INT64));
+    return lz_call_result(as_result(&d, variates(&d, LZ_OP_BINOMIAL, trials, chance), LZ_INT64));
 }
 
 /* ---- Multinomial counts: the trials are parted between two halves, again and again ---- */
