@@ -15,11 +15,10 @@ typedef struct padding {
 
 static bool check_padding(padding *p, lz_array *x, int count, const int64_t *widths)
 {
-    p->x = lz_as_array(x);
+    *p = (padding){lz_as_array(x)};
     if (!p->x || !lz_check_list(count, widths, "widths"))
         return false;
     p->shape = *lz_view_of(p->x);
-    p->adds_any = false;
     if (count != 1 && count != SIDES && count != SIDES * p->shape.rank) {
         lz_fail(LZ_ERROR_SHAPE, "it takes 1 width, 2, or 2 for each of %d axes, not %d",
                 p->shape.rank, count);
