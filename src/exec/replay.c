@@ -38,7 +38,8 @@ static bool find_key(lz_run *run, lz_digest *key)
         run->memories[i] = run->buffers[i]->memory;
     *key = lz_hash(run->memories, (size_t)run->buffer_count * sizeof(lz_memory),
                    (uintptr_t)run->cached);
-    for (const lz_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+    for (int at = 0; at < plan->step_count; at++) {
+        const lz_step *step = &plan->steps[at];
         const lz_library_step *library = step->library;
         if (step->kind == LZ_STEP_COPY || (library && !run->device->rows[library->row].can_capture))
             return false;

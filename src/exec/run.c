@@ -48,7 +48,8 @@ static lz_run *new_run(lz_device *device, lz_cached_plan *cached, const lz_trace
 {
     const lz_plan *plan = cached->plan;
     int64_t slots = plan->slot_count + 1, uses = slots, scalars = 0, workspace = 0;
-    for (const lz_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+    for (int i = 0; i < plan->step_count; i++) {
+        const lz_step *step = &plan->steps[i];
         uses = lz_larger(uses, step->use_count);
         scalars = lz_larger(scalars, step->kernel ? step->kernel->form.scalar_count : 0);
         workspace = lz_larger(workspace, workspace_of(device, step->library));

@@ -128,12 +128,11 @@ lz_status lz_taint_trace(lz_device *device, const lz_plan *plan, lz_trace *trace
     }
 
     tainting t = {faults, taints};
-    const lz_plan_check *check = plan->checks, *end = check + plan->check_count;
-    for (int i = 0; i < trace->count; i++) {
+    for (int i = 0, next = 0; i < trace->count; i++) {
         lz_node *node = trace->entries[i].node;
         taints[i] = node->kind == LZ_NODE_STORED ? lz_stored_taints(node) : inherit(&t, node);
-        if (check < end && check->node == i)
-            add_check(&t, node, trace->scalars[check++->word].i32, &taints[i]);
+        if (next < plan->check_count && plan->checks[next].node == i)
+            add_check(&t, node, trace->scalars[plan->checks[next++].word].i32, &taints[i]);
     }
     return t.out_of_memory ? lz_fail_host_memory() : LZ_OK;
 }
