@@ -81,7 +81,12 @@ def test_medians_and_quantiles(seed, dtype, axis, keepdims):
         assert got.dtype == want.dtype or np.isnan(want).any()
 
 
-@given(seeds, st.sampled_from([*REAL, "complex64"]), st.sampled_from([7, 500, 33000]), st.integers(0, 1))
+@given(
+    seeds,
+    st.sampled_from([*REAL, "complex64"]),
+    st.sampled_from([7, 500, 33000]),
+    st.integers(0, 1),
+)
 def test_partition(seed, dtype, length, axis):
     rng = np.random.default_rng(seed)
     x = np.swapaxes(values(rng, (length, 2), dtype, rng.choice([2, 100]), 0.1), 0, axis)
