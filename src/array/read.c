@@ -277,7 +277,7 @@ static lz_status read_values(lz_array *x, void *host, size_t capacity)
         return lz_fail(LZ_ERROR_VALUE, "the buffer has %zu bytes, and %s of shape %s needs %zu",
                        capacity, lz_dtype_name(x->dtype),
                        lz_shape_text(lz_ndim(x), lz_shape(x)).text, bytes);
-    if (bytes > 0 && !host)
+    if (!host && (bytes > 0 || !x->device))
         return lz_fail_null("the buffer");
     if (!x->device) {
         lz_value_store(host, x->value, x->dtype);

@@ -31,7 +31,8 @@ lz_array *lz_try_select(lz_array *x, lz_array *mask, lz_packer *pack)
 /* Such an op would find errors in the elements outside the mask too. */
 static bool checks_data(int op, lz_array *const *args, int count)
 {
-    if (op != LZ_OP_POW && op != LZ_OP_CHECKED_DIVIDE && op != LZ_OP_CHECKED_REMAINDER)
+    if (count != 2 ||
+        (op != LZ_OP_POW && op != LZ_OP_CHECKED_DIVIDE && op != LZ_OP_CHECKED_REMAINDER))
         return false;
     bool is_harmless =
         !args[1]->device && !lz_is_inexact(args[1]->dtype) && lz_wide_value(args[1]) > 0;
@@ -52,11 +53,12 @@ static bool map_parts(int op, lz_array *const *args, int count, lz_masked *resul
     result->mask = NULL;
     for (int i = 0; i < count; i++) {
         lz_masked parts;
-        if (!args[i] || (lz_ndim(args[i]) > 0 && !lz_masked_parts(args[i], &parts)))
-            return false;
-        operands[i] = lz_ndim(args[i]) > 0 ? parts.values : args[i];
-        if (operands[i] == args[i])
+        operands[i] = args[i];
+        if (args[i] && lz_ndim(args[i]) == 0)
             continue;
+        if (!lz_masked_parts(args[i], &parts))
+            return false;
+        operands[i] = parts.values;
         if (!result->mask)
             *result = parts;
         if (!lz_have_same_mask(result, &parts))

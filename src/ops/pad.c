@@ -81,7 +81,7 @@ static lz_array *gather_margins(const padding *p, lz_pad_mode mode)
 static lz_view region(const padding *p, const lz_array *result, int axis)
 {
     lz_view view = *lz_view_of(result);
-    for (; axis < view.rank; axis++) {
+    for (; axis < p->shape.rank; axis++) {
         view.offset += p->widths[axis][BEFORE] * view.strides[axis];
         view.shape[axis] = lz_shape(p->x)[axis];
     }

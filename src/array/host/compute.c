@@ -91,6 +91,7 @@ LZ_COLD static char *copy_on_write(lz_device *device, lz_cell *cell)
         node->contents.mirror = values;
         old->contents.mirror = NULL;
     } else if (lz_node_add_mirror(node)) {
+        /* NOLINTNEXTLINE(*NonNullParamChecker): the cell is at hand */
         memcpy(node->contents.mirror, values, (size_t)lz_node_bytes(old));
     }
     values = node->contents.mirror;

@@ -167,6 +167,7 @@ static inline bool lz_try_host(lz_device *device, lz_job job, int count, lz_arra
 {
     if (lz_goes_to_device(job))
         return false;
+    /* NOLINTNEXTLINE(*NullDereference): a write has its target */
     bool is_ready = !job.writes || !lz_is_held_by_device(operands[0]->cell);
     for (int i = 0; i < count; i++)
         is_ready = is_ready && lz_is_at_hand(operands[i]);

@@ -67,14 +67,14 @@ static inline void lz_room_free(lz_room *room)
     __attribute__((cleanup(lz_room_free))) lz_room name;                                           \
     (name).allocated = NULL
 
+void *lz_room_allocate(lz_room *room, int64_t bytes);
+
 /* Once for a room. NULL, with the error, when out of memory. */
 static inline void *lz_room_take(lz_room *room, int64_t bytes)
 {
     if (bytes <= (int64_t)sizeof room->little)
         return room->little;
-    if (!(room->allocated = malloc((size_t)bytes)))
-        lz_fail_host_memory();
-    return room->allocated;
+    return lz_room_allocate(room, bytes);
 }
 
 /* ---- map.c ---- */

@@ -180,6 +180,13 @@ lz_status lz_eager_map(const lz_eager_node *node)
     return LZ_OK;
 }
 
+void *lz_room_allocate(lz_room *room, int64_t bytes)
+{
+    if (!(room->allocated = malloc((size_t)bytes)))
+        lz_fail_host_memory();
+    return room->allocated;
+}
+
 const void *lz_dense_elements(const lz_host_array *x, const lz_view *shape, int64_t count,
                               lz_dtype dtype, lz_room *room)
 {
