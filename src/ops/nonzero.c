@@ -1,9 +1,12 @@
 /* Where the elements that are not zero lie. */
 #include "array/host/placement.h"
+#include "base/rounding.h"
+#include "device/device.h"
 #include "ops/compose.h"
 #include "ops/scan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 lz_array *lz_running_count(lz_array *mask)
 {
@@ -38,32 +41,56 @@ lz_array *lz_true_positions(lz_array *mask, lz_array *running_count)
     return lz_scatter_anew(count, lz_where(mask, places, lz_int(LZ_NO_OFFSET)), positions);
 }
 
-/* `grid` is the C-ordered view whose coordinates are wanted. */
-static lz_array *coordinates_on_host(lz_array *x, const lz_view *grid)
+enum { WORD = sizeof(uint64_t) };
+
+/* The mask is padded with zeros to whole words. `found` has room for one more than it will hold. */
+static void list_true_positions(const unsigned char *mask, int64_t size, int64_t *found)
 {
-    /* The mask lies after room for a position for each element. */
-    size_t size = (size_t)lz_size(x), rank = (size_t)grid->rank;
-    int64_t *found = malloc((((rank ? rank : 1) * size) + 1) * sizeof *found + size), count = 0;
+    for (int64_t start = 0; start < size; start += WORD) {
+        uint64_t word;
+        memcpy(&word, mask + start, WORD);
+        for (int64_t i = start; word && i < start + WORD; i++) {
+            *found = i;
+            found += mask[i];
+        }
+    }
+}
+
+/* `grid` is the C-ordered view whose coordinates are wanted. */
+static lz_array *coordinates_in(lz_device *device, const unsigned char *mask, const lz_view *grid)
+{
+    int64_t size = lz_view_size(grid), count = 0;
+    for (int64_t i = 0; i < size; i++)
+        count += mask[i];
+    int64_t *found = malloc((size_t)((lz_larger(grid->rank, 1) * count) + 1) * sizeof *found);
     if (!found) {
         lz_fail_host_memory();
         return NULL;
     }
-    unsigned char *mask = (unsigned char *)(found + ((rank ? rank : 1) * size) + 1);
-    lz_array *result = NULL;
-    if (lz_read(lz_dtype_of(x) == LZ_BOOL ? x : lz_as(x, LZ_BOOL), mask, size) == LZ_OK) {
-        for (size_t i = 0; i < size; i++) {
-            found[count] = (int64_t)i;
-            count += mask[i];
+    list_true_positions(mask, size, found);
+    for (int d = grid->rank - 1; d > 0; d--) {
+        for (int64_t i = 0; i < count; i++) {
+            found[(d * count) + i] = found[i] % grid->shape[d];
+            found[i] /= grid->shape[d];
         }
-        for (int d = grid->rank - 1; d > 0; d--) {
-            for (int64_t i = 0; i < count; i++) {
-                found[(d * count) + i] = found[i] % grid->shape[d];
-                found[i] /= grid->shape[d];
-            }
-        }
-        result = lz_from_host(lz_device_of(x), LZ_INT64, 2, (int64_t[]){grid->rank, count}, found);
     }
+    lz_array *result = lz_from_host(device, LZ_INT64, 2, (int64_t[]){grid->rank, count}, found);
     free(found);
+    return result;
+}
+
+static lz_array *coordinates_on_host(lz_array *x, const lz_view *grid)
+{
+    size_t size = (size_t)lz_size(x);
+    unsigned char *mask = malloc(size + WORD);
+    if (!mask) {
+        lz_fail_host_memory();
+        return NULL;
+    }
+    memset(mask + size, 0, WORD);
+    lz_status status = lz_read(lz_dtype_of(x) == LZ_BOOL ? x : lz_as(x, LZ_BOOL), mask, size);
+    lz_array *result = status == LZ_OK ? coordinates_in(lz_device_of(x), mask, grid) : NULL;
+    free(mask);
     return result;
 }
 
@@ -88,6 +115,16 @@ bool lz_is_counted_on_host(lz_array *x)
     return lz_dtype_of(x) == LZ_BOOL && lz_peek(x, NULL);
 }
 
+/* In the host's own memory, one pass beats a scan and a scatter, unless they have many cores and
+ * enough to share among them. */
+static bool is_searched_by_host(lz_array *x)
+{
+    enum { MOST_FOR_ONE_CORE = 1 << 22 };
+    return lz_is_counted_on_host(x) ||
+           (lz_computes_on_host() && lz_device_of(x)->info.target.host_memory &&
+            lz_size(x) <= MOST_FOR_ONE_CORE);
+}
+
 /* In shape (rank, count), where a flattened array has rank 1. */
 static lz_array *coordinates(lz_array *x, bool flattened)
 {
@@ -99,8 +136,7 @@ static lz_array *coordinates(lz_array *x, bool flattened)
     int64_t size = lz_size(x);
     lz_view grid;
     lz_view_init(&grid, flattened ? 1 : lz_ndim(x), flattened ? &size : lz_shape(x));
-    return lz_is_counted_on_host(x) ? coordinates_on_host(x, &grid)
-                                    : coordinates_on_device(x, &grid);
+    return is_searched_by_host(x) ? coordinates_on_host(x, &grid) : coordinates_on_device(x, &grid);
 }
 
 lz_array *lz_flatnonzero(lz_array *x)

@@ -224,10 +224,10 @@ def copyto(
 def write_where(target: ndarray, mask: ndarray, values: ndarray) -> None:
     """It leaves the other elements alone, which another thread may be writing."""
     values = asarray(values, target.dtype)
-    if values.ndim > 0:
+    if values.ndim > 0 and values.shape != target.shape:
         shape = (1,) * (values.ndim - target.ndim) + target.shape
-        values = _core.broadcast_to(values, shape).reshape(target.shape)[mask]
-    target[mask] = values
+        values = _core.broadcast_to(values, shape).reshape(target.shape)
+    target[mask] = values[mask] if values.ndim > 0 else values
 
 
 def deliver(function: str, result: ndarray, out: ndarray | None) -> ndarray:
