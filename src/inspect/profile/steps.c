@@ -230,7 +230,11 @@ lz_status lz_profile_step(lz_run *run, int index)
 /* ---- Compiling ---- */
 
 /* The first kernel of the batch that this thread is about to build. */
-static _Thread_local lz_work next_compile;
+static _Thread_local struct {
+    const lz_device *device;
+    lz_site place;
+    char name[LZ_KERNEL_NAME_SIZE];
+} next_compile;
 
 void lz_profile_missing(const lz_device *device, const lz_cached_plan *cached,
                         const lz_trace *trace)
@@ -238,7 +242,8 @@ void lz_profile_missing(const lz_device *device, const lz_cached_plan *cached,
     for (int i = 0; i < cached->plan->step_count; i++) {
         const lz_step *step = &cached->plan->steps[i];
         if (step->kernel && !cached->bindings[i].compiled) {
-            next_compile = (lz_work){LZ_ROW_COMPILE, lz_place_of(site_of(trace, step)), device};
+            next_compile.device = device;
+            next_compile.place = lz_place_of(site_of(trace, step));
             lz_step_name(step, next_compile.name);
             return;
         }
@@ -249,7 +254,8 @@ void lz_profile_missing(const lz_device *device, const lz_cached_plan *cached,
  */
 lz_status lz_profile_build(lz_device *device, lz_compiled *list)
 {
-    lz_work work = next_compile;
+    lz_work work = {LZ_ROW_COMPILE, next_compile.place, next_compile.device};
+    memcpy(work.name, next_compile.name, sizeof work.name);
     next_compile.device = NULL;
     if (work.device != device)
         return lz_programs_build(device, list, NULL);
