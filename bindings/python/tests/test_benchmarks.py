@@ -47,7 +47,7 @@ def test_whole_programs_give_a_table(small_work_on_host):
     assert mean.replace("|", "").split() == ["geometric", "mean", ratio]
 
 
-def test_a_whole_program_with_a_wrong_value_gets_no_figure(monkeypatch):
+def test_a_whole_program_with_a_wrong_value_gets_no_figure(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(FOLDER)
     import whole_programs
 
@@ -56,7 +56,7 @@ def test_a_whole_program_with_a_wrong_value_gets_no_figure(monkeypatch):
 
     monkeypatch.setattr(whole_programs, "run_python", run_python)
     with pytest.raises(SystemExit, match=r"newton gives 1\.01"):
-        whole_programs.compare("newton", "cpu", 1)
+        whole_programs.compare("newton", "cpu", 1, tmp_path)
 
 
 def test_every_everyday_call_gets_a_ratio(monkeypatch):

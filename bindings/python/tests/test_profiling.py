@@ -20,6 +20,7 @@ def rows_of(profile, kind):
     return [row for row in profile.rows if row.kind == kind]
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_a_kernel_has_its_line_its_calls_and_its_bytes(every_device):
     x = lz.arange(1 << 14, dtype="float32")
     lz.eval(x)
@@ -35,6 +36,7 @@ def test_a_kernel_has_its_line_its_calls_and_its_bytes(every_device):
     assert profile.verdict in " ".join(str(profile).split())
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_the_line_is_the_users_through_the_package_and_through_numpy():
     x = lz.ones((40, 40))
     with lz.profile() as profile:
@@ -44,6 +46,7 @@ def test_the_line_is_the_users_through_the_package_and_through_numpy():
     assert [row.where for row in rows_of(profile, "download")] == [read_line]
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_profiles_nest_and_survive_an_exception():
     x = lz.arange(9000)
     lz.eval(x)
@@ -76,6 +79,7 @@ def test_regions_reenter_on_several_threads():
     assert sum(row.calls for row in rows_of(profile, "region") if row.name == "descent") == 12
 
 
+@pytest.mark.usefixtures("small_work_on_device")
 def test_odd_names_stay_text(tmp_path):
     name, file = 'a "quoted"\nrégion \\', 'odd "file"\n\udcff.py'
     with lz.profile(tmp_path / "trace.json") as profile, lz.region(name):
