@@ -9,6 +9,8 @@ int main(void)
     for (int i = 0; i < 12; i++)
         data[i] = 0.1f * (float)(i - 5);
 
+    lz_set_option("small_work", "device"); /* so that a kernel is built and run */
+
     /* clang-format off */
     lz_scope_begin();                                  /* handles made inside are released at its end */
     lz_device *device = lz_default_device();
