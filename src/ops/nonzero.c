@@ -70,6 +70,7 @@ static lz_array *coordinates_in(lz_device *device, const unsigned char *mask, co
     list_true_positions(mask, size, found);
     for (int d = grid->rank - 1; d > 0; d--) {
         for (int64_t i = 0; i < count; i++) {
+            /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): `count` positions were listed */
             found[(d * count) + i] = found[i] % grid->shape[d];
             found[i] /= grid->shape[d];
         }
