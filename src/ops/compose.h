@@ -65,4 +65,19 @@ lz_array *lz_map_op(int op, lz_array *const *args, int count);
 /* The dtype that these operands combine in. */
 lz_dtype lz_common_dtype(int count, lz_array *const *operands);
 
+/* The op that does to bools what a logical one does; 0 for any other. */
+static inline lz_op lz_bitwise_form(lz_op op)
+{
+    switch (op) {
+    case LZ_OP_LOGICAL_AND:
+        return LZ_OP_BITWISE_AND;
+    case LZ_OP_LOGICAL_OR:
+        return LZ_OP_BITWISE_OR;
+    case LZ_OP_LOGICAL_XOR:
+        return LZ_OP_BITWISE_XOR;
+    default:
+        return 0;
+    }
+}
+
 #endif

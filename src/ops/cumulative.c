@@ -86,12 +86,6 @@ static int scanned_op(lz_op op, lz_dtype dtype)
         return lz_is_inexact(dtype) ? (int)op : LZ_OP_MAXIMUM;
     case LZ_OP_FMIN:
         return lz_is_inexact(dtype) ? (int)op : LZ_OP_MINIMUM;
-    case LZ_OP_LOGICAL_AND:
-        return LZ_OP_BITWISE_AND;
-    case LZ_OP_LOGICAL_OR:
-        return LZ_OP_BITWISE_OR;
-    case LZ_OP_LOGICAL_XOR:
-        return LZ_OP_BITWISE_XOR;
     case LZ_OP_ADD:
     case LZ_OP_MULTIPLY:
     case LZ_OP_MAXIMUM:
@@ -103,7 +97,7 @@ static int scanned_op(lz_op op, lz_dtype dtype)
     case LZ_OP_LOGADDEXP:
         return (int)op;
     default:
-        return 0;
+        return (int)lz_bitwise_form(op);
     }
 }
 

@@ -376,21 +376,6 @@ lz_status lz_write_int(lz_array *x, int rank, const int64_t *position, int64_t v
 
 /* ---- Updating ---- */
 
-/* The op that does to bools what a logical one does; 0 for any other. */
-static lz_op bitwise_form(lz_op op)
-{
-    switch (op) {
-    case LZ_OP_LOGICAL_AND:
-        return LZ_OP_BITWISE_AND;
-    case LZ_OP_LOGICAL_OR:
-        return LZ_OP_BITWISE_OR;
-    case LZ_OP_LOGICAL_XOR:
-        return LZ_OP_BITWISE_XOR;
-    default:
-        return 0;
-    }
-}
-
 static bool is_extreme(lz_op op)
 {
     return op >= LZ_OP_MAXIMUM && op <= LZ_OP_FMIN;
@@ -468,11 +453,11 @@ static lz_status update_index(lz_array *x, int count, const lz_index_item *items
     if (!lz_subscript_read(&subscript, x, count, items) || !lz_check_array(value) ||
         !lz_check_writable(x) || !check_update_op(op, lz_dtype_of(x)))
         return lz_failure();
-    if (!bitwise_form(op))
+    if (!lz_bitwise_form(op))
         return update_subscript(x, &subscript, op, update_operand(op, value, lz_dtype_of(x)));
     if (lz_dtype_of(x) != LZ_BOOL)
         return update_truth(x, count, items, op, value);
-    return update_subscript(x, &subscript, bitwise_form(op), lz_astype(value, LZ_BOOL));
+    return update_subscript(x, &subscript, lz_bitwise_form(op), lz_astype(value, LZ_BOOL));
 }
 
 lz_status lz_index_update(lz_array *x, int count, const lz_index_item *items, lz_op op,
