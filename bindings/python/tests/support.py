@@ -109,6 +109,17 @@ def run_program(source, **environment):
     return run_python("-c", textwrap.dedent(source), **environment)
 
 
+class InterfaceOnly:
+    """Shows an array through __cuda_array_interface__ alone."""
+
+    def __init__(self, array):
+        self.array = array
+
+    @property
+    def __cuda_array_interface__(self):
+        return self.array.__cuda_array_interface__
+
+
 class LegacyProducer:
     """Shows an array as a library from before DLPack 1.0 would."""
 

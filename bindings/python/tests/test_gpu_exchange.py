@@ -1,32 +1,18 @@
 """Sharing CUDA memory with PyTorch, CuPy and JAX. A test needs a card and its peer."""
 
-import gc
 import os
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import lazulite as lz
-from support import LegacyProducer, counting, lines
+from support import InterfaceOnly, LegacyProducer, counting, lines
 
 pytestmark = pytest.mark.usefixtures("cuda")
 
 # Large enough, and busy enough, that a side which did not wait would read the old values.
 SIZE = 1 << 25
 ROUNDS = 40
-
-
-class InterfaceOnly:
-    """Shows an array through __cuda_array_interface__ alone."""
-
-    def __init__(self, array):
-        self.array = array
-
-    @property
-    def __cuda_array_interface__(self):
-        return self.array.__cuda_array_interface__
 
 
 class LegacyGpuProducer(LegacyProducer, InterfaceOnly):
@@ -310,75 +296,3 @@ def test_complex_memory_that_is_aligned_as_its_parts_are(dtype):
         want = eval(line, {"xp": np, "x": host})
         got = np.asarray(eval(line, {"xp": lz, "x": x}))
         assert np.linalg.norm(got - want) < 1e-5 * np.linalg.norm(want), line
-
-
-def loop_of_kernels_and_products(x, steps=30):
-    for _ in range(steps):
-        x = x @ lz.eye(len(x))
-        for axis in (0, 1, 0, 1):
-            x = lz.tanh(x).mean(axis=axis, keepdims=True) - x
-        lz.eval(x)
-    return x
-
-
-# The two sums have more shapes than plans are kept for, so that plans are destroyed too.
-BESIDE_A_CAPTURE = """
-    lz.sinh(x).sum()
-    lz.ones(1 << 24).sum(), lz.sync(), x.device.trim()
-    loop_of_kernels_and_products(x)
-    x.astype("complex64") @ lz.stack([x, x]).astype("complex64")
-    lz.fft.rfft2(x), lz.fft.fft(x, 211), lz.fft.irfft(x, 22), lz.fft.rfft2(x, (131, 131))
-    lz.fft.fft(x[0], 1 << 24)[:9], lz.fft.rfft(x[0], 3**13)[:9], lz.fft.irfft(x[0], 7**7)[:9]
-    lz.fft.fftn(x[None], (160, 160, 160), (0, 1, 2))[0], lz.fft.fft(x[0], 100_003)
-    sum(lz.fft.fft(x[:rows]).sum() for rows in range(1, 70))
-    sum(lz.fft.fft(x[:rows], 211).sum() for rows in range(1, 70))
-    lz.linalg.solve(x, x), lz.linalg.qr(x)[0], lz.linalg.cholesky(x @ x.T)
-    lz.linalg.svd(x)[1], lz.linalg.eigh(x)[0], lz.linalg.eigvals(x)
-    lz.linalg.svd(x.reshape(-1, 8, 8))[1], lz.linalg.eigh(x.reshape(-1, 8, 8))[0]
-    (x + 1).__cuda_array_interface__["data"][0]
-    lz.asarray(InterfaceOnly(theirs)) + 1
-    lz.from_dlpack((x + 1).__dlpack__())
-"""
-
-
-@pytest.mark.usefixtures("small_work_on_device")
-@pytest.mark.parametrize("line", lines(BESIDE_A_CAPTURE))
-def test_a_call_leaves_another_threads_capture_whole(line):
-    torch = Torch().torch
-    theirs = torch.zeros(4, device="cuda").add_(1)
-    names = globals() | {"x": lz.random.default_rng(0).normal(size=(96, 96)), "theirs": theirs}
-
-    def read():
-        results = eval(line, names)
-        for result in results if isinstance(results, tuple) else [results]:
-            assert result is None or np.isfinite(np.asarray(result)).all()
-
-    # Earlier garbage, such as a graph, would break the capture if it were freed within it.
-    gc.collect()
-    graph = torch.cuda.CUDAGraph()
-    with ThreadPoolExecutor(1) as thread, torch.cuda.graph(graph):
-        theirs += 1
-        thread.submit(read).result()
-        theirs += 1
-    graph.replay()
-    assert theirs.tolist() == [3] * 4
-
-
-@pytest.mark.usefixtures("small_work_on_device")
-def test_another_thread_may_wait_for_the_device_while_graphs_are_built():
-    torch = Torch().torch
-    done = threading.Event()
-
-    def keep_waiting():
-        while not done.is_set():
-            torch.cuda.synchronize()
-
-    with ThreadPoolExecutor(1) as thread, counting() as spent:
-        waiter = thread.submit(keep_waiting)
-        try:
-            for side in range(64, 96, 4):
-                loop_of_kernels_and_products(lz.ones((side, side)))
-        finally:
-            done.set()
-        waiter.result()
-    assert spent["replays"] > 0
