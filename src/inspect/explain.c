@@ -68,7 +68,7 @@ static void describe_fused(lz_text *text, const lz_step *step)
                   counts[LZ_DO_STORE] + counts[LZ_DO_SCATTER]);
 }
 
-static void describe_step(lz_text *text, const lz_plan *plan, int index)
+static void describe_step(lz_text *text, const lz_plan *plan, int index, bool is_after_stages)
 {
     const lz_step *step = &plan->steps[index];
     char name[LZ_KERNEL_NAME_SIZE];
@@ -82,7 +82,9 @@ static void describe_step(lz_text *text, const lz_plan *plan, int index)
     else if (!step->kernel->form.routine)
         describe_fused(text, step);
     lz_text_print(text, "\n");
-    if (step->purpose == LZ_FOR_COPY)
+    if (is_after_stages)
+        lz_text_print(text, "     repeats a small result that the program computes twice\n");
+    else if (step->purpose == LZ_FOR_COPY)
         lz_text_print(text,
                       "     saves %s that a write replaces, whose old values are still needed\n",
                       step->kind == LZ_STEP_COPY ? "an array" : "a slice");
@@ -106,14 +108,17 @@ static void describe_stored(lz_text *text, const lz_outline_value *value)
 static void describe_steps(lz_text *text, const lz_plan *plan)
 {
     const lz_outline *outline = plan->outline;
-    for (int s = 0, step = 0; s < outline->stage_count; s++) {
+    int step = 0;
+    for (int s = 0; s < outline->stage_count; s++) {
         const lz_outline_stage *stage = &outline->stages[s];
         for (; step < stage->first_step + stage->step_count; step++)
-            describe_step(text, plan, step);
+            describe_step(text, plan, step, false);
         for (int i = 0; i < stage->value_count; i++)
             if (outline->values[stage->values[i]].stage == s)
                 describe_stored(text, &outline->values[stage->values[i]]);
     }
+    for (; step < plan->step_count; step++)
+        describe_step(text, plan, step, true);
 }
 
 /* ---- Source ---- */

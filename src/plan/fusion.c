@@ -298,10 +298,22 @@ static bool can_wait_for(const fusion *f, const lz_vertex *vertex, const lz_grou
     return held < LZ_LARGE_BYTES || !is_much_since(f->stored, group->stored_before);
 }
 
+/* Its consumers would wait with it, however small it is, and so would all else that they read. */
+static bool may_join_sibling(const fusion *f, const lz_vertex *vertex, const lz_group *sibling)
+{
+    return can_wait_for(f, vertex, sibling) &&
+           !(vertex->demands && is_much_since(f->stored, sibling->stored_before));
+}
+
 /* Whether it takes memory for a while only. A result stays there anyway, and so does loop state
- * that no other group reads. */
+ * that no other group reads. An array that is written takes its memory with its first version. */
 static bool is_temporary(const lz_vertex *vertex, const lz_group *group)
 {
+    if (vertex == vertex->chain) {
+        while (vertex->overwriter)
+            vertex = vertex->overwriter;
+        return !vertex->wanted;
+    }
     const lz_demand *demand = vertex->demands;
     while (demand && demand->group == group)
         demand = demand->next;
@@ -329,24 +341,31 @@ static bool may_join_consumer(fusion *f, const lz_vertex *vertex, const lz_group
     return true;
 }
 
-/* The versions of an array have one memory, which counts with the last. */
-static void count_stored(fusion *f, const lz_vertex *vertex)
+/* A kernel loads at most one version of an array. An input's versions take no more memory. */
+static void count_awaited(const lz_vertex *vertex)
 {
-    if (vertex->overwriter)
+    if (vertex->overwriter && vertex->chain->kind == LZ_NODE_STORED)
         return;
-    int64_t bytes = lz_vertex_bytes(vertex);
-    add_array(&f->stored, bytes);
-    if (is_temporary(vertex, vertex->group))
-        add_array(&vertex->group->temporaries, bytes);
-    /* Results are in memory together in the end, so any number may share a kernel. */
-    if (vertex->facts & LZ_TRACE_ROOT)
-        add_array(&vertex->group->stored_before, bytes);
     for (const lz_demand *demand = vertex->demands; demand; demand = demand->next) {
         lz_group *reader = demand->group;
         if (reader != vertex->group && reader->last_awaited != vertex)
-            add_array(&reader->awaited, bytes);
+            add_array(&reader->awaited, lz_vertex_bytes(vertex));
         reader->last_awaited = vertex;
     }
+}
+
+/* The versions of an array have one memory, which counts as stored with the last. */
+static void count_stored(fusion *f, const lz_vertex *vertex)
+{
+    int64_t bytes = lz_vertex_bytes(vertex);
+    if (is_temporary(vertex, vertex->group))
+        add_array(&vertex->group->temporaries, bytes);
+    if (vertex->overwriter)
+        return;
+    add_array(&f->stored, bytes);
+    /* Results are in memory together in the end, so any number may share a kernel. */
+    if (vertex->facts & LZ_TRACE_ROOT)
+        add_array(&vertex->group->stored_before, bytes);
 }
 
 /* ---- Placing ---- */
@@ -374,7 +393,7 @@ static void store(fusion *f, lz_vertex *vertex)
     f->proposal->refusal = depth > 0 ? LZ_BOUNDARY_OVERLAP : LZ_BOUNDARY_SHAPE;
     lz_group *sibling = may_share ? f->by_depth[depth] : NULL;
     for (int tried = 0; sibling && tried < SIBLINGS_TRIED; sibling = sibling->sibling, tried++) {
-        if (!can_wait_for(f, vertex, sibling))
+        if (!may_join_sibling(f, vertex, sibling))
             f->proposal->refusal = LZ_BOUNDARY_MEMORY;
         else if (store_beside(f, vertex, sibling))
             return;
@@ -393,6 +412,7 @@ static void place(fusion *f, lz_vertex *vertex)
         return;
     store(f, vertex);
     count_stored(f, vertex);
+    count_awaited(vertex);
     for (const lz_demand *demand = vertex->demands; demand; demand = demand->next)
         lz_run_before(f->planner, vertex->group, demand->group);
 }

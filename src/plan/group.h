@@ -44,7 +44,7 @@ typedef struct lz_touch {
     bool write;
 } lz_touch;
 
-/* A copy that keeps a version of an array which the plan makes and then overwrites. */
+/* A copy of what the plan makes: of a version that it then overwrites, or for a merged node. */
 typedef struct lz_snapshot {
     lz_vertex *version;
     int slot;

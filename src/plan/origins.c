@@ -56,6 +56,8 @@ static void set_origins(lz_planner *planner)
             origin = (lz_step_origin){origin.node};
         }
     }
+    for (int k = 0; k < planner->last_snapshot_count; k++)
+        planner->steps[step++].origin.node = planner->last_snapshots[k].version->node;
 }
 
 /* ---- The outline ---- */

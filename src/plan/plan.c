@@ -30,6 +30,12 @@ static void lower_task(lz_planner *planner, lz_vertex *vertex)
     lowerings[vertex->kind](planner, task);
 }
 
+static void take_snapshots(lz_planner *planner, const lz_snapshot *snapshots, int count)
+{
+    for (int i = 0; i < count; i++)
+        lz_add_copy(planner, snapshots[i].slot, lz_slot_of(planner, snapshots[i].version));
+}
+
 static bool run_passes(lz_planner *planner, jmp_buf *out_of_memory)
 {
     planner->scratch.on_failure = planner->plan->arena.on_failure = out_of_memory;
@@ -43,9 +49,7 @@ static bool run_passes(lz_planner *planner, jmp_buf *out_of_memory)
     lz_plan_survivors(planner);
     for (int i = 0; i < planner->group_count; i++) {
         lz_group *group = planner->groups[i];
-        for (int k = 0; k < group->snapshot_count; k++)
-            lz_add_copy(planner, group->snapshots[k].slot,
-                        lz_slot_of(planner, group->snapshots[k].version));
+        take_snapshots(planner, group->snapshots, group->snapshot_count);
         group->first_step = planner->step_count;
         if (group->task)
             lower_task(planner, group->task);
@@ -53,6 +57,7 @@ static bool run_passes(lz_planner *planner, jmp_buf *out_of_memory)
             lz_plan_kernels(planner, group);
         group->end_step = planner->step_count;
     }
+    take_snapshots(planner, planner->last_snapshots, planner->last_snapshot_count);
     lz_plan_origins(planner);
     lz_plan_slots(planner);
 

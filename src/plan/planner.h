@@ -86,13 +86,16 @@ struct lz_steps {
 
     lz_vertex **vertices; /* operands first */
     int vertex_count;
-    lz_vertex **by_node; /* NULL for a node that was merged into another */
+    lz_vertex **by_node; /* NULL for a node that was merged into another, */
+    lz_vertex **twins;   /* which is then here */
     bool wide;           /* some position may need 64 bits */
     lz_value *constants; /* scalars that follow from the plan's key */
     int constant_count;
 
     lz_group **groups; /* in the order that they run */
     int group_count;
+    struct lz_snapshot *last_snapshots; /* taken after them all */
+    int last_snapshot_count;
 
     lz_storage *storages;
     int storage_count;

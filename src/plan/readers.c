@@ -91,15 +91,32 @@ static bool add_small_readers(lz_trace *trace, lz_graph *graph, int64_t *rebuilt
 
 /* ---- Readers of what is computed ---- */
 
-/* Whether the fresh entries that other work reads are more than a loop's state. If so, `newest` has
- * the last serial in the trace. All the consumers of a fresh node are fresh, and none is a spent
- * temporary that waits for a collector. */
-static bool leaves_much_read(const lz_trace *trace, uint64_t *newest)
+static void mark_read_by_fresh_work(lz_trace *trace, const lz_graph *graph)
+{
+    for (const lz_node *node = graph->oldest; node; node = node->newer)
+        for (int k = 0; node->visit != graph->visit && k < node->operand_count; k++)
+            if (node->operands[k].node && node->operands[k].node->visit == graph->visit)
+                trace->entries[node->operands[k].node->index].is_read = true;
+}
+
+/* Whether the pending entries that other work reads are more than a loop's state. If so, `newest`
+ * has the last serial in the trace. Only fresh work counts, since none of that is a spent temporary
+ * that waits for a collector. All the consumers of a fresh node are fresh. */
+static bool leaves_much_read(lz_trace *trace, const lz_graph *graph, uint64_t *newest)
 {
     double total = 0, largest = 0;
+    bool has_marked = false;
     for (int i = 0; i < trace->count; i++) {
         const lz_node *node = trace->entries[i].node;
-        if (node->consumers > trace->entries[i].uses && (node->flags & LZ_NODE_FRESH)) {
+        if (node->consumers <= trace->entries[i].uses || node->kind == LZ_NODE_STORED)
+            continue;
+        bool is_settled = !(node->flags & LZ_NODE_FRESH);
+        if (is_settled && lz_node_bytes(node) < LZ_LARGE_BYTES)
+            continue;
+        if (is_settled && !has_marked)
+            mark_read_by_fresh_work(trace, graph);
+        has_marked |= is_settled;
+        if (!is_settled || trace->entries[i].is_read) {
             double bytes = (double)lz_node_bytes(node);
             total += bytes;
             largest = bytes > largest ? bytes : largest;
@@ -121,7 +138,7 @@ bool lz_walk_with_readers(lz_trace *trace, lz_graph *graph)
         return false;
     /* Eager code too kept what is read after the roots, as a backward pass reads a forward one. */
     uint64_t newest = 0;
-    if (leaves_much_read(trace, &newest) &&
+    if (leaves_much_read(trace, graph, &newest) &&
         !(lz_cut_heavy(graph, newest, trace) && lz_trace_walk(trace, graph)))
         return false;
     trace->rebuilt_bytes = rebuilt_bytes;

@@ -30,6 +30,14 @@ static bool keeps_buffer(const lz_planner *planner, int index)
                                    (vertex->facts & LZ_TRACE_ROOT));
 }
 
+/* A node that was merged into a small result would otherwise keep the large value. */
+static bool takes_copy_of_twin(const lz_planner *planner, int index)
+{
+    const lz_vertex *twin = planner->twins[index];
+    return ends_stored(twin) && twin->is_small_result && twin->layout->size > 0 &&
+           !lz_is_apart(planner->trace);
+}
+
 typedef struct survivors {
     bool *lives;
     bool with_snapshots;
@@ -40,7 +48,8 @@ static bool stays_pending(const lz_planner *planner, const survivors *s, int ind
 {
     const lz_vertex *vertex = planner->by_node[index];
     return s->lives[index] && planner->trace->entries[index].node->kind != LZ_NODE_STORED &&
-           !keeps_buffer(planner, index) && !(s->with_snapshots && can_snapshot(vertex));
+           !keeps_buffer(planner, index) && !takes_copy_of_twin(planner, index) &&
+           !(s->with_snapshots && can_snapshot(vertex));
 }
 
 static survivors find_survivors(lz_planner *planner, bool with_snapshots)
@@ -198,13 +207,16 @@ static void protect_overwritten(lz_planner *planner, lz_vertex *leaf, bool *live
         copy_whole(planner, leaf, is_shared);
 }
 
-static void plan_snapshot(lz_planner *planner, lz_vertex *version)
+static void plan_snapshot(lz_planner *planner, int node, lz_vertex *version)
 {
-    lz_group *group = version->overwriter->group;
     lz_snapshot snapshot = {version,
                             lz_new_storage(planner, version->dtype, version->layout->size)};
-    add_output(planner, version->node, snapshot.slot);
-    LZ_PUSH(&planner->scratch, group->snapshots, group->snapshot_count, snapshot);
+    add_output(planner, node, snapshot.slot);
+    lz_group *group = version->overwriter ? version->overwriter->group : NULL;
+    if (group)
+        LZ_PUSH(&planner->scratch, group->snapshots, group->snapshot_count, snapshot);
+    else
+        LZ_PUSH(&planner->scratch, planner->last_snapshots, planner->last_snapshot_count, snapshot);
 }
 
 /* The most that could come to be kept. For a write, that is a copy for its target's readers. */
@@ -234,6 +246,8 @@ void lz_plan_survivors(lz_planner *planner)
 
     for (int i = 0; i < planner->trace->count; i++) {
         lz_vertex *vertex = planner->by_node[i];
+        if (lives[i] && takes_copy_of_twin(planner, i))
+            plan_snapshot(planner, i, planner->twins[i]);
         if (!vertex || vertex->layout->size == 0)
             continue;
         if (vertex->kind == LZ_NODE_STORED && vertex->overwriter) {
@@ -244,7 +258,7 @@ void lz_plan_survivors(lz_planner *planner)
         } else if (lives[i] && keeps_buffer(planner, i)) {
             add_output(planner, i, lz_slot_of(planner, vertex));
         } else if (lives[i] && s.with_snapshots && can_snapshot(vertex)) {
-            plan_snapshot(planner, vertex);
+            plan_snapshot(planner, i, vertex);
         }
     }
 }

@@ -60,7 +60,7 @@ typedef struct walk {
     uint64_t *word;
     lz_value *scalar;
     lz_layout *layout; /* the last that was written */
-    bool has_offsets;
+    bool has_offsets, has_loop_state;
 } walk;
 
 /* Most of a graph has one layout, so each is written only where it differs from the last. */
@@ -97,8 +97,10 @@ static inline void append(walk *w, lz_node *node)
         }
         lz_trace_entry *source = &w->entries[operand->node->index];
         source->uses++;
-        if (is_loop_state(operand->node, node))
+        if (is_loop_state(operand->node, node)) {
             source->facts |= LZ_TRACE_LOOP_STATE;
+            w->has_loop_state = true;
+        }
         bool has_offset = operand->layout->view.offset != 0;
         w->has_offsets |= has_offset;
         write_word(w, (uint64_t)operand->node->index << 8 | (uint64_t)has_offset << 7,
@@ -115,13 +117,15 @@ static walk resume(const lz_trace *trace, lz_layout *layout)
                   trace->words + trace->word_count,
                   trace->scalars + trace->scalar_count,
                   layout,
-                  trace->has_offsets};
+                  trace->has_offsets,
+                  trace->has_loop_state};
 }
 
 static void suspend(lz_trace *trace, const walk *w)
 {
     trace->count = w->count;
     trace->has_offsets = w->has_offsets;
+    trace->has_loop_state = w->has_loop_state;
     trace->word_count = (int)(w->word - trace->words);
     trace->scalar_count = (int)(w->scalar - trace->scalars);
 }
@@ -174,6 +178,31 @@ static uint8_t facts_of(const lz_trace_entry *entry, const lz_graph *graph)
     return facts;
 }
 
+/* Large values that were computed at the same place of their evaluations are one variable of a
+ * loop, at several steps. Only the newest is its state. `leaves` serves as a table by that place.
+ */
+static void keep_newest_loop_state(lz_trace *trace)
+{
+    for (int i = 0; i < trace->count; i++)
+        trace->leaves[i] = -1;
+    for (int i = 0; i < trace->count; i++) {
+        lz_trace_entry *entry = &trace->entries[i];
+        const lz_node *node = entry->node;
+        if (!(entry->facts & LZ_TRACE_LOOP_STATE) || lz_node_bytes(node) < LZ_LARGE_BYTES)
+            continue;
+        int *newest = &trace->leaves[node->computed_at % trace->count];
+        lz_trace_entry *other = *newest < 0 ? NULL : &trace->entries[*newest];
+        bool is_same = other && other->node->computed_at == node->computed_at;
+        if (is_same && other->node->serial > node->serial) {
+            entry->facts &= ~LZ_TRACE_LOOP_STATE;
+            continue;
+        }
+        if (is_same)
+            other->facts &= ~LZ_TRACE_LOOP_STATE;
+        *newest = i;
+    }
+}
+
 /* Sets the base of each stored node to the offset of its first view, or below 0 if it cannot move.
  * `leaves` gets the stored node that each entry is a version of, or -1. */
 static void find_bases(lz_trace *trace)
@@ -224,7 +253,7 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph)
 {
     uint64_t stamp = ++graph->visit;
     trace->count = trace->scalar_count = trace->word_count = 0;
-    trace->has_offsets = trace->has_writes = trace->has_taints = false;
+    trace->has_offsets = trace->has_loop_state = trace->has_writes = trace->has_taints = false;
     trace->bases = 0;
     trace->rebuilt_bytes = 0;
     for (int i = 0; i < trace->root_count; i++) {
@@ -238,16 +267,17 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph)
         if (trace->roots[i]->visit == stamp)
             trace->entries[trace->roots[i]->index].facts |= LZ_TRACE_ROOT;
 
+    if (trace->has_loop_state)
+        keep_newest_loop_state(trace);
     if (trace->has_offsets) {
         find_bases(trace);
         write_offsets(trace);
     }
     uint8_t *facts = (uint8_t *)(trace->words + trace->word_count);
-    uint8_t any = 0;
     bool has_writes = false, has_taints = false;
     for (lz_trace_entry *entry = trace->entries, *end = entry + trace->count; entry < end;
          entry++) {
-        any |= *facts++ = entry->facts |= facts_of(entry, graph);
+        *facts++ = entry->facts |= facts_of(entry, graph);
         if (entry->node->kind == LZ_NODE_MAP) /* as most are */
             continue;
         has_writes |= lz_is_write(entry->node->kind);
@@ -255,7 +285,6 @@ bool lz_trace_walk(lz_trace *trace, lz_graph *graph)
     }
     trace->has_taints = has_taints;
     trace->has_writes = has_writes;
-    trace->has_loop_state = any & LZ_TRACE_LOOP_STATE;
     trace->key = lz_hash(trace->words, (size_t)(facts - (uint8_t *)trace->words), 0);
     return true;
 }

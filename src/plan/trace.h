@@ -35,7 +35,7 @@ typedef struct lz_trace_entry {
     lz_node *node;
     int32_t uses; /* by operands in the trace */
     uint8_t facts;
-    bool stale; /* for readers.c */
+    bool stale, is_read; /* for readers.c */
     /* Of a stored node and the writes to it. If no view of them starts at 0, the key has their
      * offsets from this one, so that a loop over rows or batches needs one plan; else it is 0. */
     int64_t base;

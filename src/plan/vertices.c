@@ -293,6 +293,7 @@ void lz_plan_vertices(lz_planner *planner)
     const lz_trace *trace = planner->trace;
     lz_vertex *all = LZ_NEW(&planner->scratch, lz_vertex, trace->count);
     planner->by_node = LZ_NEW(&planner->scratch, lz_vertex *, trace->count);
+    planner->twins = LZ_NEW(&planner->scratch, lz_vertex *, trace->count);
     int scalar_count = 0;
     for (int i = 0; i < trace->count; i++)
         read_node(planner, all, i, &scalar_count);
@@ -306,8 +307,10 @@ void lz_plan_vertices(lz_planner *planner)
     merge_repeats(planner, &list);
     if (trace->has_taints)
         list_checks(planner, &list);
-    for (int i = 0; i < trace->count; i++)
+    for (int i = 0; i < trace->count; i++) {
+        planner->twins[i] = all[i].twin;
         planner->by_node[i] = all[i].twin ? NULL : &all[i];
+    }
     for (int i = 0; i < list.count; i++)
         if (!list.items[i]->twin)
             (lz_is_write(list.items[i]->kind) ? prepare_write : append)(planner, list.items[i]);

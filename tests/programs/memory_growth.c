@@ -192,6 +192,33 @@ static void selections(void)
     advance();
 }
 
+/* No step needs the one before it, so like kernels of them all could be one. */
+static void updates_of_a_temporary(void)
+{
+    lz_array *scaled = times(run.x, lz_float(run.step));
+    lz_array *which = vector_of(LZ_INT64, VALUES(3, 200));
+    lz_array *raised = temporary(lz_add(lz_index(scaled, ITEMS(LZ_BY(which))), lz_float(2)));
+    assert_ok(lz_index_assign(scaled, ITEMS(LZ_BY(which)), raised));
+    read_if_asked(keep(sum(scaled)));
+}
+
+static void total_of_temporaries(void)
+{
+    lz_array *scaled = times(run.x, lz_float(run.step));
+    add_to_total(scaled);
+    read_if_asked(scaled);
+}
+
+/* The plan computes the two sums as one. */
+static void repeated_results(void)
+{
+    lz_array *running =
+        temporary(lz_cumulative_sum(times(run.x, lz_float(run.step)), 1, LZ_AUTO, 0));
+    add_to_total(sum(running));
+    keep(sum(running));
+    read_if_asked(run.y);
+}
+
 /* ---- Running ---- */
 
 static void begin(bool reads, int collects_after)
@@ -290,6 +317,9 @@ GROWTH_TEST(scales_of_bands)
 GROWTH_TEST(versions_of_a_row_write)
 GROWTH_TEST(versions_of_a_scatter)
 GROWTH_TEST(selections)
+GROWTH_TEST(updates_of_a_temporary)
+GROWTH_TEST(total_of_temporaries)
+GROWTH_TEST(repeated_results)
 
 DEVICE_TEST(rows_that_are_gathered_and_kept_cost_no_copy_of_their_table)
 {

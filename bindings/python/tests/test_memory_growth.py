@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import lazulite as lz
+from support import lines
 
 SIDE = 512
 STEPS = 8
@@ -54,21 +55,61 @@ READS = """
     if step % 7 == 0: seen.append(int(row[{i}]))
 """.strip().splitlines()
 
+# Of an array `t` that lasts for one step, so that no step waits for the one before it.
+BEGINNINGS = """
+    t = (a + step) & 7
+    t = xp.zeros((SIDE, SIDE), "int32"); t[0] = step & 7
+    t = xp.cumsum(a + step, axis=1, dtype="int32") & 7
+    t = a.copy()
+    t = xp.roll(a, step, axis=0)
+    t = xp.array(batch)
+""".strip().splitlines()
+CHANGES = """
+    t[order[:3]] += 1
+    t[order, order] ^= step & 7
+    t[order[step : step + 2]] = t[order[:2]] & 3
+    t[step] = t[:, {i}] & 3
+    t[{i}, step] += 1
+    t[1:3] = t[:2] + 1
+    t[1:] = t[:-1] & 7
+    t -= t.min(axis=1, keepdims=True)
+    t = t + (t.sum() & 3)
+    t = t[xp.argsort(t[:, {i}], stable=True)]
+    t = t + (xp.cumsum(t[step], dtype="int32") & 3)
+    t = t + (xp.cumsum(t.max(axis=0) + 1, dtype="int32") & 3)
+    t[t.sum(axis=1).argmax()] = 0
+    t[t > 5] = 1
+    xp.add.at(t, order[:4], 1)
+    xp.add.at(t, t[0, :4], 1)
+""".strip().splitlines()
 
-def make_program(seed):
-    rng = random.Random(seed)
+
+def loop_with_state(rng):
     names = NAMES[: rng.randint(1, len(NAMES))]
     body = rng.choices(ADVANCES, k=rng.randint(1, 3)) + rng.choices(KEEPS, k=rng.randint(1, 3))
     body += rng.choices(READS, k=rng.randint(0, 2))
     rng.shuffle(body)
-    lines = [f"{name} = xp.array(batch)" for name in names]
-    lines += ["total, row, number = a * 0, a[0] * 0, a[0, 0] * 0", "for step in range(steps):"]
+    return names, body, names
+
+
+def loop_with_a_temporary(rng):
+    body = rng.choices(CHANGES, k=rng.randint(0, 3)) + rng.choices(KEEPS, k=rng.randint(0, 2))
+    body += rng.choices(READS, k=rng.randint(0, 1))
+    rng.shuffle(body)
+    return "a", [rng.choice(BEGINNINGS), *body, rng.choice(KEEPS)], "t"
+
+
+def make_program(family, seed):
+    rng = random.Random(seed)
+    names, body, operands = family(rng)
+    source = [f"{name} = xp.array(batch)" for name in names]
+    source += ["total, row, number = a * 0, a[0] * 0, a[0, 0] * 0", "for step in range(steps):"]
     for statement in body:
-        arrays = {key: rng.choice(names) for key in "pqr"}
-        lines.append("    " + statement.strip().format(**arrays, i=rng.randrange(1, SIDE)))
-    lines.append("seen.append(int(sum(each.sum() for each in [*kept, row, number])))")
-    lines += [f"seen.append(int({name}.sum()))" for name in [*names, "total"]]
-    return "\n".join(lines)
+        arrays = {key: rng.choice(operands) for key in "pqr"}
+        source.append("    " + statement.strip().format(**arrays, i=rng.randrange(1, SIDE)))
+    source.append("seen.append(int(sum(each.sum() for each in [*kept, row, number])))")
+    source += [f"seen.append(int({name}.sum()))" for name in [*names, "total"]]
+    return "\n".join(source)
 
 
 def run(program, xp, steps):
@@ -91,20 +132,61 @@ def measure(work, *arguments):
     return result, lz.stats()["peak_bytes"] - before["bytes_in_use"]
 
 
+def check_growth(program):
+    for steps in 10 * STEPS, STEPS:
+        got, peak = measure(run, program, lz, steps)
+        with lz.options(fusion=False):
+            wanted, eager_peak = measure(run, program, lz, steps)
+        assert got == wanted, program
+        assert peak <= FACTOR * eager_peak + SLACK, program
+    assert got == run(program, np, STEPS), program
+
+
 @pytest.mark.parametrize("first", [0, 1])
-def test_a_random_loop_stays_near_its_eager_peak_however_long_it_is(quick_device, first):
+@pytest.mark.parametrize("family", [loop_with_state, loop_with_a_temporary])
+def test_a_random_loop_stays_near_its_eager_peak_however_long_it_is(quick_device, family, first):
     count = 400 if os.environ.get("LONG_TESTS") else 12 if quick_device.name == "cpu" else 2
     gc.collect()
-    rare = RARE_SEEDS if quick_device.name == "cpu" else []
+    rare = RARE_SEEDS if quick_device.name == "cpu" and family is loop_with_state else []
     for seed in [*range(count), *rare][first::2]:
-        program = make_program(seed)
-        for steps in 10 * STEPS, STEPS:
-            got, peak = measure(run, program, lz, steps)
-            with lz.options(fusion=False):
-                wanted, eager_peak = measure(run, program, lz, steps)
-            assert got == wanted, program
-            assert peak <= FACTOR * eager_peak + SLACK, program
-        assert got == run(program, np, STEPS), program
+        check_growth(make_program(family, seed))
+
+
+# Each needs a rule of the planner.
+STEPS_WITH_A_TEMPORARY = """
+    t[order[:3]] += 1; kept.append(t.max())
+    total += t * t; t[order[:2]] += 1; t[order, order] ^= 1; kept.append(t.argmax())
+    total += t * t; t[1:3] = t[:2] + 1; number = number + t.sum()
+    t = xp.cumsum(t, axis=1, dtype="int32"); kept += [t.max(axis=0), t.max(axis=0)]
+    total = total + t; seen.append(int(t.sum()))
+    total = total + t; seen.append(int(t[7, step])); kept.append(t[order[:2]])
+"""
+
+
+@pytest.mark.parametrize("step", lines(STEPS_WITH_A_TEMPORARY))
+def test_the_temporaries_of_many_steps_are_not_in_memory_together(quick_device, step):
+    gc.collect()
+    check_growth(make_program(lambda _: ("a", ["t = (a + step) & 7", step], "t"), 0))
+
+
+@pytest.mark.usefixtures("small_work_on_device")
+def test_a_repeated_small_result_has_its_own_memory_and_its_own_error(quick_device):
+    table = lz.ones((SIDE, SIDE), "int32")
+    rows, beyond = lz.array([3, 5]) + 0, lz.array([3, 5]) + SIDE
+    lz.eval(table, rows, beyond)
+    kept = []
+    for step in range(2 * STEPS):
+        t = lz.cumsum(table + step, axis=0, dtype="int32")
+        kept += [t[rows if step else beyond] for _ in range(2)]
+    total = sum(each.sum() for each in kept)
+    assert lz.explain(total).count("repeats a small result") == 2 * STEPS
+    with lz.profile():
+        lz.eval(total)
+    for each in total, *kept[:2]:
+        with pytest.raises(IndexError):
+            each.tolist()
+    kept[3] += 1
+    assert [each[:, 0].tolist() for each in kept[2:4]] == [[8, 12], [9, 13]]
 
 
 @pytest.mark.parametrize(
