@@ -171,7 +171,7 @@ def print_row(name: str, *cells: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("calls", nargs="*", default=list(CALLS), help=", ".join(CALLS))
+    parser.add_argument("calls", nargs="*", help=", ".join(CALLS))
     parser.add_argument("--device", default="cuda", help="Lazulite's")
     parser.add_argument("--peer", choices=PEERS, help="by default numpy for cpu, and else cupy")
     parser.add_argument("--shrink", type=int, default=1, help="divides the large sizes")
@@ -186,7 +186,9 @@ def main() -> None:
     print_row("Call", "lazulite, ms", f"{peer}, ms", "ratio")
     print("|---|--:|--:|--:|")
     ratios = []
-    for name in arguments.calls:
+    # NumPy multiplies float16 without a BLAS, which takes minutes.
+    usual = [name for name in CALLS if (peer, name) != ("numpy", "matmul_half")]
+    for name in arguments.calls or usual:
         try:
             ours, theirs = compare(libraries, name, arguments.shrink)
         except Exception as error:  # a peer may lack a call, or one of its options

@@ -21,7 +21,7 @@ static lz_nvrtc open_for(int capability)
     lz_nvrtc nvrtc;
     if (lz_nvrtc_open(&nvrtc, (lz_cuda_platform){13000, capability}) != LZ_OK) {
         assert_error(LZ_ERROR_DEVICE, "NVRTC", "install");
-        skip_test("NVRTC is not installed");
+        skip_test("no NVRTC for that card is installed");
     }
     return nvrtc;
 }

@@ -63,7 +63,7 @@ def test_every_everyday_call_gets_a_ratio(monkeypatch):
     monkeypatch.syspath_prepend(FOLDER)
     import calls
 
-    printed = run_python(FOLDER / "calls.py", "--device", "cpu", "--shrink", "4096")
+    printed = run_python(FOLDER / "calls.py", "--device", "cpu", "--shrink", "4096", *calls.CALLS)
     rows = [line.strip("| ").split("|") for line in printed.splitlines()[2:]]
     assert [row[0].strip() for row in rows] == [*calls.CALLS, "geometric mean"]
     assert all(float(row[-1]) >= 0 for row in rows), printed
