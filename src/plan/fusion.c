@@ -309,11 +309,8 @@ static bool may_join_sibling(const fusion *f, const lz_vertex *vertex, const lz_
  * that no other group reads. An array that is written takes its memory with its first version. */
 static bool is_temporary(const lz_vertex *vertex, const lz_group *group)
 {
-    if (vertex == vertex->chain) {
-        while (vertex->overwriter)
-            vertex = vertex->overwriter;
-        return !vertex->wanted;
-    }
+    if (vertex == vertex->chain)
+        return !vertex->last_version->wanted;
     const lz_demand *demand = vertex->demands;
     while (demand && demand->group == group)
         demand = demand->next;
@@ -341,10 +338,12 @@ static bool may_join_consumer(fusion *f, const lz_vertex *vertex, const lz_group
     return true;
 }
 
-/* A kernel loads at most one version of an array. An input's versions take no more memory. */
+/* A kernel loads at most one version of an array. Those of an input or a result take no more
+ * memory. */
 static void count_awaited(const lz_vertex *vertex)
 {
-    if (vertex->overwriter && vertex->chain->kind == LZ_NODE_STORED)
+    const lz_vertex *first = vertex->chain;
+    if (vertex->overwriter && (first->kind == LZ_NODE_STORED || first->last_version->wanted))
         return;
     for (const lz_demand *demand = vertex->demands; demand; demand = demand->next) {
         lz_group *reader = demand->group;

@@ -46,8 +46,9 @@ struct lz_vertex {
     bool wanted;          /* it must be stored, and kept */
     bool is_small_result; /* it is wanted by small_results.c */
     /* A write runs in its target's memory, so the two are versions on one chain. */
-    lz_vertex *chain;      /* the first version; NULL if it is not written, and no write */
-    lz_vertex *overwriter; /* the next version */
+    lz_vertex *chain;        /* the first version; NULL if it is not written, and no write */
+    lz_vertex *overwriter;   /* the next version */
+    lz_vertex *last_version; /* of the first */
     lz_vertex *last_user;
     lz_vertex *twin; /* with the same value, that it has given way to */
 

@@ -1,6 +1,8 @@
 #include "plan/trace.h"
 
+#include "base/rounding.h"
 #include "ir/op.h"
+#include "plan/history.h"
 #include "plan/tuning.h"
 
 struct lz_trace_frame {
@@ -178,28 +180,38 @@ static uint8_t facts_of(const lz_trace_entry *entry, const lz_graph *graph)
     return facts;
 }
 
-/* Large values that were computed at the same place of their evaluations are one variable of a
- * loop, at several steps. Only the newest is its state. `leaves` serves as a table by that place.
+static int compare_newest_first(const void *a, const void *b)
+{
+    uint64_t x = ((const struct lz_trace_frame *)a)->node->serial;
+    uint64_t y = ((const struct lz_trace_frame *)b)->node->serial;
+    return (x < y) - (x > y);
+}
+
+/* A loop's state takes the place of the stored values that it is made from. Much more than that is
+ * the temporaries of many steps, so only the newest are kept. A table of data counts as one value.
  */
 static void keep_newest_loop_state(lz_trace *trace)
 {
-    for (int i = 0; i < trace->count; i++)
-        trace->leaves[i] = -1;
+    struct lz_trace_frame *large = trace->stack;
+    size_t count = 0;
+    int64_t largest = 0;
     for (int i = 0; i < trace->count; i++) {
-        lz_trace_entry *entry = &trace->entries[i];
-        const lz_node *node = entry->node;
-        if (!(entry->facts & LZ_TRACE_LOOP_STATE) || lz_node_bytes(node) < LZ_LARGE_BYTES)
-            continue;
-        int *newest = &trace->leaves[node->computed_at % trace->count];
-        lz_trace_entry *other = *newest < 0 ? NULL : &trace->entries[*newest];
-        bool is_same = other && other->node->computed_at == node->computed_at;
-        if (is_same && other->node->serial > node->serial) {
-            entry->facts &= ~LZ_TRACE_LOOP_STATE;
-            continue;
+        lz_node *node = trace->entries[i].node;
+        if ((trace->entries[i].facts & LZ_TRACE_LOOP_STATE) &&
+            lz_node_bytes(node) >= LZ_LARGE_BYTES) {
+            large[count++].node = node;
+            largest = lz_larger(largest, lz_node_bytes(node));
         }
-        if (is_same)
-            other->facts &= ~LZ_TRACE_LOOP_STATE;
-        *newest = i;
+    }
+    double added = 0;
+    for (int i = 0; i < trace->count; i++)
+        if (trace->entries[i].node->kind == LZ_NODE_STORED)
+            added -= (double)lz_lesser(lz_node_bytes(trace->entries[i].node), largest);
+    qsort(large, count, sizeof *large, compare_newest_first);
+    for (size_t i = 0; i < count; i++) {
+        added += (double)lz_node_bytes(large[i].node);
+        if (lz_is_pile(added, (double)largest))
+            trace->entries[large[i].node->index].facts &= ~LZ_TRACE_LOOP_STATE;
     }
 }
 

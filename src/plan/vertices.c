@@ -276,6 +276,7 @@ static void prepare_write(lz_planner *planner, lz_vertex *write)
     if (!target->chain)
         target->chain = target;
     write->chain = target->chain;
+    write->chain->last_version = write;
 }
 
 /* Two imports may be the same memory, which no comparison of views can tell. */

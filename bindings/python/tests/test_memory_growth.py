@@ -160,6 +160,7 @@ STEPS_WITH_A_TEMPORARY = """
     t = xp.cumsum(t, axis=1, dtype="int32"); kept += [t.max(axis=0), t.max(axis=0)]
     total = total + t; seen.append(int(t.sum()))
     total = total + t; seen.append(int(t[7, step])); kept.append(t[order[:2]])
+    t = t - a[step]; total = total + t; seen.append(int(t.sum()))
 """
 
 
@@ -167,6 +168,48 @@ STEPS_WITH_A_TEMPORARY = """
 def test_the_temporaries_of_many_steps_are_not_in_memory_together(quick_device, step):
     gc.collect()
     check_growth(make_program(lambda _: ("a", ["t = (a + step) & 7", step], "t"), 0))
+
+
+def test_temporaries_do_not_pile_up_when_no_two_steps_are_alike():
+    step = ["t = sum([a] * step, a) & 7", "total = total + t; seen.append(int(t.sum()))"]
+    gc.collect()
+    check_growth(make_program(lambda _: ("a", step, "t"), 0))
+
+
+@pytest.mark.usefixtures("small_work_on_device")
+def test_variables_that_are_read_one_by_one_are_learnt_as_state_together():
+    names = ["add", "subtract", "multiply", "maximum", "minimum", "bitwise_xor", "bitwise_or"]
+
+    def step(xp, fields):
+        mean = sum(fields) // len(fields)
+        return [getattr(xp, name)(fields[k], mean) & 7 for k, name in enumerate(names)]
+
+    wanted = np.random.default_rng(0).integers(0, 8, (len(names), 256, 256), dtype="int32")
+    fields, misses = [lz.array(each) for each in wanted], []
+    for _ in range(2 * STEPS):
+        fields, wanted = step(lz, fields), step(np, wanted)
+        assert [int(each.sum()) for each in fields] == [each.sum() for each in wanted]
+        misses.append(lz.stats()["plan_misses"])
+    assert misses[STEPS - 1] == misses[-1]
+
+
+def test_results_that_are_copied_and_then_written_share_their_kernels():
+    def step(fields):
+        copies = [each.copy() for each in fields]
+        for k, each in enumerate(fields):
+            copies[k][1:-1] = each[2:] + each[:-2] + fields[k - 1][1:-1]
+        return copies
+
+    def launches(side):
+        start = np.random.default_rng(0).integers(0, 8, (4, side, side))
+        results = step([lz.array(each) for each in start])
+        before = lz.stats()["launches"]
+        lz.eval(*results)
+        count = lz.stats()["launches"] - before
+        assert np.array_equal([np.asarray(each) for each in results], step(start))
+        return count
+
+    assert launches(2 * SIDE) == launches(SIDE // 2)
 
 
 @pytest.mark.usefixtures("small_work_on_device")
