@@ -16,6 +16,7 @@ core_sources += files(
   'plan.c',
   'radix_sort.c',
   'readers.c',
+  'repeats.c',
   'routine_call.c',
   'scan.c',
   'schedule.c',

@@ -1,5 +1,6 @@
 /* Runs the planner's passes. */
 #include "plan/group.h"
+#include "plan/history.h"
 
 #include <string.h>
 
@@ -68,20 +69,47 @@ static bool run_passes(lz_planner *planner, jmp_buf *out_of_memory)
     return true;
 }
 
-lz_plan *lz_plan_make(const lz_trace *trace, const lz_plan_options *options)
+static lz_plan *make_plan(lz_planner planner, int64_t *piled_repeat_bytes)
 {
-    lz_plan *plan = calloc(1, sizeof *plan);
+    lz_plan *plan = planner.plan = calloc(1, sizeof *plan);
     if (!plan)
         return NULL;
-    lz_planner planner = {trace, options, options->target, .plan = plan};
     jmp_buf out_of_memory;
     bool made = run_passes(&planner, &out_of_memory);
+    if (made && piled_repeat_bytes)
+        *piled_repeat_bytes = lz_piled_repeat_bytes(&planner);
     lz_arena_free(&planner.scratch);
     plan->arena.on_failure = NULL;
     if (made)
         return plan;
     lz_plan_free(plan);
     return NULL;
+}
+
+static double allocated_bytes(const lz_plan *plan)
+{
+    double bytes = 0;
+    for (int i = 0; i < plan->slot_count; i++)
+        bytes += plan->slots[i].leaf < 0 ? (double)plan->slots[i].bytes : 0;
+    return bytes;
+}
+
+/* A merged value stays in memory until its last repeat, so a second pass over the same batches
+ * would hold a value for each. Whether that adds to the peak shows only in the finished plans. */
+lz_plan *lz_plan_make(const lz_trace *trace, const lz_plan_options *options)
+{
+    lz_planner planner = {trace, options, options->target};
+    int64_t largest = 0;
+    lz_plan *merged = make_plan(planner, &largest);
+    if (largest == 0 || !lz_is_pile(allocated_bytes(merged), (double)largest))
+        return merged;
+    planner.repeats_large = true;
+    lz_plan *repeating = make_plan(planner, NULL);
+    bool keeps_merged =
+        repeating &&
+        !lz_is_pile(allocated_bytes(merged) - allocated_bytes(repeating), (double)largest);
+    lz_plan_free(keeps_merged ? repeating : merged);
+    return keeps_merged ? merged : repeating;
 }
 
 void lz_plan_free(lz_plan *plan)

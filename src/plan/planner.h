@@ -50,7 +50,8 @@ struct lz_vertex {
     lz_vertex *overwriter;   /* the next version */
     lz_vertex *last_version; /* of the first */
     lz_vertex *last_user;
-    lz_vertex *twin; /* with the same value, that it has given way to */
+    lz_vertex *twin;  /* with the same value, that it has given way to */
+    bool is_repeated; /* another has given way to it */
 
     /* Of computing it from stored values, and whether that reaches a reduction. */
     int cost;
@@ -84,6 +85,7 @@ struct lz_steps {
     const lz_target *target;
     lz_arena scratch;
     lz_plan *plan;
+    bool repeats_large; /* large values are computed as often as the program does */
 
     lz_vertex **vertices; /* operands first */
     int vertex_count;
@@ -139,6 +141,16 @@ typedef struct lz_vertex_list {
 
 /* Appends the vertex. A composite one comes after its other parts, and becomes the last of them. */
 void lz_expand(lz_planner *planner, lz_vertex *vertex, lz_vertex_list *list);
+
+/* ---- repeats.c ---- */
+
+/* Sets `twin` and `last_user` in the vertices of the list, and leads each edge to one that stays.
+ */
+void lz_merge_repeats(lz_planner *planner, const lz_vertex_list *list);
+
+/* After fusion. If the repeated values that are stored would make a pile, the size of the largest;
+ * else 0. */
+int64_t lz_piled_repeat_bytes(const lz_planner *planner);
 
 /* ---- library_call.c ---- */
 

@@ -63,6 +63,7 @@ BEGINNINGS = """
     t = a.copy()
     t = xp.roll(a, step, axis=0)
     t = xp.array(batch)
+    t = xp.cumsum(a + step % 40, axis=0, dtype="int32") & 7
 """.strip().splitlines()
 CHANGES = """
     t[order[:3]] += 1
@@ -161,6 +162,8 @@ STEPS_WITH_A_TEMPORARY = """
     total = total + t; seen.append(int(t.sum()))
     total = total + t; seen.append(int(t[7, step])); kept.append(t[order[:2]])
     t = t - a[step]; total = total + t; seen.append(int(t.sum()))
+    t = xp.cumsum(a + step % 40, axis=0, dtype="int32"); total = total + (t & step)
+    t = xp.cumsum(a + step % 40, axis=0, dtype="int32"); kept.append((t & step).sum())
 """
 
 
@@ -191,6 +194,29 @@ def test_variables_that_are_read_one_by_one_are_learnt_as_state_together():
         assert [int(each.sum()) for each in fields] == [each.sum() for each in wanted]
         misses.append(lz.stats()["plan_misses"])
     assert misses[STEPS - 1] == misses[-1]
+
+
+def test_a_repeated_pass_is_merged_where_its_values_are_held_anyway():
+    def forward(xp, x):
+        layers = [x]
+        for _ in range(STEPS):
+            layers.append(xp.cumsum(layers[-1] & 7, axis=0, dtype="int32"))
+        return layers
+
+    def backward(xp, x, layers):
+        for each in reversed(layers):
+            x = xp.cumsum((x ^ each) & 7, axis=1, dtype="int32")
+        return x.sum()
+
+    def program(xp, twice):
+        x = xp.array(np.random.default_rng(0).integers(0, 8, (SIDE, SIDE), dtype="int32"))
+        layers = forward(xp, x)
+        before = lz.stats()["launches"]
+        result = int(backward(xp, layers[-1] + 1, forward(xp, x) if twice else layers))
+        return result, lz.stats()["launches"] - before
+
+    assert program(lz, twice=True) == program(lz, twice=False)
+    assert program(lz, twice=True)[0] == program(np, twice=True)[0]
 
 
 def test_results_that_are_copied_and_then_written_share_their_kernels():
