@@ -2,6 +2,7 @@
 #include "plan/group.h"
 #include "plan/history.h"
 
+#include <math.h>
 #include <string.h>
 
 #define LZ_NO_LOWERING NULL
@@ -86,28 +87,31 @@ static lz_plan *make_plan(lz_planner planner, int64_t *piled_repeat_bytes)
     return NULL;
 }
 
-static double allocated_bytes(const lz_plan *plan)
+static double slot_bytes(const lz_plan *plan, bool of_inputs)
 {
     double bytes = 0;
     for (int i = 0; i < plan->slot_count; i++)
-        bytes += plan->slots[i].leaf < 0 ? (double)plan->slots[i].bytes : 0;
+        bytes += (plan->slots[i].leaf >= 0) == of_inputs ? (double)plan->slots[i].bytes : 0;
     return bytes;
 }
 
 /* A merged value stays in memory until its last repeat, so a second pass over the same batches
- * would hold a value for each. Whether that adds to the peak shows only in the finished plans. */
+ * would hold a value for each. Whether that adds to the peak shows only in the finished plans. It
+ * may add in proportion to the inputs, as the widened copies of a loop's weights do. */
 lz_plan *lz_plan_make(const lz_trace *trace, const lz_plan_options *options)
 {
     lz_planner planner = {trace, options, options->target};
     int64_t largest = 0;
     lz_plan *merged = make_plan(planner, &largest);
-    if (largest == 0 || !lz_is_pile(allocated_bytes(merged), (double)largest))
+    if (largest == 0)
+        return merged;
+    double allocated = slot_bytes(merged, false);
+    double scale = fmax(slot_bytes(merged, true), (double)largest);
+    if (!lz_is_pile(allocated, scale))
         return merged;
     planner.repeats_large = true;
     lz_plan *repeating = make_plan(planner, NULL);
-    bool keeps_merged =
-        repeating &&
-        !lz_is_pile(allocated_bytes(merged) - allocated_bytes(repeating), (double)largest);
+    bool keeps_merged = repeating && !lz_is_pile(allocated - slot_bytes(repeating, false), scale);
     lz_plan_free(keeps_merged ? repeating : merged);
     return keeps_merged ? merged : repeating;
 }

@@ -219,6 +219,24 @@ def test_a_repeated_pass_is_merged_where_its_values_are_held_anyway():
     assert program(lz, twice=True)[0] == program(np, twice=True)[0]
 
 
+def test_the_weights_of_a_recurrence_are_widened_once():
+    shifts = [np.roll(np.eye(SIDE, dtype="float32"), k, axis=1) for k in range(STEPS)]
+    start = np.arange(64.0 * SIDE).reshape(64, SIDE)
+
+    def launches(weights):
+        state = lz.array(start)
+        before = lz.stats()["launches"]
+        for each in weights * 4:
+            state = state @ each
+        assert np.array_equal(np.asarray(state), np.roll(start, 4 * sum(range(STEPS)), axis=1))
+        return lz.stats()["launches"] - before
+
+    narrow, wide = (
+        launches([lz.array(each, dtype) for each in shifts]) for dtype in ("float32", "float64")
+    )
+    assert narrow - wide <= STEPS
+
+
 def test_results_that_are_copied_and_then_written_share_their_kernels():
     def step(fields):
         copies = [each.copy() for each in fields]
